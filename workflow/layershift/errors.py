@@ -1,0 +1,20 @@
+"""The one error that users are meant to see."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause (file and line, where there is one) and the mend."""
+
+
+def suggest(wrong: str, valid: Iterable[str]) -> str:
+    """Point from a wrong name to the nearest valid one, or else list them.
+
+    >>> suggest("sise", ["size", "splits"])
+    "Did you mean 'size'?"
+    """
+    names = list(valid)
+    if nearest := difflib.get_close_matches(wrong.casefold(), names, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {', '.join(names)}."

@@ -1,0 +1,37 @@
+"""Content hashes of users' files and model folders."""
+
+import contextlib
+import hashlib
+from pathlib import Path
+
+from layershift.locations import cache_dir
+
+_REMEMBER_FROM_BYTES = 1 << 24
+
+
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a file. That of a large file is remembered until the file is next changed."""
+    stat = path.stat()
+    if stat.st_size < _REMEMBER_FROM_BYTES:
+        return _sha256(path)
+    # Unlike the modification time, the change time cannot be set back by `cp -p` or `rsync`.
+    state = (path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    note = cache_dir() / "hashes" / hashlib.sha256(repr(state).encode()).hexdigest()
+    if note.is_file() and len(known := note.read_text()) == 64:
+        return known
+    digest = _sha256(path)
+    with contextlib.suppress(OSError):  # a read-only cache only costs time
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(digest)
+    return digest
+
+
+def folder_hash(folder: Path) -> str:
+    """One hash of the visible files directly in a folder: all that transformers reads from it."""
+    files = sorted(p for p in folder.iterdir() if p.is_file() and not p.name.startswith("."))
+    return hashlib.sha256(repr([(p.name, file_hash(p)) for p in files]).encode()).hexdigest()
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,19 @@
+"""Where the workflow's own files and the download cache are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).parent
+
+
+def workflow_root() -> Path:
+    """The folder with the Snakefile: inside the package in a wheel, the checkout otherwise."""
+    bundle = PACKAGE / "bundle"
+    return bundle if bundle.is_dir() else PACKAGE.parent.parent
+
+
+def cache_dir() -> Path:
+    """The cache that all studies share."""
+    return Path(os.environ.get("LAYERSHIFT_CACHE") or platformdirs.user_cache_dir("layershift"))

@@ -1,0 +1,79 @@
+"""From YAML files and overrides to a valid `Study`, or to a message that says what is wrong."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from layershift.errors import InputError, suggest
+from layershift.locations import workflow_root
+from layershift.study import Study
+
+SectionT = TypeVar("SectionT", bound=BaseModel)
+
+
+def default_config() -> Path:
+    """./config.yaml if there is one, else the quick start."""
+    local = Path("config.yaml")
+    return local if local.is_file() else workflow_root() / "config.yaml"
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as stream:
+            config = yaml.safe_load(stream)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except yaml.YAMLError as error:
+        raise InputError(
+            f"{path} is not valid YAML: {' '.join(str(error).split())}. Check the indentation "
+            "(spaces, not tabs), the brackets and the quotes there."
+        ) from None
+    if not isinstance(config, dict):
+        raise InputError(f"{path} holds no settings. A study needs `study:` and `models:`.")
+    return config
+
+
+def load_study(given: Mapping[str, Any], overrides: Mapping[str, Any]) -> Study:
+    """Settings that have `models` are a whole study; any others change the default config."""
+    base = {} if "models" in given else read_config(default_config())
+    return validate(Study, merge(merge(base, given), overrides), "the study's config")
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge mappings and replace everything else, as Snakemake does."""
+    merged = dict(base)
+    for key, value in changes.items():
+        both_mappings = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if both_mappings else value
+    return merged
+
+
+def validate(section: type[SectionT], data: Mapping[str, Any], what: str) -> SectionT:
+    try:
+        return section.model_validate(data)
+    except ValidationError as error:
+        problems = "\n".join(f"  {_explain(problem)}" for problem in error.errors())
+        raise InputError(f"Please mend {what}:\n{problems}") from None
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
+    value = problem["input"]
+    if problem["type"] == "value_error":
+        message = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        message = "this key is required. Add it."
+    elif problem["type"] == "literal_error":
+        choices = re.findall(r"'([^']+)'", problem["ctx"]["expected"])
+        message = f"{value!r} is not a choice here. {suggest(str(value), choices)}"
+    elif problem["type"] == "model_type":
+        message = f"expected keys and values, like {{key: value}}, but found {value!r}."
+    elif problem["type"] == "string_type" and isinstance(value, bool | int | float):
+        message = f"YAML read this as {value!r}. Put it in quotes."
+    else:
+        message = f"{problem['msg']}, but it is {value!r}."
+    return f"{place.lstrip('.')}: {message}" if place else message
