@@ -1,0 +1,1 @@
+"""Getting text: the catalogue, one reader per format, tweet normalisation and sampling."""

@@ -1,0 +1,42 @@
+"""jiant's edge-probing JSON lines: {"text": ..., "targets": [{"span1", "span2", "label"}]}."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from layershift.corpora.annotated.sentence import Sentence, Target
+from layershift.corpora.files import DataFile
+from layershift.corpora.readers.json_records import parse
+from layershift.study import ReadOptions
+
+
+def read_jiant(file: DataFile, options: ReadOptions, task: str | None) -> Iterator[Sentence]:
+    """A list of labels gives a target for each; an empty list gives one with the label ""."""
+    for number, line in file.lines():
+        if not line.strip():
+            continue
+        record = parse(file, line, number)
+        try:
+            words = record["text"].split()
+            targets = [target for given in record["targets"] for target in _targets(given)]
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise file.error(
+                number,
+                'expected {"text": "words with spaces", "targets": [{"span1": [0, 1], '
+                '"label": "X"}]}. Mend that line.',
+            ) from None
+        for start, stop in (span for target in targets for span in target.spans):
+            if not 0 <= start < stop <= len(words):
+                raise file.error(
+                    number,
+                    f"the span [{start}, {stop}] is not within the {len(words)} words. "
+                    "Count words from 0, and end a span after its last word.",
+                )
+        if words:
+            yield Sentence(words, targets, f"{file.name}:{number}")
+
+
+def _targets(given: Any) -> list[Target]:
+    ranges = [given["span1"], *([given["span2"]] if "span2" in given else [])]
+    spans = tuple((int(start), int(stop)) for start, stop in ranges)
+    labels = given["label"] if isinstance(given["label"], list) else [given["label"]]
+    return [Target(spans, str(label)) for label in labels or [""]]

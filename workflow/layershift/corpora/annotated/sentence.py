@@ -1,0 +1,105 @@
+"""Annotated sentences, and the ways from tags and brackets to targets."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from layershift.corpora.files import DataFile
+
+Span = tuple[int, int]
+COREFERENT, NOT_COREFERENT = "1", "0"
+
+_ENTITY_TAG = re.compile(r"([BIESLU])[-_](.+)")
+_BRACKET = re.compile(r"\((?P<opens>[^-()|]+)[^()|]*(?P<alone>\))?|(?P<closes>[^()|]+)\)")
+
+
+class Target(NamedTuple):
+    """One span, or two, of words as half-open ranges, and its label."""
+
+    spans: tuple[Span, ...]
+    label: str
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`source` is file:line. `mentions` is filled for coreference, where the file lists them."""
+
+    words: list[str]
+    targets: list[Target]
+    source: str
+    mentions: list[Span] = field(default_factory=list)
+
+
+class Cell(NamedTuple):
+    """What one column says of one word, and on which line."""
+
+    line: int
+    value: str
+
+
+def blocks(lines: Iterable[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
+    """Runs of numbered lines between blank ones. A line of only tabs or spaces is blank."""
+    for filled, run in itertools.groupby(lines, key=lambda numbered: bool(numbered[1].strip())):
+        if filled:
+            yield list(run)
+
+
+def word_targets(tags: Sequence[Cell]) -> list[Target]:
+    return [
+        Target(((i, i + 1),), tag.value) for i, tag in enumerate(tags) if tag.value not in ("", "_")
+    ]
+
+
+def entity_targets(file: DataFile, tags: Sequence[Cell]) -> list[Target]:
+    """Spans from IOB1, IOB2, BIOES or BILOU tags: I-PER I-PER O I-LOC is (0, 2) and (3, 4)."""
+    targets: list[Target] = []
+    continues = None
+    for index, (line, tag) in enumerate(tags):
+        if tag == "O":
+            continues = None
+            continue
+        if not (match := _ENTITY_TAG.fullmatch(tag)):
+            raise file.error(
+                line,
+                f"{tag!r} is no entity tag like O, B-PER or I-PER. Mend it, or set `label_column` "
+                "to the number of the column with the entities.",
+            )
+        position, label = match.groups()
+        start = targets.pop().spans[0][0] if position in "IEL" and label == continues else index
+        targets.append(Target(((start, index + 1),), label))
+        continues = label if position in "BI" else None
+    return targets
+
+
+def bracketed(file: DataFile, cells: Iterable[tuple[Span, Cell]]) -> Iterator[tuple[Span, str]]:
+    """The spans and names of brackets such as `(7(11)` and `3)|2)`, given each cell's own span."""
+    unclosed: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for (start, stop), (line, value) in cells:
+        for match in _BRACKET.finditer(value):
+            if name := match["opens"]:
+                unclosed[name].append((start, line))
+            if match["opens"] and not match["alone"]:
+                continue
+            if not unclosed[name := name or match["closes"]]:
+                raise file.error(line, f"mention {name} ends here but never began. Mend it.")
+            if (first := unclosed[name].pop()[0]) < stop:  # else it covers only elided words
+                yield (first, stop), name.partition("[")[0]
+    for name, places in unclosed.items():
+        for _, line in places:
+            raise file.error(line, f"mention {name} does not end in this sentence. Close it.")
+
+
+def coreference(words: list[str], source: str, mentions: Iterable[tuple[Span, str]]) -> Sentence:
+    """A target for each pair of mentions in the sentence."""
+    entities: dict[Span, set[str]] = defaultdict(set)
+    for span, entity in mentions:
+        entities[span].add(entity)
+    spans = sorted(entities)
+    targets = [
+        Target((a, b), COREFERENT if entities[a] & entities[b] else NOT_COREFERENT)
+        for a, b in itertools.combinations(spans, 2)
+    ]
+    return Sentence(words, targets, source, spans)

@@ -1,0 +1,73 @@
+"""From a source to annotated sentences, with its labels mapped."""
+
+import dataclasses
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from layershift.corpora.annotated.columns import read_columns
+from layershift.corpora.annotated.conll2012 import read_conll2012
+from layershift.corpora.annotated.conllu import read_conllu
+from layershift.corpora.annotated.jiant import read_jiant
+from layershift.corpora.annotated.sentence import Sentence, Target
+from layershift.corpora.download import locate
+from layershift.corpora.files import DataFile
+from layershift.errors import InputError
+from layershift.study import ReadOptions, Source
+
+READERS: dict[str, Callable[[DataFile, ReadOptions, str | None], Iterator[Sentence]]] = {
+    "conllu": read_conllu,
+    "columns": read_columns,
+    "conll2012": read_conll2012,
+    "jiant": read_jiant,
+}
+_SIGNS = {
+    "jiant": re.compile(r'\s*\{\s*"'),
+    "conll2012": re.compile(r"# ?begin document"),
+    "conllu": re.compile(r"\d+(-\d+)?(\t[^\t]+){9}"),
+}
+_ONLY_FOR_TEXTS = ("where", "group_column", "sentences", "tweets", "language", "delimiter")
+
+
+def read_sentences(
+    source: Source, task: str | None, dropped: Counter[str] | None = None
+) -> Iterator[Sentence]:
+    """Every sentence, with targets or not, so that all tasks see the same words.
+
+    With no task, the labels are left unread. `dropped` counts the labels mapped to null.
+    """
+    files = locate(source)
+    counter = Counter[str]() if dropped is None else dropped
+    sentences = (
+        _relabelled(sentence, options, counter)
+        for file, options in files
+        for sentence in READERS[_format(file, options)](file, options, task)
+    )
+    return itertools.islice(sentences, files[0][1].max_texts)
+
+
+def _format(file: DataFile, options: ReadOptions) -> str:
+    for key in _ONLY_FOR_TEXTS:
+        if getattr(options, key):
+            raise InputError(f"{file.name}: `{key}` does not apply to annotated words. Remove it.")
+    if options.format is None:
+        head = [line for _, line in itertools.islice(file.lines(), 100)]
+        found = (name for name, sign in _SIGNS.items() if any(map(sign.match, head)))
+        return "conllu" if file.suffix == ".conllu" else next(found, "columns")
+    if options.format not in READERS:
+        raise InputError(
+            f"{file.name}: the format {options.format!r} has no annotated words. "
+            f"Use one of {', '.join(READERS)}, or `task: classify` for labelled texts."
+        )
+    return options.format
+
+
+def _relabelled(sentence: Sentence, options: ReadOptions, dropped: Counter[str]) -> Sentence:
+    targets = []
+    for spans, given in sentence.targets:
+        if (label := options.labels.get(given, given)) is None:
+            dropped[given] += 1
+        else:
+            targets.append(Target(spans, label))
+    return dataclasses.replace(sentence, targets=targets)

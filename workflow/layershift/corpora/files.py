@@ -1,0 +1,92 @@
+"""Finding users' files and reading them line by line, packed or not."""
+
+import codecs
+import contextlib
+import glob
+import lzma
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from xopen import xopen
+
+from layershift.errors import InputError
+
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_NOT_TEXT_SUFFIXES = (".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls", ".parquet", ".docx", ".pdf")
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # NUL, and what surrogateescape makes of bad bytes
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A file to read, with the name that samples and messages call it by."""
+
+    path: Path
+    name: str
+    encoding: str = "utf-8"
+    labels: "DataFile | None" = None
+
+    @property
+    def suffix(self) -> str:
+        """The suffix that tells the format: `.csv` for Data.CSV.gz."""
+        path = Path(self.path.name.lower())
+        return path.with_suffix("").suffix if path.suffix in PACKED_SUFFIXES else path.suffix
+
+    def error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, line {line}: {problem}")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines without their ends. Only LF, CRLF and CR end a line."""
+        if self.suffix in _NOT_TEXT_SUFFIXES:
+            raise InputError(
+                f"{self.name} is a {self.suffix} file, which layershift does not read. "
+                "Unpack it, or save it as text, CSV or JSON lines."
+            )
+        encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+        with (
+            self.reading(),
+            xopen(self.path, encoding=encoding, errors="surrogateescape", threads=0) as stream,
+        ):
+            for number, line in enumerate(stream, start=1):
+                if _NOT_TEXT.search(line):
+                    raise self.error(
+                        number,
+                        f"these bytes are not {self.encoding} text. Save the file as UTF-8, or "
+                        "set `encoding` (cp1252 and utf-16 are usual on Windows).",
+                    )
+                yield number, line.removesuffix("\n")
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        """Turn a failure to read or unpack the file into a message."""
+        try:
+            yield
+        except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError) as error:
+            raise InputError(
+                f"Cannot read {self.name}: {error}. Check that the file is whole and readable, "
+                "and that its suffix and `encoding` are right."
+            ) from None
+
+
+def expand(patterns: Iterable[str]) -> list[Path]:
+    """The files that paths, folders and globs stand for, each once, in a stable order."""
+    found: dict[Path, Path] = {}
+    for pattern in patterns:
+        path = Path(pattern).expanduser()
+        if path.is_dir():
+            matches = glob.glob(f"{glob.escape(str(path))}/**", recursive=True)  # noqa: PTH207
+        elif path.exists():  # a name such as export[1].csv is no glob
+            matches = [str(path)]
+        else:
+            matches = glob.glob(str(path), recursive=True)  # noqa: PTH207
+        files = sorted(Path(match) for match in matches if Path(match).is_file())
+        if not files:
+            raise InputError(
+                f"No file matches {pattern!r}. Check the path; "
+                f"a relative one starts from {Path.cwd()}."
+            )
+        for file in files:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())

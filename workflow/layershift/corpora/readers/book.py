@@ -1,0 +1,43 @@
+"""Hard-wrapped books, with blank lines between paragraphs, from Project Gutenberg or not."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from layershift.corpora.files import DataFile
+from layershift.corpora.records import Record, Skip
+from layershift.study import ReadOptions
+
+_START = re.compile(r"\*\*\* ?START OF TH(E|IS) PROJECT GUTENBERG", re.IGNORECASE)
+_END = re.compile(r"(\*\*\* ?)?END OF (THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)
+_CREDITS = re.compile(r"(Produced|E-?text prepared) by ")
+_HEADING = re.compile(r"((?i:chapter) (\d+|[IVXLC]+)\b|([A-Z]+ )?[IVXLC]+(\.[^a-z]*)?$)")
+_ITALICS = re.compile(r"(?<!\w)_([^_]+)_(?!\w)")
+_LONGEST_HEADER = 1000  # lines
+
+
+def read_book(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
+    """Paragraphs, each with its chapter as its document."""
+    head = itertools.islice(file.lines(), _LONGEST_HEADER)
+    start = next((number for number, line in head if _START.match(line)), 0)
+    chapter, ended = 0, False
+    for number, paragraph in _paragraphs(file):
+        ended = ended or _END.match(paragraph) is not None
+        if number <= start or ended or (start and not chapter and _CREDITS.match(paragraph)):
+            yield Skip("boilerplate")
+        elif _HEADING.match(paragraph):
+            chapter += 1
+            yield Skip("heading")
+        else:
+            yield Record(_ITALICS.sub(r"\1", paragraph), number, group=f"{file.name}#{chapter}")
+
+
+def _paragraphs(file: DataFile) -> Iterator[tuple[int, str]]:
+    def kind(numbered: tuple[int, str]) -> str:
+        line = numbered[1].strip()
+        return "marker" if _START.match(line) or _END.match(line) else "text" if line else "blank"
+
+    for found, run in itertools.groupby(file.lines(), key=kind):
+        if found != "blank":
+            numbers, lines = zip(*run, strict=True)
+            yield numbers[0], " ".join(" ".join(lines).split())

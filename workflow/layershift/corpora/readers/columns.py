@@ -1,0 +1,62 @@
+"""What tables and JSON records share: finding the text column, and applying column options."""
+
+import statistics
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from layershift.corpora.files import DataFile
+from layershift.corpora.records import Record, Skip
+from layershift.errors import InputError, suggest
+from layershift.study import ReadOptions
+
+USUAL_TEXT_NAMES = frozenset(
+    ("text", "full_text", "body", "content", "sentence", "tweet", "message", "review", "comment")
+)
+PROSE_WORDS = 3
+
+
+def fold(name: str) -> str:
+    """Names and `where` values match whatever their letter case and spacing."""
+    return " ".join(name.split()).casefold()
+
+
+def named_columns(options: ReadOptions) -> list[str]:
+    optional = (options.label_column, options.group_column)
+    return [*options.text_column, *filter(None, optional), *options.where]
+
+
+def missing_column(file: DataFile, name: str, columns: Sequence[str]) -> InputError:
+    return InputError(f"{file.name} has no column {name!r}. {suggest(name, columns)}")
+
+
+def find_text_column(file: DataFile, cells: Mapping[str, Sequence[str]]) -> str:
+    """The one column that holds the text, judged from its name and its first cells."""
+    prose = [name for name, values in cells.items() if _is_prose(values)]
+    usual = [name for name in cells if fold(name) in USUAL_TEXT_NAMES]
+    plain = [name for name in usual if fold(name) == "text"]
+    candidates = plain or [name for name in usual if name in prose] or prose or usual or list(cells)
+    if len(candidates) != 1:
+        raise InputError(
+            f"{file.name}: cannot tell which column holds the text. "
+            f"Set `text_column` to one of: {', '.join(map(repr, candidates))}."
+        )
+    return candidates[0]
+
+
+def _is_prose(values: Sequence[str]) -> bool:
+    counts = [sum(any(map(str.isalpha, word)) for word in v.split()) for v in values if v.strip()]
+    return bool(counts) and statistics.median(counts) >= PROSE_WORDS
+
+
+def to_records(
+    cell: Callable[[str], str], texts: Sequence[str], line: int, options: ReadOptions
+) -> Iterator[Record | Skip]:
+    """A row's texts with its label and group, if `where` lets the row through."""
+    if any(fold(cell(name)) != fold(wanted) for name, wanted in options.where.items()):
+        yield Skip("where")
+        return
+    label, group = (
+        (cell(name).strip() or None) if name else None
+        for name in (options.label_column, options.group_column)
+    )
+    for text in texts:
+        yield Record(text, line, label, group or (texts[0] if len(texts) > 1 else None))

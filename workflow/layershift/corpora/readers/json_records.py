@@ -1,0 +1,115 @@
+"""JSON lines, with Twitter's stream records, and whole JSON documents."""
+
+import functools
+import itertools
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from layershift.corpora.files import DataFile
+from layershift.corpora.readers.columns import (
+    find_text_column,
+    fold,
+    missing_column,
+    named_columns,
+    to_records,
+)
+from layershift.corpora.records import BLANK, Record, Skip
+from layershift.study import ReadOptions
+
+_HEAD_RECORDS = 200
+_TWEET_TEXT = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
+
+
+def read_json_lines(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
+    values = ((n, parse(file, line, n) if line.strip() else None) for n, line in file.lines())
+    return _records(file, values, options)
+
+
+def read_json(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
+    """An array of records, an object of records by id, or JSON lines under the suffix .json.
+
+    A document is read whole, and the position of a record in it stands for its line.
+    """
+    head = list(itertools.islice((line.strip() for _, line in file.lines() if line.strip()), 2))
+    if not head or (len(head) == 2 and head[0].endswith("}") and head[1].startswith("{")):
+        return read_json_lines(file, options)
+    document = parse(file, "\n".join(line for _, line in file.lines()), 1)
+    if isinstance(document, dict) and all(isinstance(v, dict) for v in document.values()):
+        document = list(document.values())
+    records = document if isinstance(document, list) else [document]
+    return _records(file, enumerate(records, start=1), options)
+
+
+def parse(file: DataFile, content: str, first_line: int) -> Any:
+    try:
+        return json.loads(content, parse_float=str)  # 1.10 stays as typed
+    except json.JSONDecodeError as error:
+        problem = f"not valid JSON ({error.msg}). Mend or remove that line."
+        raise file.error(first_line + error.lineno - 1, problem) from None
+    except RecursionError:
+        raise file.error(first_line, "the JSON is nested too deeply. Flatten it.") from None
+
+
+def _records(
+    file: DataFile, values: Iterator[tuple[int, Any]], options: ReadOptions
+) -> Iterator[Record | Skip]:
+    head = list(itertools.islice(values, _HEAD_RECORDS))
+    strings: dict[str, list[str]] = {}
+    for _, value in head:
+        for key, cell in value.items() if isinstance(value, dict) else ():
+            if isinstance(cell, str):
+                strings.setdefault(key, []).append(cell)
+    columns = options.text_column or [find_text_column(file, strings) if strings else "text"]
+    unseen, keys = {*columns, *named_columns(options)}, dict[str, None]()
+    for line, value in itertools.chain(head, values):
+        if value is None:
+            yield BLANK
+            continue
+        record = {columns[0]: value} if isinstance(value, str) else value
+        if not isinstance(record, dict):
+            raise file.error(line, 'expected a record like {"text": "..."}. Mend that line.')
+        if unseen:
+            unseen = {name for name in unseen if _lookup(record, name) is None}
+            keys |= dict.fromkeys(itertools.islice(record, _HEAD_RECORDS - len(keys)))
+        if options.tweets and not options.retweets and record.get("retweeted_status"):
+            yield Skip("retweet")
+        elif texts := [text for name in columns for text in _texts(file, line, record, name)]:
+            yield from to_records(functools.partial(_cell, record), texts, line, options)
+        else:
+            yield Skip("no_text")
+    if unseen and keys:
+        raise missing_column(file, min(unseen), list(keys))
+
+
+def _texts(file: DataFile, line: int, record: dict[str, Any], column: str) -> list[str]:
+    value = _tweet_text(record) if column in ("text", "full_text") else _lookup(record, column)
+    parts = value if isinstance(value, list) else [] if value is None else [value]
+    if any(isinstance(part, dict | list) for part in parts):
+        raise file.error(line, f"{column!r} is not text. Name a key inside it, as {column}.key.")
+    return [str(part) for part in parts if part is not None]
+
+
+def _tweet_text(record: dict[str, Any]) -> Any:
+    """Twitter cuts `text` at 140 characters and keeps the whole elsewhere in the record."""
+    original = record.get("retweeted_status")
+    if isinstance(original, dict) and (text := _tweet_text(original)):
+        return f"RT @{_lookup(original, 'user.screen_name') or 'user'}: {text}"
+    return next((text for key in _TWEET_TEXT if (text := _lookup(record, key)) is not None), None)
+
+
+def _cell(record: dict[str, Any], name: str) -> str:
+    value = _lookup(record, name)
+    return "" if value is None else str(value)
+
+
+def _lookup(record: Any, name: str) -> Any:
+    """A key's value, or None. Dots lead into nested objects: user.id."""
+    if not isinstance(record, dict):
+        return None
+    if name in record:
+        return record[name]
+    if "." in name:
+        outer, inner = name.split(".", maxsplit=1)
+        return _lookup(record.get(outer), inner)
+    return next((value for key, value in record.items() if fold(key) == fold(name)), None)

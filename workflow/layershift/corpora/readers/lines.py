@@ -1,0 +1,29 @@
+"""One text per line, with or without labels."""
+
+import itertools
+from collections.abc import Iterator
+
+from layershift.corpora.files import DataFile
+from layershift.corpora.records import BLANK, Record, Skip
+from layershift.study import ReadOptions
+
+
+def read_lines(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
+    if file.labels is None:
+        yield from (Record(line, number) for number, line in file.lines())
+        return
+    rows = itertools.zip_longest(file.lines(), file.labels.lines(), fillvalue=(0, ""))
+    for (number, text), (label_number, label) in rows:
+        if (label.strip() and not number) or (text.strip() and not label_number):
+            raise file.error(
+                number or label_number,
+                f"this file and {file.labels.name} differ in length. Give one label per line.",
+            )
+        yield Record(text, number, label.strip() or None)
+
+
+def read_labelled_lines(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
+    """Lines of a label, white space and the text."""
+    for number, line in file.lines():
+        parts = line.split(maxsplit=1)
+        yield Record(parts[1], number, parts[0]) if len(parts) == 2 else BLANK

@@ -1,0 +1,30 @@
+"""What readers yield."""
+
+from typing import NamedTuple
+
+
+class Record(NamedTuple):
+    """A text, the line where it starts, and its label and document if it has them."""
+
+    text: str
+    line: int
+    label: str | None = None
+    group: str | None = None
+
+
+class Skip(NamedTuple):
+    """Something that was read and is not a text. Nothing is dropped without one."""
+
+    reason: str
+
+
+class Text(NamedTuple):
+    """A cleaned text. `source` is file:line, and `group` names its document."""
+
+    text: str
+    source: str
+    label: str | None
+    group: str
+
+
+BLANK = Skip("blank")

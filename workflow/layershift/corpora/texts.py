@@ -1,0 +1,115 @@
+"""From a source to clean texts, with a count of everything that was dropped on the way."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from layershift.corpora.download import locate
+from layershift.corpora.files import DataFile
+from layershift.corpora.language import language_filter
+from layershift.corpora.readers.book import read_book
+from layershift.corpora.readers.json_records import read_json, read_json_lines
+from layershift.corpora.readers.lines import read_labelled_lines, read_lines
+from layershift.corpora.readers.pubmed import read_pubmed
+from layershift.corpora.readers.table import read_table
+from layershift.corpora.records import BLANK, Record, Skip, Text
+from layershift.corpora.sentences import split_sentences
+from layershift.corpora.tweets import is_retweet, normalise_tweet, without_placeholders
+from layershift.errors import InputError
+from layershift.study import ReadOptions, Source
+
+READERS: dict[str, Callable[[DataFile, ReadOptions], Iterator[Record | Skip]]] = {
+    "lines": read_lines,
+    "labelled_lines": read_labelled_lines,
+    "book": read_book,
+    "pubmed": read_pubmed,
+    "table": read_table,
+    "jsonl": read_json_lines,
+    "json": read_json,
+}
+_FORMAT_OF_SUFFIX = {
+    ".csv": "table",
+    ".tsv": "table",
+    ".tab": "table",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".xml": "pubmed",
+}
+_DOCUMENT_FORMATS = ("book", "pubmed")
+_COLUMN_FORMATS = ("table", "jsonl", "json")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; UTF-8 and HDF5 cannot
+
+
+class TextStream:
+    """The texts of a source. While they are read, `dropped` counts the rest by reason."""
+
+    def __init__(self, source: Source, language_model: str | None = None) -> None:
+        self.dropped: Counter[str] = Counter()
+        self._files = locate(source)
+        options = self._files[0][1]
+        self._max_texts = options.max_texts
+        self._is_in_language = (
+            language_filter(options.language, language_model) if options.language else None
+        )
+
+    def __iter__(self) -> Iterator[Text]:
+        return (text for text in self.in_any_language() if self.keeps_language(text))
+
+    def in_any_language(self) -> Iterator[Text]:
+        """For callers that keep few of the texts and ask `keeps_language` only about those."""
+        texts = (text for file, options in self._files for text in self._read(file, options))
+        return itertools.islice(texts, self._max_texts)
+
+    def keeps_language(self, text: Text, count: bool = True) -> bool:
+        if self._is_in_language is None or self._is_in_language(text.text):
+            return True
+        self.dropped["other_language"] += count
+        return False
+
+    def _read(self, file: DataFile, options: ReadOptions) -> Iterator[Text]:
+        kind = _format(file, options)
+        split = kind in _DOCUMENT_FORMATS if options.sentences is None else options.sentences
+        for item in READERS[kind](file, options):
+            record = item if isinstance(item, Skip) else _clean(item, options)
+            if isinstance(record, Skip):
+                self.dropped[record.reason] += 1
+                continue
+            source = f"{file.name}:{record.line}"
+            texts = split_sentences(record.text, options.language or "en") if split else None
+            for text in texts or (record.text,):
+                # Without a named document, the record is one: its text, wherever it stands.
+                yield Text(text, source, record.label, record.group or record.text)
+
+
+def _format(file: DataFile, options: ReadOptions) -> str:
+    kind = options.format or _FORMAT_OF_SUFFIX.get(file.suffix, "lines")
+    if kind not in READERS:
+        raise InputError(
+            f"{file.name}: the format {kind!r} holds annotated sentences, for edge probes. "
+            f"Texts come from: {', '.join(READERS)}."
+        )
+    for key in ("text_column", "label_column", "group_column", "where"):
+        if getattr(options, key) and kind not in _COLUMN_FORMATS:
+            raise InputError(
+                f"{file.name} is read as {kind!r}, which has no columns for `{key}`. "
+                "Set `format` to table or jsonl, or remove that key."
+            )
+    if file.labels and kind != "lines":
+        raise InputError(f"{file.name}: `label_files` go with `format: lines`. Remove that key.")
+    return kind
+
+
+def _clean(record: Record, options: ReadOptions) -> Record | Skip:
+    text, label = record.text, record.label
+    if options.tweets:
+        if is_retweet(text) and not options.retweets:
+            return Skip("retweet")
+        text = normalise_tweet(text)
+        text = text if options.placeholders else without_placeholders(text)
+    if not (text := _UNSTORABLE.sub("\ufffd", text).strip()):
+        return BLANK
+    if label is not None and (label := options.labels.get(label, label)) is None:
+        return Skip("dropped_label")
+    return Record(text, record.line, label, record.group)
