@@ -1,0 +1,47 @@
+"""The general path: the model's own forward pass on padded batches, on any device."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from layershift.encoding.batching import TokenIds, batches_by_length
+from layershift.errors import InputError
+
+
+class GeneralPath:
+    def __init__(self, module: Any, device: torch.device, dtype: torch.dtype) -> None:
+        # Autocast, not a cast of the model: that would round rotary position tables too.
+        self._module, self._device, self._dtype = module.to(device), device, dtype
+        self._module.config.use_cache = False
+
+    @torch.inference_mode()
+    def run(self, work: Callable[[list[int]], None], sequences: Sequence[TokenIds]) -> None:
+        """Call `work` with the indices of each batch."""
+        for indices in batches_by_length(sequences, 1024 if self._device.type == "cpu" else 16384):
+            work(indices)
+
+    def layers(self, batch: Sequence[TokenIds]) -> Iterator[Tensor]:
+        """Each layer's float32 states [tokens, hidden], with the texts laid end to end."""
+        rows = [torch.tensor(ids) for ids in batch]
+        # Padding goes on the right and is masked, so any id will do where a model has none.
+        pad_id = getattr(self._module.config, "pad_token_id", None) or 0
+        ids = pad_sequence(rows, batch_first=True, padding_value=pad_id).to(self._device)
+        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True).to(ids)
+        with torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32):
+            output = self._module(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+        shape = (*ids.shape, output.hidden_states[0].shape[-1])
+        for states in output.hidden_states:
+            if states.shape != shape:
+                raise InputError(
+                    f"The layers of this {self._module.config.model_type} model differ in width "
+                    "or length, so they cannot be stored side by side. Choose another model."
+                )
+            yield states[mask.bool()].float()
+
+    def first_tokens(self, batch: Sequence[TokenIds]) -> Iterator[Tensor]:
+        """Each layer's states [texts, hidden] of the first token of every text."""
+        lengths = torch.tensor([len(ids) for ids in batch])
+        return (states[lengths.cumsum(0) - lengths] for states in self.layers(batch))

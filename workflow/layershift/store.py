@@ -1,0 +1,74 @@
+"""The HDF5 layouts: pooled vectors of texts, and sub-word states of sentences."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from layershift.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+@contextlib.contextmanager
+def create(path: Path, attributes: Mapping[str, Any]) -> Iterator[h5py.File]:
+    """A new file that appears under its name only once it is whole."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        with h5py.File(partial, "w") as file:
+            file.attrs.update({"format_version": FORMAT_VERSION, **attributes})
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def read(path: Path) -> Iterator[h5py.File]:
+    try:
+        file = h5py.File(path, "r")
+    except OSError:
+        raise InputError(
+            f"{path} is not a readable HDF5 file. If it is a result, delete it and run again."
+        ) from None
+    with file:
+        version = file.attrs.get("format_version")
+        if version is None:
+            raise InputError(f"{path} has no format_version: layershift did not write it.")
+        if version > FORMAT_VERSION:
+            raise InputError(f"{path} has format version {version}. Upgrade layershift to read it.")
+        yield file
+
+
+def add_layers(file: h5py.File, name: str, shape: tuple[int, int, int], row: str) -> h5py.Dataset:
+    """[layers + 1, rows, hidden], stored contiguously so that a layer is one read."""
+    dataset = file.create_dataset(name, shape, dtype="float32")
+    for dimension, label in zip(dataset.dims, ("layer", row, "hidden"), strict=True):
+        dimension.label = label
+    return dataset
+
+
+def add_column(file: h5py.File, name: str, length: int, dtype: type) -> h5py.Dataset:
+    return file.create_dataset(
+        name, (length,), dtype=h5py.string_dtype() if dtype is str else dtype
+    )
+
+
+def poolings(file: h5py.File) -> list[str]:
+    """The poolings in an embeddings file, in the order that the study gave them."""
+    return [str(name) for name in file.attrs["poolings"]]
+
+
+def split_rows(file: h5py.File) -> Sequence[slice]:
+    """The rows of each split. Samples are stored split after split."""
+    sizes = np.bincount(file["split"][:])
+    ends = np.cumsum(sizes)
+    return [slice(int(end - size), int(end)) for size, end in zip(sizes, ends, strict=True)]
+
+
+def groups(file: h5py.File, rows: slice) -> np.ndarray | None:
+    """The document numbers of some rows, if the sample was drawn by document."""
+    return file["group"][rows] if "group" in file else None
