@@ -1,0 +1,1 @@
+"""The public functions that join several parts of the library."""

@@ -1,0 +1,63 @@
+"""The divergence table without a workflow."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from layershift.encoding.encoder import Encoder
+from layershift.errors import InputError
+from layershift.measures.curves import Split, comparisons, measure_layers
+from layershift.measures.divergences import check_measure
+from layershift.study import DEFAULT_MEASURES
+from layershift.tables import frame
+
+
+def compare(
+    domains: Mapping[str, Iterable[str]],
+    encoder: Encoder | str | os.PathLike[str],
+    *,
+    measures: Sequence[str] = DEFAULT_MEASURES,
+    pooling: str = "auto",
+    splits: int = 1,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Each domain against the first, at every layer: the columns of tables/divergence.csv.
+
+    All texts are used as given. With several `splits`, each domain is shuffled and cut into that
+    many, and the table also holds the noise floor.
+    """
+    names = [
+        check_measure(name) for name in ([measures] if isinstance(measures, str) else measures)
+    ]
+    texts = {
+        name: given if isinstance(given, str) else list(given) for name, given in domains.items()
+    }
+    if len(texts) < 2 or splits < 1:
+        raise InputError("Give at least two domains (the first is the reference) and one split.")
+    for name, own in texts.items():
+        if len(own) < 2 * splits:
+            raise InputError(
+                f"The domain {name!r} has {len(own)} texts. Give {2 * splits} or more."
+            )
+    encoder = encoder if isinstance(encoder, Encoder) else Encoder(encoder)
+    [pooling] = encoder.resolve_poolings([pooling])
+    parts = {name: _cut(encoder.embed(own, pooling), splits, seed) for name, own in texts.items()}
+    reference = next(iter(parts))
+    rows = [
+        {"model": encoder.model, "pooling": pooling, **keys, **row}
+        for domain, own in parts.items()
+        for keys, x, y in comparisons(reference, parts[reference], domain, own)
+        for row in measure_layers(x, y, names, seed=seed + keys["split"])[0]
+    ]
+    return frame("divergence", rows)
+
+
+def _cut(vectors: np.ndarray, splits: int, seed: int) -> list[Split]:
+    count = vectors.shape[1]
+    if splits > 1:
+        vectors = vectors[:, np.random.default_rng(seed).permutation(count)]
+    return [
+        Split(vectors, slice(i * count // splits, (i + 1) * count // splits)) for i in range(splits)
+    ]

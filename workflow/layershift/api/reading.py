@@ -1,0 +1,46 @@
+"""Reading users' files from Python, with the options that a source has in a study."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
+
+from layershift.corpora.annotated.sentence import Sentence
+from layershift.corpora.annotations import read_sentences
+from layershift.corpora.texts import TextStream
+from layershift.errors import InputError, suggest
+from layershift.study import Source, SpanTask
+from layershift.study_file import validate
+
+Path = str | os.PathLike[str]
+
+
+def read_texts(
+    path: Path | Iterable[Path] = (), *, language_model: Path | None = None, **options: Any
+) -> Iterator[str]:
+    """The texts of a file, folder, glob or list of them, or of `corpus="name"`.
+
+    >>> list(read_texts("tickets.csv", text_column="body", where={"lang": "en"}))  # doctest: +SKIP
+    """
+    model = None if language_model is None else os.fspath(language_model)
+    return (text.text for text in TextStream(_source(path, options), model))
+
+
+def read_annotated(
+    path: Path | Iterable[Path] = (), task: str = "pos", **options: Any
+) -> Iterator[Sentence]:
+    """Sentences with `.words` and `.targets`, each target with `.spans` and `.label`.
+
+    The task is pos, ner, coref or spans. Spans are half-open ranges of words.
+    """
+    if task not in get_args(SpanTask):
+        raise InputError(f"There is no span task {task!r}. {suggest(task, get_args(SpanTask))}")
+    return read_sentences(_source(path, options), task)
+
+
+def _source(path: Path | Iterable[Path], options: dict[str, Any]) -> Source:
+    paths = {"files": path, "label_files": options.get("label_files", ())}
+    listed = {
+        key: [os.fspath(p) for p in ([given] if isinstance(given, str | os.PathLike) else given)]
+        for key, given in paths.items()
+    }
+    return validate(Source, options | listed, "the options")

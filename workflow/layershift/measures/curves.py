@@ -1,0 +1,66 @@
+"""Divergences at every layer, as the rows of the result tables."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from layershift.measures import permutation
+from layershift.measures.divergences import evaluate
+from layershift.measures.documents import pair_groups
+from layershift.measures.mmd import KERNELS, mmd_of_divisions
+from layershift.measures.pair import Pair
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Split:
+    """Some rows of [layers + 1, texts, hidden]: an array, or an HDF5 dataset."""
+
+    vectors: Any
+    rows: slice
+    groups: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return self.rows.stop - self.rows.start
+
+
+def comparisons(
+    reference: str, reference_splits: Sequence[Split], domain: str, splits: Sequence[Split]
+) -> Iterator[tuple[Row, Split, Split]]:
+    """A domain's splits against the reference's, then each against the next: its noise floor."""
+    against = {reference: (reference_splits, splits), domain: (splits, splits[1:])}
+    for name, (left, right) in against.items():
+        for split, (x, y) in enumerate(zip(left, right, strict=False)):
+            yield {"reference": name, "domain": domain, "split": split}, x, y
+
+
+@torch.no_grad()
+def measure_layers(
+    x: Split, y: Split, measures: Sequence[str], permutations: int = 0, seed: int = 0
+) -> tuple[list[Row], list[Row]]:
+    """The value of each measure at each layer, and the p-values of the MMDs."""
+    groups = pair_groups(x.groups, y.groups)
+    in_x = permutation.divisions(len(x), len(y), groups, permutations, seed)
+    statistics: dict[str, list[np.ndarray]] = {name: [] for name in measures if name in KERNELS}
+    values = []
+    for layer in range(len(x.vectors)):
+        pair = Pair(x.vectors[layer, x.rows], y.vectors[layer, y.rows], groups, seed)
+        for name in measures:
+            if name in statistics:
+                statistics[name].append(mmd_of_divisions(pair, KERNELS[name], in_x).numpy())
+            value = float(statistics[name][-1][0] if name in statistics else evaluate(name, pair))
+            values.append(
+                {"layer": layer, "measure": name, "value": value, "n": min(len(x), len(y))}
+            )
+    tests = [
+        {"layer": layer, "measure": name, "p_value": own, "p_adjusted": adjusted}
+        for name, by_layer in (statistics.items() if permutations else ())
+        for layer, (own, adjusted) in enumerate(
+            np.transpose(permutation.p_values(np.array(by_layer)))
+        )
+    ]
+    return values, tests

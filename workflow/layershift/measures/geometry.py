@@ -1,0 +1,31 @@
+"""The shape of one layer's vectors: principal components, scale and typical members."""
+
+import numpy as np
+from sklearn.decomposition import PCA
+
+from layershift.measures.rounding import is_one_point
+
+
+def project(vectors: np.ndarray) -> tuple[np.ndarray, float]:
+    """Coordinates [n, 2] on the first two principal components, and their share of the variance."""
+    if is_one_point(vectors):
+        return np.zeros((len(vectors), 2)), 0.0
+    pca = PCA(2, svd_solver="randomized", random_state=0)
+    return pca.fit_transform(vectors.astype(np.float64)), float(pca.explained_variance_ratio_.sum())
+
+
+def activation_scale(vectors: np.ndarray) -> float:
+    """The root of the mean variance per dimension."""
+    if is_one_point(vectors):
+        return 0.0
+    return float(np.sqrt(vectors.var(axis=0, ddof=1, dtype=np.float64).mean()))
+
+
+def typicality(own: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
+    """How much nearer each row is to its own domain's mean than to the nearest other mean.
+
+    Runs from −1 (on another domain's mean) through 0 (midway) to 1 (on its own).
+    """
+    home = np.linalg.norm(own - own.mean(axis=0), axis=1)
+    away = np.min([np.linalg.norm(own - other.mean(axis=0), axis=1) for other in others], axis=0)
+    return np.divide(away - home, away + home, out=np.zeros_like(home), where=away + home > 0)

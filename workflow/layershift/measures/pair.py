@@ -1,0 +1,80 @@
+"""Two samples, prepared once for all the measures that compare them."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from layershift.errors import InputError
+from layershift.measures.rounding import is_one_point
+
+
+class Pair:
+    """x [n, d] and y [m, d] in float64, less their common mean, so that no offset costs digits.
+
+    Gradients flow back to tensors that are passed in. `groups` names the document of each row of
+    x and then y, where texts come in documents; `seed` drives the measures that draw at random.
+    """
+
+    def __init__(self, x: Any, y: Any, groups: np.ndarray | None = None, seed: int = 0) -> None:
+        x, y = _checked(x, "x"), _checked(y, "y")
+        if x.shape[1] != y.shape[1]:
+            raise InputError(
+                f"x has {x.shape[1]} columns and y has {y.shape[1]}. Compare vectors of one model."
+            )
+        self.n, self.m, self.groups, self.seed = len(x), len(y), groups, seed
+        pooled = torch.cat([x.double(), y.double()])
+        self.range = pooled.amax() - pooled.amin()
+        self.pooled = pooled - pooled.mean(0)
+        self.x, self.y = self.pooled[: self.n], self.pooled[self.n :]
+        precision = torch.float64 if x.dtype == y.dtype == torch.float64 else torch.float32
+        self.is_one_point = is_one_point(pooled.detach().to("cpu", precision).numpy())
+
+    @functools.cached_property
+    def covariances(self) -> tuple[Tensor, Tensor]:
+        return torch.atleast_2d(self.x.T.cov()), torch.atleast_2d(self.y.T.cov())
+
+    @functools.cached_property
+    def squared_distances(self) -> Tensor:
+        """[n + m, n + m], exactly 0 between equal rows."""
+        norms = self.pooled.square().sum(1)
+        distances = torch.addmm(norms[:, None] + norms, self.pooled, self.pooled.T, alpha=-2)
+        return distances.masked_fill_(distances <= 1e-12 * norms, 0)
+
+    @functools.cached_property
+    def median_squared_distance(self) -> Tensor:
+        """NumPy's median over distinct pairs, or that of the non-zero ones where it is 0."""
+        distances = self.squared_distances
+        values = distances.detach().cpu().numpy()
+        upper = np.concatenate([row[index + 1 :] for index, row in enumerate(values)])
+        if np.count_nonzero(upper) < len(upper) / 2:
+            upper = upper[upper > 0]
+        middle = [(len(upper) - 1) // 2, len(upper) // 2]
+        upper.partition(middle)
+        if not distances.requires_grad:
+            return distances.new_tensor(upper[middle].mean())
+        return distances.flatten()[[int((values == v).argmax()) for v in upper[middle]]].mean()
+
+
+def root(value: Tensor) -> Tensor:
+    """A square root whose gradient at 0 is 0, not infinite."""
+    positive = value > 0
+    return torch.where(positive, torch.where(positive, value, 1).sqrt(), 0)
+
+
+def _checked(sample: Any, name: str) -> Tensor:
+    try:
+        tensor = sample if isinstance(sample, Tensor) else torch.from_numpy(np.array(sample))
+    except (TypeError, ValueError):
+        raise InputError(f"{name} is not an array of numbers. Pass [texts, hidden].") from None
+    if tensor.ndim != 2 or len(tensor) < 2 or tensor.shape[1] == 0:
+        raise InputError(
+            f"{name} has the shape {tuple(tensor.shape)}. Pass [texts, hidden] with at least two "
+            "texts, such as one layer of an embedding."
+        )
+    if not (finite := tensor.sum(1, dtype=torch.float64).isfinite()).all():
+        row = int(finite.int().argmin())
+        raise InputError(f"{name} has a NaN or an infinity in row {row}. Remove or recompute it.")
+    return tensor if tensor.is_floating_point() else tensor.double()
