@@ -1,0 +1,1 @@
+"""Probes on frozen layers, with their baselines, controls and scores."""

@@ -1,0 +1,58 @@
+"""Reading a probe's datasets, and an account of what is in them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from layershift.corpora.annotations import read_sentences
+from layershift.corpora.texts import TextStream
+from layershift.errors import InputError
+from layershift.probing.examples import Example, Examples, from_sentences
+from layershift.probing.scores import Row
+from layershift.study import Source
+
+
+def read_examples(
+    name: str, source: Source, task: str, language_model: str | None
+) -> tuple[Examples, Counter[str]]:
+    """A dataset's examples, and what was dropped: targets by label, or texts by reason."""
+    dropped = Counter[str]()
+    if task == "classify":
+        stream = TextStream(source, language_model)
+        examples, dropped = Examples(name, list(_labelled_texts(stream))), stream.dropped
+    else:
+        examples = from_sentences(name, read_sentences(source, task, dropped))
+    if not examples.label_counts():
+        raise InputError(
+            f"{', '.join(source.files or source.corpus)} has no labels for the task {task!r}. "
+            "Check the probe's `task`, and the source's `format`, `tags` and `labels`."
+        )
+    return examples, dropped
+
+
+def _labelled_texts(stream: TextStream) -> Iterator[Example]:
+    for number, text in enumerate(stream):
+        if text.label is None:
+            raise InputError(
+                f"{text.source}: this text has no label. Set `label_column`; if it is set, "
+                "fill in the label or remove the row."
+            )
+        yield Example(number, (), text.text, (text.label,))
+
+
+def check_spans(datasets: Mapping[str, Examples]) -> None:
+    if len({len(item.spans) for own in datasets.values() for item in own.items}) > 1:
+        raise InputError(
+            "Some of this probe's targets have one span and some two. Make a probe for each kind."
+        )
+
+
+def account(datasets: Mapping[str, Examples], dropped: Mapping[str, Counter[str]]) -> Iterator[Row]:
+    """Each dataset's targets by label: seen in training, unseen there, or dropped."""
+    known = datasets["train"].label_counts()
+    for name, examples in datasets.items():
+        keys = {"dataset": name, "sentences": len(examples.by_sentence())}
+        for label, count in sorted(examples.label_counts().items()):
+            status = "seen" if label in known else "unseen"
+            yield keys | {"label": label, "status": status, "targets": count}
+        for label, count in sorted(dropped.get(name, {}).items()):
+            yield keys | {"label": label, "status": "dropped", "targets": count}
