@@ -1,0 +1,35 @@
+"""layershift: where, layer by layer, does a language model treat a text as foreign?
+
+corpora -> sample -> embed -> divergence, clustering, projection -> tables -> report
+annotated corpora -> words -> states -> probes ---------------------^
+"""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/corpora.smk"
+include: "workflow/rules/embedding.smk"
+include: "workflow/rules/measures.smk"
+include: "workflow/rules/probing.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        OUT / "report.html",
+
+
+onstart:
+    forget_failures(OUT / "logs")
+
+
+onsuccess:
+    print_findings(OUT)
+
+
+onerror:
+    print_failures(OUT / "logs")

@@ -1,0 +1,26 @@
+"""The last thing that a run prints: its findings, or why it failed."""
+
+import sys
+from pathlib import Path
+
+
+def forget_failures(logs: Path) -> None:
+    for note in logs.rglob("*.error"):
+        note.unlink(missing_ok=True)
+
+
+def failures(logs: Path) -> list[str]:
+    """The distinct messages that failed jobs left beside their logs."""
+    notes = sorted(logs.rglob("*.error"))
+    return list(dict.fromkeys(note.read_text(encoding="utf-8") for note in notes))
+
+
+def print_failures(logs: Path) -> None:
+    for message in failures(logs):
+        print(f"\n{message}", file=sys.stderr)
+
+
+def print_findings(results: Path) -> None:
+    findings, report = results / "findings.txt", results / "report.html"
+    if findings.is_file() and report.is_file():
+        print(f"\n{findings.read_text(encoding='utf-8')}\nReport: {report}")

@@ -1,0 +1,189 @@
+"""Each job's own settings, and nothing more: a job re-runs exactly when these change.
+
+The Snakefile imports this, on a cluster once per job, so it loads no torch and uses no network.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from layershift.corpora import catalogue
+from layershift.corpora.files import expand
+from layershift.errors import InputError
+from layershift.fingerprints import file_hash, folder_hash
+from layershift.locations import workflow_root
+from layershift.study import Model, Probe, Source, Study
+
+Settings = dict[str, Any]
+
+# These choose among a sentence's labels and leave its words alone.
+_LABEL_OPTIONS = {"labels", "tags"}
+
+
+class Plan:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.results = Path(study.results_dir).expanduser() / study.study
+        self._models = {model.name: model for model in study.active_models}
+        self.probes = {probe.name: probe for probe in study.probes if study.models_of(probe)}
+        if not study.domains and not self.probes:
+            raise InputError("The study has nothing to do. Add `domains` or `probes` to it.")
+        if re.search("[{}]", study.results_dir):
+            raise InputError(
+                "Snakemake cannot have braces in `results_dir`. Choose another folder."
+            )
+        self.datasets: dict[str, tuple[Source, bool]] = {}
+        self._dataset_names: dict[str, dict[str, str]] = {}
+        for probe in self.probes.values():
+            self._dataset_names[probe.name] = {
+                role: self._add_dataset(source, probe.task == "classify")
+                for role, source in _sources_of(probe).items()
+            }
+        sources = [*study.domains, *(source for source, _ in self.datasets.values())]
+        for source in sources:
+            expand(source.files + source.label_files)  # so that a wrong path stops the run at once
+        if study.language_model and not Path(study.language_model).expanduser().is_file():
+            raise InputError(f"language_model: no file {study.language_model!r}. Check the path.")
+        self.corpora = self._corpora_of(sources)
+
+    def fetch(self, corpus: str) -> Settings:
+        entry = catalogue.entry(corpus)
+        return {
+            "corpus": corpus,
+            "files": [f.model_dump() for f in entry.files + entry.label_files],
+        }
+
+    def pin(self, model: str) -> Settings:
+        chosen = self._models[model]
+        folder = Path(chosen.id).expanduser()
+        content = folder_hash(folder) if folder.is_dir() else None
+        return {"id": chosen.id, "revision": chosen.revision, "content": content}
+
+    def sample(self, domain: str | None = None) -> Settings:
+        domains = [d for d in self.study.domains if domain in (None, d.name)]
+        return {
+            "seed": self.study.seed,
+            "sample": self.study.sample.model_dump(),
+            "domains": [{"name": d.name, **self._reading(d)} for d in domains],
+        }
+
+    def embed(self, model: str, domain: str) -> Settings:
+        return {"domain": domain, **self._running(self._models[model], pooled=True)}
+
+    def divergence(self, model: str, domain: str) -> Settings:
+        study = self.study
+        extra = {"measures": study.measures, "permutations": study.permutations}
+        return self.comparison(model, domain) | extra
+
+    def comparison(self, model: str, domain: str) -> Settings:
+        return {"model": model, **self.baseline(domain)}
+
+    def baseline(self, domain: str) -> Settings:
+        return {"reference": self.study.domains[0].name, "domain": domain, "seed": self.study.seed}
+
+    def geometry(self, model: str) -> Settings:
+        return {"model": model, "domains": [domain.name for domain in self.study.domains]}
+
+    def words(self, dataset: str) -> Settings:
+        source, pooled = self.datasets[dataset]
+        return {"pooled": pooled, **self._reading(source, set() if pooled else _LABEL_OPTIONS)}
+
+    def states(self, model: str, dataset: str) -> Settings:
+        pooled = self.datasets[dataset][1]
+        return {"domain": dataset, "pooled": pooled, **self._running(self._models[model], pooled)}
+
+    def probe(self, probe: str, model: str) -> Settings:
+        chosen = self.probes[probe]
+        return {
+            "model": model,
+            "seed": self.study.seed,
+            "probe": chosen.model_dump(exclude={"models"}, exclude_unset=True),
+            "datasets": [
+                {"name": role, **self._reading(source)}
+                for role, source in _sources_of(chosen).items()
+            ],
+        }
+
+    def whole_study(self) -> Settings:
+        """For the report, which shows the settings and credits the corpora."""
+        credits = {"name", "description", "licence", "citation", "caveat"}
+        study = self.study.model_dump(exclude={"mirror", "results_dir"}, exclude_unset=True)
+        entries = [catalogue.entry(name).model_dump(include=credits) for name in self.corpora]
+        return {"study": study, "corpora": entries}
+
+    def datasets_of(self, probe: str) -> list[str]:
+        """The datasets of a probe, in the order train, dev if there is one, tests."""
+        return list(self._dataset_names[probe].values())
+
+    def corpora_of_domains(self, domain: str | None) -> list[str]:
+        return self._corpora_of([d for d in self.study.domains if domain in (None, d.name)])
+
+    def corpora_of_dataset(self, dataset: str) -> list[str]:
+        return self._corpora_of([self.datasets[dataset][0]])
+
+    def _corpora_of(self, sources: list[Source]) -> list[str]:
+        names = [catalogue.entry(name).name for source in sources for name in source.corpus]
+        if not self.study.language_model and any(map(_filters_language, sources)):
+            names.append(catalogue.LANGUAGE_MODEL)
+        return list(dict.fromkeys(names))
+
+    def _add_dataset(self, source: Source, pooled: bool) -> str:
+        """Name a dataset by what decides its words, so that probes on the same words share it."""
+        identity = source.model_dump(exclude={"name", *_LABEL_OPTIONS}, exclude_unset=True)
+        if pooled and "labels" in source.model_fields_set:  # a dropped label takes its text along
+            identity["dropped"] = sorted(old for old, new in source.labels.items() if new is None)
+        name = source.corpus[0] if source.corpus else Path(source.files[0]).name.split(".")[0]
+        if identity != {"corpus": [name]}:
+            digest = hashlib.sha256(json.dumps([identity, pooled], sort_keys=True).encode())
+            stem = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "files"
+            name = f"{stem}-{digest.hexdigest()[:8]}"
+        name += "-pooled" if pooled else ""
+        self.datasets[name] = source, pooled
+        return name
+
+    def _reading(self, source: Source, without: Collection[str] = ()) -> Settings:
+        """A source, with all that stands behind it: catalogue entries and the files' contents."""
+        entries = [catalogue.entry(name) for name in source.corpus]
+        pinned = [file for entry in entries for file in entry.files + entry.label_files]
+        paths = expand(source.files + source.label_files)
+        paths += [workflow_root() / "resources" / f.path for f in pinned if f.origin == "bundled"]
+        language_model = self.study.language_model if _filters_language(source) else None
+        paths += [Path(language_model).expanduser()] if language_model else []
+        content = [
+            [str(path) for path in expand(source.files)],
+            [file_hash(path) for path in paths],
+            [(file.path, file.sha256, file.members, file.encoding) for file in pinned],
+            [
+                sorted((k, repr(v)) for k, v in e.options.items() if k not in without)
+                for e in entries
+            ],
+        ]
+        return {
+            "source": source.model_dump(exclude={"name", *without}, exclude_unset=True),
+            "language_model": language_model,
+            "content": hashlib.sha256(repr(content).encode()).hexdigest(),
+        }
+
+    def _running(self, model: Model, pooled: bool) -> Settings:
+        embed = self.study.embed
+        encoder = {
+            **model.model_dump(include={"max_length", "prefix", "random_weights"}),
+            **embed.model_dump(include={"precision", "device"}),
+            "seed": self.study.seed if model.random_weights else 0,
+        }
+        pooling = {"pooling": model.pooling or embed.pooling} if pooled else {}
+        return {"encoder": encoder, "store_text": embed.store_text, **pooling}
+
+
+def _sources_of(probe: Probe) -> dict[str, Source]:
+    dev = {"dev": probe.dev} if probe.dev else {}
+    return {"train": probe.train, **dev, **{test.name: test for test in probe.test}}
+
+
+def _filters_language(source: Source) -> bool:
+    if "language" in source.model_fields_set:
+        return bool(source.language)
+    return any(catalogue.entry(name).options.get("language") for name in source.corpus)

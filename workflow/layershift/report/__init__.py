@@ -1,0 +1,1 @@
+"""From tables to claims, findings, charts and the page."""

@@ -1,0 +1,1 @@
+"""One module per rule: read the inputs, call the library, write the outputs."""

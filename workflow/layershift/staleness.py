@@ -1,0 +1,72 @@
+"""A hash of each stage's code, which tells Snakemake when that stage is stale.
+
+Snakemake follows no imports. The hash goes into the rule's params, and covers syntax only,
+so that a `touch` or a new comment costs nothing and every real edit is noticed.
+"""
+
+import ast
+import functools
+import hashlib
+from pathlib import Path
+
+from layershift.locations import PACKAGE
+
+_TEXTS = (
+    "corpora/catalogue.py",
+    "corpora/download.py",
+    "corpora/files.py",
+    "corpora/language.py",
+    "corpora/readers/*.py",
+    "corpora/records.py",
+    "corpora/sentences.py",
+    "corpora/texts.py",
+    "corpora/tweets.py",
+)
+_ANNOTATIONS = (*_TEXTS, "corpora/annotated/*.py", "corpora/annotations.py")
+_ENCODING = ("encoding/*.py", "fingerprints.py", "stages/model.py", "store.py")
+_RESULTS = ("store.py", "tables.py")
+_MEASURES = (
+    "curves divergences documents mmd moments pair permutation rounding separability wasserstein"
+)
+
+# Beside stages/<stage>.py, the files whose edits make that stage's outputs stale.
+# A test holds this table to the real imports.
+STAGE_CODE: dict[str, tuple[str, ...]] = {
+    "sample": (*_TEXTS, "corpora/lengths.py", "corpora/reservoir.py", "corpora/sampling.py"),
+    "words": _ANNOTATIONS,
+    "embed": _ENCODING,
+    "states": (*_ENCODING, "stages/embed.py"),
+    "divergence": (*_RESULTS, *(f"measures/{name}.py" for name in _MEASURES.split())),
+    "clustering": (*_RESULTS, "measures/clustering.py", "measures/rounding.py"),
+    "geometry": (*_RESULTS, "measures/geometry.py", "measures/rounding.py"),
+    "baseline": ("tables.py", "measures/documents.py", "measures/separability.py"),
+    "probe": (*_ANNOTATIONS, *_RESULTS, "probing/*.py"),
+    "tables": ("tables.py",),
+    "report": ("tables.py", "report/*.py", "report/page/*"),
+}
+
+
+@functools.cache
+def code_hash(stage: str) -> str:
+    digest = hashlib.sha256()
+    for path in stage_files(stage):
+        digest.update(_syntax(path) if path.suffix == ".py" else path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def stage_files(stage: str) -> list[Path]:
+    patterns = (f"stages/{stage}.py", *STAGE_CODE[stage])
+    paths = {path for pattern in patterns for path in PACKAGE.glob(pattern)}
+    return sorted(path for path in paths if path.name != "__init__.py")
+
+
+@functools.cache
+def _syntax(path: Path) -> bytes:
+    """The code without comments, docstrings and layout."""
+    tree = ast.parse(path.read_bytes())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
+            node
+        ):
+            node.body = node.body[1:]
+    return ast.unparse(tree).encode()

@@ -1,0 +1,72 @@
+import json
+import re
+import sys
+from pathlib import Path
+
+from layershift.errors import InputError
+from layershift.locations import workflow_root
+from layershift.outcome import forget_failures, print_failures, print_findings
+from layershift.plan import Plan
+from layershift.staleness import code_hash
+from layershift.study_file import load_study, read_config
+
+try:
+    # Snakemake has merged --config into the files. Only the files can make a whole study.
+    from_files = {key for path in workflow.overwrite_configfiles for key in read_config(Path(path))}
+    is_whole = "models" in from_files or {"study", "models"} <= set(config)
+    study = load_study(config, {}) if is_whole else load_study({}, config)
+    plan = Plan(study)
+except InputError as error:
+    sys.exit(str(error))
+
+OUT = plan.results
+ENVIRONMENT = str(workflow_root() / "envs" / "layershift.yaml")
+MODELS = [model.name for model in study.active_models]
+DOMAINS = [domain.name for domain in study.domains]
+# Two jobs at a time: one loads its libraries while the other computes.
+HALF_THE_CORES = min(16, max(1, (workflow.resource_settings.cores or 1) // 2))
+
+# Every rule runs this command. `settings` and `code` decide when a job is stale.
+# Snakemake tracks neither a Path nor a function of the input, so the other two never do.
+RUN_STAGE = (
+    "{params.python:q} -m layershift.stages {rule} {params.settings:q} {params.context:q} {log:q}"
+)
+uses_conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
+PYTHON = Path("python" if uses_conda else sys.executable)
+
+
+def context(wildcards, input, output):
+    """What a job needs and what has no bearing on its results."""
+
+    def by_name(files):
+        return {k: [str(v)] if isinstance(v, str) else list(map(str, v)) for k, v in files.items()}
+
+    return json.dumps(
+        {
+            "names": list(wildcards),
+            "inputs": by_name(input),
+            "outputs": by_name(output),
+            "environment": {"LAYERSHIFT_MIRROR": study.mirror} if study.mirror else {},
+        }
+    )
+
+
+def settings(describe):
+    """One job's own settings as sorted JSON, from the method of `plan` that gives them."""
+    return lambda wildcards: json.dumps(describe(**dict(wildcards.items())), sort_keys=True)
+
+
+def corpus_pins(names):
+    return [OUT / "pins" / "corpora" / f"{name}.json" for name in names]
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    model=one_of(MODELS),
+    domain=one_of(DOMAINS),
+    corpus=one_of(plan.corpora),
+    probe=one_of(probe.name for probe in study.probes),
+    dataset=one_of(plan.datasets),
