@@ -42,7 +42,7 @@ STAGE_CODE: dict[str, tuple[str, ...]] = {
     "baseline": ("tables.py", "measures/documents.py", "measures/separability.py"),
     "probe": (*_ANNOTATIONS, *_RESULTS, "probing/*.py"),
     "tables": ("tables.py",),
-    "report": ("tables.py", "report/*.py", "report/page/*"),
+    "report": ("tables.py", "report/*.py", "report/template/*"),
 }
 
 

@@ -37,10 +37,12 @@ def read_config(path: Path) -> dict[str, Any]:
     return config
 
 
-def load_study(given: Mapping[str, Any], overrides: Mapping[str, Any]) -> Study:
+def load_study(
+    given: Mapping[str, Any], overrides: Mapping[str, Any], origin: str = "the study's config"
+) -> Study:
     """Settings that have `models` are a whole study; any others change the default config."""
     base = {} if "models" in given else read_config(default_config())
-    return validate(Study, merge(merge(base, given), overrides), "the study's config")
+    return validate(Study, merge(merge(base, given), overrides), origin)
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,63 @@
+import functools
+import os
+import random
+from pathlib import Path
+
+import fasttext
+import pytest
+import torch
+
+import tiny
+
+MIRROR = Path(os.environ.get("LAYERSHIFT_MIRROR") or Path(__file__).parents[2] / "shared/corpora")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    torch.set_num_threads(1)  # the tests run side by side
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LAYERSHIFT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("LAYERSHIFT_MIRROR", raising=False)
+        yield
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    """The public corpora, for the tests that hold the catalogue to their published counts."""
+    if not MIRROR.is_dir():
+        pytest.skip("set LAYERSHIFT_MIRROR to a mirror of the catalogue")
+    monkeypatch.setenv("LAYERSHIFT_MIRROR", str(MIRROR))
+    return MIRROR
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory):
+    return functools.cache(lambda name: tiny.build_model(name, tmp_path_factory.mktemp(name)))
+
+
+@pytest.fixture(scope="session")
+def language_model(tmp_path_factory):
+    words = {
+        "en": [*"good morning my friends".split(), *" ".join(tiny.texts("chat", 9)).split()],
+        "de": "guten morgen meine freunde und der hund ist sehr schön".split(),
+    }
+    folder, rng = tmp_path_factory.mktemp("fasttext"), random.Random(0)
+    lines = [f"__label__{k} {' '.join(rng.choices(words[k], k=5))}\n" for k in [*words] * 300]
+    (folder / "train.txt").write_text("".join(lines), encoding="utf-8")
+    # fastText leaves part of its matrix uninitialised with fewer than ten threads.
+    model = fasttext.train_supervised(
+        str(folder / "train.txt"), dim=8, lr=0.5, epoch=20, thread=12, verbose=0
+    )
+    model.save_model(str(folder / "lid.bin"))
+    return folder / "lid.bin"

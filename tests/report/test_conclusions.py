@@ -1,0 +1,132 @@
+"""Findings, claims and the paper's figures, from made-up tables whose story is known."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from layershift.report import paper
+from layershift.report.claims import CLAIMS, judge_claims
+from layershift.report.evidence import Evidence
+from layershift.report.findings import find
+from layershift.study import DEFAULT_MEASURES, Study
+from layershift.tables import frame
+
+MODELS = [
+    {"name": "bert-base", "id": "x"},
+    {"name": "roberta-base", "id": "x"},
+    {"name": "distilbert", "id": "x", "distilled_from": "bert-base"},
+    {"name": "dapt-biomed", "id": "x", "adapted_from": "roberta-base"},
+]
+FACTS = {"bert-base": ("bert", 1), "roberta-base": ("roberta", 1), "distilbert": ("distilbert", 2)}
+PROFILE = np.array([0, 0.1, 0.2, 0.4, 0.3])
+
+
+def evidence(shifts=(1, 0.5), splits=5, probe_scores=None, **settings):
+    """Every measure is PROFILE, times the domain's shift and the model's factor, plus noise."""
+    rng, shift = np.random.default_rng(0), dict(zip(("biomedical", "twitter"), shifts, strict=True))
+    domains = ["standard", *shift]
+    rows = {name: [] for name in ("divergence", "clustering", "scale", "models", "bag_of_words")}
+    for (model, (architecture, factor)), domain in itertools.product(FACTS.items(), domains):
+        keys = {"model": model, "pooling": "cls", "domain": domain}
+        rows["scale"].append(keys)
+        rows["models"].append(
+            keys | dict(architecture=architecture, layers=4, default_pooling="cls", truncated=0)
+        )
+        rows["bag_of_words"].append({"domain": domain, "a_distance": 1.6})
+        for layer, split, measure in itertools.product(
+            range(5), range(splits), [*DEFAULT_MEASURES, "nmi"]
+        ):
+            value = PROFILE[layer] * shift.get(domain, 0) * factor
+            value = -value if measure == "coral_relative" else value
+            cross, floor = np.array([value, 0]) + rng.uniform(0, 0.01, 2)
+            here = keys | {"layer": layer, "split": split, "measure": measure}
+            if domain in shift:
+                table = "clustering" if measure == "nmi" else "divergence"
+                rows[table].append(
+                    here | {"reference": "standard", "value": cross, "nmi": 2 * cross}
+                )
+            if split < splits - 1 and measure != "nmi":
+                rows["divergence"].append(here | {"reference": domain, "value": floor})
+    study = Study(
+        study="s",
+        models=MODELS,
+        skip_models=["dapt-biomed"],
+        domains=[{"name": name, "corpus": "gutenberg"} for name in domains],
+        sample={"splits": splits},
+        **settings,
+    )
+    tables = {name: frame(name, own) for name, own in (rows | (probe_scores or {})).items()}
+    return Evidence(study, tables, corpora={"gutenberg": {"citation": ""}})
+
+
+def answers(**settings):
+    return [finding.answer for finding in find(evidence(**settings))]
+
+
+@pytest.mark.parametrize(("shifts", "furthest"), [((1, 0.5), "biomedical"), ((0.5, 1), "twitter")])
+def test_the_furthest_domain_is_named(shifts, furthest):
+    assert f"{furthest} is furthest from standard" in answers(shifts=shifts)[0]
+
+
+def test_findings_give_accuracy_layers_and_the_warning_about_scale():
+    _, separable, dominant, warning = answers()
+    assert "tells biomedical from standard 52.6% to 60.1%" in separable
+    assert "words alone give 90.0%" in separable
+    assert "highest at layer 3" in dominant and "finds the domains at layers 3–4" in dominant
+    assert "relative CORAL does not" in warning
+
+
+def test_findings_say_when_they_cannot_tell():
+    assert "too small to rank" in answers(shifts=(1, 1))[0]
+    assert all("too small to tell" in answer for answer in answers(splits=1))
+    furthest, separable, dominant = answers(shifts=(0, 0))
+    assert "than sampling noise" in furthest and "chance" in separable and "at none" in dominant
+    assert answers(measures=["coral"])[0] == "Add variance_share to `measures`."
+
+
+def test_the_layer_to_use_comes_from_dev_and_never_from_a_test_set():
+    scores = [
+        dict(probe="pos", model="bert-base", dataset=dataset, layer=layer, metric="micro_f1")
+        | dict(
+            value=(v := 0.9 - 0.1 * abs(layer - peak)),
+            low=v,
+            high=v,
+            best=layer == peak,
+            tied=layer == peak,
+        )
+        for dataset, peak in {"dev": 1, "web": 3}.items()
+        for layer in range(5)
+    ]
+    sizes = [dict(probe="pos", dataset="web", status="seen", targets=20)]
+    source = {"corpus": "gutenberg"}
+    probe = dict(
+        name="pos", task="pos", models="bert-base", train=source, test=[{"name": "web", **source}]
+    )
+    answer = answers(probes=[probe], probe_scores={"probe_intervals": scores, "probe_data": sizes})[
+        -1
+    ]
+    assert answer.startswith("bert-base at layer 1, chosen on the dev set: micro F1 0.700 on web")
+    assert "In hindsight, bert-base at layer 3" in answer and "too small" in answer
+
+
+def test_every_claim_gets_a_row_and_those_without_models_are_not_run():
+    claims = judge_claims(evidence())
+    verdicts = claims.query("measure in ('coral', 'nmi', '')").groupby("claim")["verdict"].agg(set)
+    assert set(verdicts.index) == set(CLAIMS)
+    assert verdicts["distilled_is_higher"] == {"holds"}
+    assert verdicts["last_layer_drops"] == {"holds", "not run"}
+    assert verdicts["adapted_is_higher"] == verdicts["larger_is_lower"] == {"not run"}
+    assert set(claims.query("claim == 'roberta_is_flat'")["baseline_model"]) == {"bert-base"}
+    assert claims.query("verdict != 'not run'")["evidence"].str.contains("stand-in").all()
+
+
+def test_each_of_the_papers_figures_is_drawn_or_says_what_it_lacks():
+    own = evidence()
+    figures = {figure.number: figure for figure in paper.figures(own)}
+    assert list(figures) == list(range(1, 16))
+    assert figures[2].missing == ["dapt-biomed"]
+    assert [set(panel.rows["series"]) for panel in figures[3].panels] == [
+        {"bert-base", "distilbert"}
+    ] * 2
+    assert list(paper.tables(own)[1].rows["From"]) == ["paper", "here"] * 2

@@ -1,0 +1,44 @@
+import csv
+import os
+
+import h5py
+import pytest
+
+from layershift import InputError, fingerprints, store
+from layershift.tables import read_table, write_table
+
+
+def test_labels_are_no_formulas_in_a_spreadsheet_and_come_back_as_typed(tmp_path):
+    labels = ["=1+1", "-LRB-", "@x", "'=1", "'tis", "NA", "007", "null", ""]
+    path = tmp_path / "probes.csv"
+    write_table(path, [{"label": label, "value": -0.5, "layer": 3} for label in labels])
+    with path.open() as stream:
+        rows = list(csv.DictReader(stream))
+    assert not any(row["label"].startswith(("=", "-", "@", "+")) for row in rows)
+    assert {(row["value"], row["layer"], row["seed"]) for row in rows} == {("-0.5", "3", "")}
+    assert list(read_table(path)["label"]) == labels
+
+
+def test_a_failed_write_leaves_no_hdf5_file(tmp_path):
+    with pytest.raises(ZeroDivisionError), store.create(tmp_path / "a.h5", {}) as file:
+        file["x"] = 1 / 0
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_damaged_or_newer_hdf5_file_is_named(write, tmp_path):
+    with pytest.raises(InputError, match="delete it"), store.read(write("bad.h5", "junk")):
+        pass
+    with h5py.File(tmp_path / "new.h5", "w") as file:
+        file.attrs["format_version"] = 99
+    with pytest.raises(InputError, match="Upgrade"), store.read(tmp_path / "new.h5"):
+        pass
+
+
+def test_a_remembered_hash_does_not_survive_an_edit_that_keeps_the_date(write, monkeypatch):
+    monkeypatch.setattr(fingerprints, "_REMEMBER_FROM_BYTES", 0)
+    path = write("big.txt", "one")
+    before, stat = fingerprints.file_hash(path), path.stat()
+    assert fingerprints.file_hash(path) == before
+    write("other.txt", "two").replace(path)
+    os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    assert fingerprints.file_hash(path) != before

@@ -1,0 +1,108 @@
+import doctest
+import importlib
+import pkgutil
+import subprocess
+import sys
+from typing import get_args
+
+import pytest
+
+import layershift
+from layershift import InputError
+from layershift.locations import workflow_root
+from layershift.measures.divergences import MEASURES
+from layershift.plan import Plan
+from layershift.report import wording
+from layershift.study import MeasureName
+from layershift.study_file import load_study, read_config
+
+MODELS = [{"name": "bert", "id": "some/bert"}]
+DOMAINS = [{"name": "a", "corpus": "gutenberg"}, {"name": "b", "corpus": "medline"}]
+PROBE = {"name": "p", "task": "pos", "train": {"corpus": "ewt-dev"}}
+
+
+def study(**changes):
+    return load_study({"study": "s", "models": MODELS, "domains": DOMAINS, **changes}, {})
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"sampel": {}}, "unknown key 'sampel'. Did you mean 'sample'?"),
+        ({"sample": {"sise": 3}}, "sample: unknown key 'sise'. Did you mean 'size'?"),
+        ({"measures": ["corall"]}, "Did you mean 'coral'?"),
+        ({"study": "../up"}, "cannot be a name"),
+        ({"study": "nan"}, "cannot be a name"),
+        ({"models": MODELS * 2}, "'bert' is in the models 2 times"),
+        ({"models": [{"name": "bert"}]}, "models[0].id: this key is required"),
+        ({"models": ["bert"]}, "expected keys and values"),
+        ({"skip_models": ["bart"]}, "Did you mean 'bert'?"),
+        ({"skip_models": ["bert"]}, "leaves no model"),
+        ({"domains": DOMAINS[:1]}, "Add a domain"),
+        ({"domains": []}, "nothing to do"),
+        ({"domains": [DOMAINS[0], {"name": "b"}]}, "either `corpus`"),
+        ({"domains": [DOMAINS[0], {"name": "b", "corpus": "medlin"}]}, "Did you mean 'medline'?"),
+        (
+            {"domains": [DOMAINS[0], {"name": "b", "files": "gone.csv"}]},
+            "No file matches 'gone.csv'",
+        ),
+        ({"domains": [DOMAINS[0], {**DOMAINS[1], "language": False}]}, "Put it in quotes"),
+        ({"probes": [{**PROBE, "test": [{"name": "dev", "corpus": "ewt-test"}]}]}, "Rename"),
+    ],
+)
+def test_a_bad_config_is_told_its_cause_and_mend(changes, message):
+    with pytest.raises(InputError) as error:
+        Plan(study(**changes))
+    assert message in str(error.value)
+
+
+def test_a_file_with_models_inherits_nothing_from_the_quick_start():
+    own = study()
+    assert (own.sample.size, own.probes) == (1000, [])
+
+
+def test_settings_without_models_change_the_quick_start(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    changed = load_study({"sample": {"splits": 2}}, {"seed": 1})
+    assert (changed.study, changed.seed) == ("quickstart", 1)
+    assert (changed.sample.size, changed.sample.splits) == (200, 2)
+
+
+def test_broken_yaml_names_the_line(write):
+    with pytest.raises(InputError, match="line 2"):
+        read_config(write("study.yaml", "study: a\n\tmodels: []\n"))
+
+
+def test_shipped_studies_are_valid():
+    root = workflow_root()
+    for path in (root / "config.yaml", *root.glob("resources/studies/*.yaml")):
+        assert Plan(load_study(read_config(path), {})).corpora
+
+
+def test_probes_on_the_same_words_share_a_dataset():
+    test = [{"name": "web", "corpus": "ewt-test"}]
+    penn = {**PROBE, "name": "q", "train": {"corpus": "ewt-dev", "tags": "penn"}, "test": test}
+    assert list(Plan(study(probes=[{**PROBE, "test": test}, penn])).datasets) == [
+        "ewt-dev",
+        "ewt-test",
+    ]
+
+
+def test_the_config_the_library_and_the_report_know_the_same_measures():
+    assert set(get_args(MeasureName)) == set(MEASURES) == set(wording.MEASURES) - {"nmi"}
+
+
+def test_importing_the_package_does_not_load_torch():
+    code = "import sys, layershift, layershift.plan; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_every_public_name_loads():
+    assert all(callable(getattr(layershift, name)) for name in layershift.__all__)
+
+
+def test_the_examples_in_docstrings_hold():
+    modules = pkgutil.walk_packages(layershift.__path__, "layershift.")
+    results = [doctest.testmod(importlib.import_module(module.name)) for module in modules]
+    assert sum(r.attempted for r in results) > 0
+    assert sum(r.failed for r in results) == 0

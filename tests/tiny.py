@@ -1,0 +1,141 @@
+"""Made-up texts, and tiny models of each family, for tests that need no download."""
+
+import random
+
+import tokenizers
+import torch
+import transformers
+from tokenizers import models, normalizers, pre_tokenizers, processors, trainers
+
+VOCABULARY = {
+    "garden": (
+        "gardener rose hedge pond sparrow",
+        "waters trims admires plants",
+        "green quiet old",
+    ),
+    "clinic": (
+        "nurse dose patient tumour assay",
+        "measures treats reduces binds",
+        "acute oral low",
+    ),
+    "chat": ("bro meme vibe stream squad", "luvs spams yeets pings", "sooo lit sus"),
+}
+NAMES = {"PER": ["Alice", "Ahab"], "LOC": ["Oslo", "Lima"], "ORG": ["NATO", "UNESCO"]}
+
+
+def tagged(domain, rng):
+    nouns, verbs, adjectives = (words.split() for words in VOCABULARY[domain])
+
+    def phrase():
+        described = [(rng.choice(adjectives), "ADJ") for _ in range(rng.randrange(3))]
+        return [(rng.choice(["the", "a"]), "DET"), *described, (rng.choice(nouns), "NOUN")]
+
+    return [*phrase(), (rng.choice(verbs), "VERB"), *phrase()]
+
+
+def texts(domain, count, seed=0):
+    rng, found = random.Random(seed), {}
+    while len(found) < count:
+        found[" ".join(word for word, _ in tagged(domain, rng))] = None
+    return list(found)
+
+
+def conllu(domain, count, seed=0):
+    """Sentences with UPOS, a named entity, and three mentions of which two corefer."""
+    rng, blocks = random.Random(seed), []
+    for _ in range(count):
+        kind = rng.choice(list(NAMES))
+        rows = [(rng.choice(NAMES[kind]), "PROPN", f"Entity=(1)|NER=B-{kind}")]
+        rows += [("it", "PRON", "Entity=(1)"), *((*pair, "_") for pair in tagged(domain, rng))]
+        rows[-1] = (*rows[-1][:2], "Entity=(2)")
+        blocks.append(
+            "".join(
+                f"{number}\t{word}\t_\t{tag}\t_\t_\t_\t_\t_\t{misc}\n"
+                for number, (word, tag, misc) in enumerate(rows, start=1)
+            )
+        )
+    return "\n".join(blocks)
+
+
+def _trained(model, trainer, pre_tokenizer, template, normalizer=None, **special):
+    tokenizer = tokenizers.Tokenizer(model)
+    tokenizer.pre_tokenizer = pre_tokenizer
+    if normalizer:
+        tokenizer.normalizer = normalizer
+    corpus = [text for domain in VOCABULARY for text in texts(domain, 50)]
+    corpus += ["abcdefghijklmnopqrstuvwxyz ABCDEFGHIJKLMNOPQRSTUVWXYZ go go ok it it"]
+    tokenizer.train_from_iterator(corpus, trainer)
+    marks = [(mark, tokenizer.token_to_id(mark)) for mark in template.split() if mark != "$A"]
+    tokenizer.post_processor = processors.TemplateProcessing(template, special_tokens=marks)
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special)
+
+
+def wordpiece():
+    marks = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+    return _trained(
+        models.WordPiece(unk_token="[UNK]"),
+        trainers.WordPieceTrainer(vocab_size=400, special_tokens=marks, show_progress=False),
+        pre_tokenizers.BertPreTokenizer(),
+        "[CLS] $A [SEP]",
+        normalizers.BertNormalizer(),
+        **dict(zip(("pad_token", "unk_token", "cls_token", "sep_token"), marks, strict=True)),
+    )
+
+
+def byte_level(template="<s> $A </s>", **special):
+    trainer = trainers.BpeTrainer(
+        vocab_size=380,
+        special_tokens=["<s>", "<pad>", "</s>", "<unk>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    return _trained(models.BPE(), trainer, pre_tokenizer, template, **special)
+
+
+def sentencepiece():
+    trainer = trainers.UnigramTrainer(
+        vocab_size=120,
+        special_tokens=["<pad>", "</s>", "<unk>"],
+        unk_token="<unk>",
+        show_progress=False,
+    )
+    special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    return _trained(models.Unigram(), trainer, pre_tokenizers.Metaspace(), "$A </s>", **special)
+
+
+LIMIT = 48
+_SIZE = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4}
+_ENCODER = {**_SIZE, "intermediate_size": 64, "initializer_range": 0.15}
+FAMILIES = {
+    "bert": (wordpiece, {**_ENCODER, "max_position_embeddings": LIMIT}),
+    "roberta": (
+        lambda: byte_level(pad_token="<pad>", unk_token="<unk>"),
+        {**_ENCODER, "max_position_embeddings": LIMIT + 2},
+    ),
+    "distilbert": (
+        wordpiece,
+        {**_SIZE, "hidden_dim": 64, "initializer_range": 0.15, "max_position_embeddings": LIMIT},
+    ),
+    "electra": (wordpiece, {**_ENCODER, "embedding_size": 16, "max_position_embeddings": LIMIT}),
+    "gpt2": (
+        lambda: byte_level("$A"),
+        {**_SIZE, "n_positions": LIMIT, "bos_token_id": 0, "eos_token_id": 2},
+    ),
+    "t5": (sentencepiece, {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 3, "num_heads": 4}),
+}
+
+
+def build_model(family, folder):
+    make_tokenizer, sizes = FAMILIES[family]
+    tokenizer = make_tokenizer()
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(family, vocab_size=len(tokenizer), **sizes)
+    model = transformers.AutoModel.from_config(config)
+    with torch.no_grad():  # fresh biases are 0 and norms 1, which would hide a mix-up of them
+        for parameter in model.parameters():
+            if parameter.ndim == 1:
+                parameter.add_(0.1 * torch.randn_like(parameter))
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

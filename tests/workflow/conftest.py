@@ -1,0 +1,146 @@
+"""One real run of the whole DAG, from a copy of the workflow, so that tests can edit its code."""
+
+import contextlib
+import csv
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import yaml
+
+import tiny
+from layershift.locations import workflow_root
+
+HOSTILE = [
+    "</script><b id=injected>x y z",
+    "=1+1 <img src=x onerror=alert(1)> yes/no",
+    "<!-- yes/. {a}",
+]
+
+
+@dataclass
+class Project:
+    checkout: Path
+    folder: Path
+    config: dict
+    first_run: subprocess.CompletedProcess | None = None
+
+    @property
+    def results(self):
+        return self.folder / "results" / self.config["study"]
+
+    def call(self, *command, environment=None, **changes):
+        (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config | changes))
+        variables = os.environ | {
+            "PYTHONPATH": str(self.checkout / "workflow"),
+            **(environment or {}),
+        }
+        command = [Path(sys.executable).with_name(command[0]), *command[1:]]
+        return subprocess.run(
+            command, cwd=self.folder, env=variables, capture_output=True, text=True
+        )
+
+    def run(self, *arguments, **changes):
+        return self.call("layershift", "run", "study.yaml", *arguments, **changes)
+
+    def snakemake(self, *arguments, **changes):
+        files = ["-s", self.checkout / "Snakefile", "--configfile", "study.yaml"]
+        return self.call("snakemake", *files, "--cores", "all", *arguments, **changes)
+
+    def stale(self, **changes):
+        """The jobs that would run, as their rule's name and wildcards."""
+        done = self.snakemake("--dry-run", **changes)
+        assert done.returncode == 0, done.stdout + done.stderr
+        jobs = re.findall(r"^(?:local)?rule (\w+):\n((?: +.*\n)+)", done.stdout + done.stderr, re.M)
+        wildcards = (
+            re.findall(r"=([\w-]+)", "".join(re.findall("wildcards: .*", body))) for _, body in jobs
+        )
+        return {" ".join([rule, *own]) for (rule, _), own in zip(jobs, wildcards, strict=True)}
+
+    @contextlib.contextmanager
+    def edited(self, path, change):
+        original = path.read_bytes()
+        path.write_bytes(changed := change(original))
+        assert changed != original
+        try:
+            yield
+        finally:
+            path.write_bytes(original)
+
+
+def _write_data(data):
+    data.mkdir(parents=True)
+    (data / "garden {1}.txt").write_text(
+        "\n".join([*tiny.texts("garden", 117), *HOSTILE, "", HOSTILE[0]])
+    )
+    tweets = [f"{text} @bob" for text in tiny.texts("chat", 150)] + ["guten morgen meine freunde"]
+    (data / "chat.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in tweets))
+    (data / "train.conllu").write_text(tiny.conllu("garden", 60))
+    (data / "test.conllu").write_text(tiny.conllu("clinic", 20))
+    with (data / "topics.csv").open("w", newline="") as stream:
+        labels = {"garden": "=plants", "clinic": "NA"}
+        rows = [
+            (text, label) for domain, label in labels.items() for text in tiny.texts(domain, 30)
+        ]
+        csv.writer(stream, delimiter=";").writerows([("Body", "Topic"), *rows])
+
+
+@pytest.fixture(scope="session")
+def unrun(tmp_path_factory, model_folder, language_model):
+    """Makes a project with its data and model, in a folder whose name a shell would misread."""
+
+    def unrun():
+        base = tmp_path_factory.mktemp("project")
+        checkout, folder = base / "checkout", base / "it's a $tudy é"
+        for name in ("workflow", "resources", "profiles", "envs"):
+            shutil.copytree(workflow_root() / name, checkout / name)
+        for name in ("Snakefile", "config.yaml"):
+            shutil.copy(workflow_root() / name, checkout)
+        _write_data(folder / "data")
+        shutil.copytree(model_folder("bert"), folder / "my model")
+        train, test = ({"files": [f"data/{name}.conllu"]} for name in ("train", "test"))
+        edges = {
+            "train": train,
+            "test": [{"name": "same", **train}, {"name": "other", **test}],
+            "seeds": [0],
+        }
+        topics = {"files": ["data/topics.csv"], "label_column": "topic"}
+        config = {
+            "study": "toy",
+            "models": [{"name": "tiny", "id": "my model"}],
+            "domains": [
+                {"name": "garden", "files": ["data/garden {1}.txt"]},
+                {"name": "chat", "files": ["data/*.jsonl"], "tweets": True, "language": "en"},
+            ],
+            "sample": {"size": 40, "splits": 3},
+            "embed": {"pooling": ["cls", "mean"], "device": "cpu"},
+            "measures": ["coral", "mk_mmd", "variance_share", "a_distance"],
+            "language_model": str(language_model),
+            "probes": [
+                {"name": "pos", "task": "pos", **edges, "controls": ["layer_mix"]},
+                {"name": "coref", "task": "coref", **edges},
+                {
+                    "name": "topic",
+                    "task": "classify",
+                    "train": topics,
+                    "test": [{"name": "same", **topics}],
+                },
+            ],
+        }
+        return Project(checkout, folder, config)
+
+    return unrun
+
+
+@pytest.fixture(scope="session")
+def project(unrun):
+    project = unrun()
+    project.first_run = project.run()
+    assert project.first_run.returncode == 0, project.first_run.stderr
+    return project

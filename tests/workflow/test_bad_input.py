@@ -1,0 +1,53 @@
+import pytest
+
+
+@pytest.fixture(scope="module")
+def fresh(unrun):
+    project = unrun()
+    project.config["probes"] = []
+    return project
+
+
+pytestmark = pytest.mark.xdist_group("fresh")
+
+
+def message(done):
+    """All that `layershift run` printed besides progress."""
+    assert done.returncode == 1 and done.stdout == ""
+    return "\n".join(line for line in done.stderr.splitlines() if not line.startswith("done  "))
+
+
+def test_a_misspelt_key_is_all_that_is_printed(fresh):
+    expected = "sample: unknown key 'sise'. Did you mean 'size'?"
+    assert message(fresh.run(sample={"sise": 3})) == f"Please mend study.yaml:\n  {expected}"
+    bare = fresh.snakemake(sample={"sise": 3})
+    assert bare.stderr.strip().endswith(expected) and "Traceback" not in bare.stderr
+
+
+def test_a_missing_file_or_study_is_named(fresh):
+    domains = [*fresh.config["domains"], {"name": "x", "files": ["gone.csv"]}]
+    assert message(fresh.run(domains=domains)).startswith("No file matches 'gone.csv'. Check")
+    assert "Did you mean 'paper'?" in message(fresh.call("layershift", "run", "papr"))
+
+
+def test_too_few_texts_is_said_last_by_bare_snakemake_too(fresh):
+    said = message(fresh.run(sample={"size": 45, "splits": 3}))
+    assert said.startswith("The domain 'garden' has 120 usable texts") and "\n" not in said
+    bare = fresh.snakemake("--keep-going", "prepare", sample={"size": 45, "splits": 3})
+    assert said in bare.stderr.strip().splitlines()[-4:] and "Traceback" not in bare.stderr
+    assert (fresh.results / "samples/chat.jsonl").is_file()
+
+
+def test_no_network_is_named_as_the_cause(fresh):
+    done = fresh.run(
+        models=[{"name": "m", "id": "some/model"}], environment={"HF_HUB_OFFLINE": "1"}
+    )
+    assert message(done).startswith("The model 'some/model' is not in the cache, and the Hugging")
+
+
+def test_arguments_after_the_dashes_go_to_snakemake(fresh):
+    fresh.run("--help")
+    done = fresh.call(
+        "layershift", "run", "--", "--configfile", "study.yaml", "-n", "--config", "study=other"
+    )
+    assert "results/other/report.html" in done.stdout + done.stderr

@@ -1,0 +1,50 @@
+"""The commands and their help."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from layershift.cli.running import run_workflow
+from layershift.errors import InputError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def layershift() -> None:
+    """See, layer by layer, where a language model treats your text as foreign."""
+
+
+@app.command()
+def run(
+    study: Annotated[
+        str | None,
+        typer.Argument(
+            help="A study's YAML file, or a shipped name such as `paper`. "
+            "Without it: ./config.yaml, or else the quick start."
+        ),
+    ] = None,
+    profile: Annotated[
+        str | None, typer.Option(help="A Snakemake profile: a folder or a name.")
+    ] = None,
+    snakemake_args: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="After `--`: arguments for Snakemake, such as `-n` or `--config seed=1`."
+        ),
+    ] = None,
+) -> None:
+    """Run a study in the current folder. Only stale stages run again."""
+    extra = snakemake_args or []
+    # The parser drops the `--`, and would take the first argument after it for the study.
+    if (
+        study is not None
+        and "--" in sys.argv
+        and sys.argv[sys.argv.index("--") + 1 :] == [study, *extra]
+    ):
+        study, extra = None, [study, *extra]
+    try:
+        raise typer.Exit(run_workflow(study, profile, extra))
+    except InputError as error:
+        sys.exit(str(error))

@@ -1,0 +1,68 @@
+"""Turning the lines of Snakemake and its jobs into a progress display."""
+
+import re
+from typing import Self
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskID,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+
+from layershift.stages.job import PROGRESS_MARK
+
+_STEPS = re.compile(r"(\d+) of (\d+) steps")
+_JOB = re.compile(rf"{PROGRESS_MARK}([^:]+): (.*)")
+
+
+class Display:
+    """Bars on a terminal; elsewhere, a line for each finished job."""
+
+    def __init__(self, title: str) -> None:
+        self._title = title
+        self._console = Console(stderr=True, highlight=False, markup=False)
+        columns = (
+            TextColumn("{task.description}"),
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeElapsedColumn(),
+        )
+        is_plain = not self._console.is_terminal
+        self._bars = Progress(*columns, console=self._console, transient=True, disable=is_plain)
+        self._overall = self._bars.add_task(title, total=None)
+        self._jobs: dict[str, TaskID] = {}
+
+    def __enter__(self) -> Self:
+        self._bars.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._console.is_terminal:
+            self._bars.stop()
+
+    def read(self, line: str) -> bool:
+        """Take in a line of output, and say whether it was one about progress."""
+        if steps := _STEPS.match(line):
+            done, total = map(int, steps.groups())
+            description = f"{self._title}: {done} of {total} steps"
+            self._bars.update(self._overall, completed=done, total=total, description=description)
+        elif job := _JOB.match(line):
+            self._update_job(*job.groups())
+        return bool(steps or job)
+
+    def _update_job(self, name: str, message: str) -> None:
+        if name not in self._jobs or message == "started":
+            self._jobs[name] = self._bars.add_task(f"  {name}", total=None)
+        task = self._jobs[name]
+        if message == "done":
+            seconds = next(t.elapsed for t in self._bars.tasks if t.id == task)
+            self._bars.remove_task(self._jobs.pop(name))
+            self._console.print(f"done  {name} ({seconds:.0f} s)")
+        elif re.fullmatch(r"\d+%", message):
+            self._bars.update(task, completed=int(message[:-1]), total=100)
+        elif message != "started":
+            self._console.print(f"      {name}: {message}")

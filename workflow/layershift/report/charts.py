@@ -1,0 +1,138 @@
+"""The two kinds of chart, in Altair. The page and the figure files draw the same ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import altair as alt
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the difference.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
+SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right")
+FACET_SIZE, FACET_GAP = 132, 10
+
+CONFIG: dict[str, Any] = {
+    "font": "Helvetica, Arial, Liberation Sans, sans-serif",
+    "view": {"stroke": None},
+    "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": 400, "gridColor": "#eee"},
+    "legend": {"orient": "top", "labelFontSize": 12, "labelLimit": 110, "symbolOpacity": 1},
+    "header": {"labelFontSize": 11, "labelPadding": 3},
+    "title": {"anchor": "start", "fontSize": 14, "subtitleColor": "#555", "subtitleFontSize": 11},
+}
+
+
+class View(NamedTuple):
+    """What a reader can change about the axes."""
+
+    log: bool = False
+    relative_depth: bool = False
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A value by layer. Rows have series, layer, depth, value, low, high, and perhaps floor.
+
+    `palette` lists every series that could be shown, so that each has one colour everywhere.
+    """
+
+    y_title: str
+    series: Sequence[str]
+    palette: Sequence[str]
+    floor_title: str = ""
+    from_zero: bool = True
+    allows_log: bool = True
+
+    def views(self) -> list[View]:
+        logs = (False, True) if self.allows_log else (False,)
+        return [View(log, relative) for log in logs for relative in (False, True)]
+
+    def draw(self, data: Any, view: View) -> Any:
+        scale = alt.Scale(type="log") if view.log else alt.Scale(zero=self.from_zero)
+        y_axis = alt.Axis(
+            title=self.y_title, format="~g" if self.from_zero else ".2~f", tickCount=6
+        )
+        x = (
+            alt.X("depth:Q", title="Relative depth").axis(format="%", grid=False, tickCount=5)
+            if view.relative_depth
+            else alt.X("layer:Q", title="Layer").axis(format="d", tickMinStep=1, grid=False)
+        )
+        colour, shape = _by_series("series", self.series, self.palette)
+        base = alt.Chart(data).encode(x=x.scale(nice=False), color=colour)
+
+        def of(column: str) -> Any:
+            # A log scale has no place for 0, which is what layer 0 gives under cls pooling.
+            test = f"isValid(datum.{column})" + (f" && datum.{column} > 0" if view.log else "")
+            return base.transform_filter(test).encode(
+                y=alt.Y(f"{column}:Q", scale=scale, axis=y_axis)
+            )
+
+        tooltip = [
+            alt.Tooltip("series:N", title="series"),
+            alt.Tooltip("layer:Q"),
+            *(alt.Tooltip(f"{column}:Q", format=".3~g") for column in ("value", "low", "high")),
+        ]
+        layers = [of("low").mark_area(opacity=0.18).encode(y2="high:Q")]
+        if self.floor_title:
+            layers.append(of("floor").mark_line(strokeDash=[4, 3], strokeWidth=1.2))
+            tooltip.append(alt.Tooltip("floor:Q", title=self.floor_title, format=".3~g"))
+        points = of("value").mark_point(filled=True, size=36, opacity=1)
+        layers += [
+            of("value").mark_line(strokeWidth=1.8),
+            points.encode(shape=shape, tooltip=tooltip),
+        ]
+        return alt.layer(*layers).properties(width=340, height=220)
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """A panel of points per layer. Rows have panel, layer, of, x and y within ±100, perhaps text."""
+
+    series: Sequence[str]
+    palette: Sequence[str]
+
+    def views(self) -> list[View]:
+        return [View()]
+
+    def draw(self, data: Any, view: View, with_text: bool = False) -> Any:
+        scale, axis = alt.Scale(domain=[-105, 105], nice=False), {"labels": False, "ticks": False}
+        colour, shape = _by_series("of", self.series, self.palette)
+        text = [alt.Tooltip("text:N")] if with_text else []
+        return (
+            alt.Chart(data, view=alt.ViewBackground(stroke="#ccc"))
+            .mark_point(filled=True, size=16, opacity=0.6, aria=False)
+            .encode(
+                x=alt.X(
+                    "x:Q",
+                    title="PC 1",
+                    scale=scale,
+                    axis=alt.Axis(grid=False, domain=False, **axis),
+                ),
+                y=alt.Y(
+                    "y:Q",
+                    title="PC 2",
+                    scale=scale,
+                    axis=alt.Axis(grid=False, domain=False, **axis),
+                ),
+                color=colour,
+                shape=shape,
+                tooltip=[alt.Tooltip("of:N", title="domain"), *text],
+            )
+            .properties(width=FACET_SIZE, height=FACET_SIZE)
+            .facet(
+                alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("layer", op="min")),
+                columns=7,
+                spacing=FACET_GAP,
+            )
+        )
+
+
+def _by_series(field: str, series: Sequence[str], palette: Sequence[str]) -> tuple[Any, Any]:
+    def scale(choices: Sequence[str]) -> alt.Scale:
+        chosen = [choices[palette.index(name) % len(choices)] for name in series]
+        return alt.Scale(domain=list(series), range=chosen)
+
+    legend = alt.Legend(title=None, columns=3, symbolSize=70)
+    return (
+        alt.Color(f"{field}:N", scale=scale(COLOURS), legend=legend),
+        alt.Shape(f"{field}:N", scale=scale(SHAPES), legend=legend),
+    )

@@ -1,0 +1,156 @@
+"""Putting each of the paper's claims to the models, domains and measures of a study."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from layershift.report import claim_rules as rules
+from layershift.report.evidence import Evidence
+from layershift.study import Source
+from layershift.tables import frame
+
+Rows = Iterator[dict[str, Any]]
+
+# What each claim says, and what a study needs for it.
+CLAIMS = {
+    "rises_with_depth": ("CORAL and CMD rise with depth; MK-MMD does not clearly", "`domains`"),
+    "last_layer_drops": ("Divergence falls at the last layer", "`domains`"),
+    "larger_is_lower": ("A larger model's divergence is lower", "a model with `larger_than`"),
+    "roberta_is_flat": ("RoBERTa varies less across layers than BERT", "both, equally deep"),
+    "adapted_is_higher": (
+        "An adapted model is at or above its base",
+        "a model with `adapted_from`",
+    ),
+    "distilled_is_higher": (
+        "A distilled model is above its teacher",
+        "a model with `distilled_from`",
+    ),
+    "upper_layers_cluster": ("Upper layers cluster by domain more", "`domains`"),
+    "probes_peak_together": (
+        "A probe peaks at one layer in both domains",
+        "a probe with two tests",
+    ),
+}
+_BASELINE_KEY = {
+    "larger_is_lower": "larger_than",
+    "adapted_is_higher": "adapted_from",
+    "distilled_is_higher": "distilled_from",
+}
+_PAPERS_PEAK = {"pos": 5, "ner": 10, "coref": 8}
+
+
+def judge_claims(evidence: Evidence) -> pd.DataFrame:
+    found = [*_of_each_model(evidence), *_of_pairs(evidence), *_of_probes(evidence)]
+    rows = []
+    for claim, (_, needs) in CLAIMS.items():
+        lacking = {"claim": claim, "verdict": "not run", "evidence": f"The study needs {needs}."}
+        rows += [row for row in found if row["claim"] == claim] or [lacking]
+    return frame("claims", rows)
+
+
+def _of_each_model(evidence: Evidence) -> Rows:
+    measures = evidence.study.measures
+    for rule, own in (
+        (rules.rises_with_depth, measures),
+        (rules.last_layer_drops, measures),
+        (rules.upper_layers_cluster, ["nmi"]),
+    ):
+        for model in evidence.study.models:
+            for keys, curves in _cases(evidence, [model.name], own):
+                judgement = curves and rule(curves[0], keys["measure"])
+                yield _row(evidence, rule.__name__, keys, judgement or None)
+
+
+def _of_pairs(evidence: Evidence) -> Rows:
+    measures = evidence.study.measures
+    for (claim, key), model in itertools.product(_BASELINE_KEY.items(), evidence.study.models):
+        if baseline := getattr(model, key):
+            cases = _cases(evidence, [model.name, baseline], measures)
+            for (keys, curves), alignment in itertools.product(cases, ("index", "depth")):
+                judgement = curves and rules.compare_models(claim, curves[0], curves[1], alignment)
+                yield _row(evidence, claim, keys | {"alignment": alignment}, judgement or None)
+    for pair in _robertas_and_berts(evidence):
+        for keys, curves in _cases(evidence, pair, measures):
+            judgement = curves and rules.roberta_is_flat(*curves)
+            yield _row(evidence, "roberta_is_flat", keys, judgement or None)
+
+
+def _robertas_and_berts(evidence: Evidence) -> list[tuple[str, str]]:
+    facts = evidence.rows("models").drop_duplicates("model").set_index("model")
+    plain = [
+        model.name
+        for model in evidence.study.active_models
+        if model.name in facts.index
+        and not (model.random_weights or model.adapted_from or model.distilled_from)
+    ]
+    return [
+        (a, b)
+        for a, b in itertools.permutations(plain, 2)
+        if (facts.at[a, "architecture"], facts.at[b, "architecture"]) == ("roberta", "bert")
+        and facts.at[a, "layers"] == facts.at[b, "layers"]
+    ]
+
+
+def _cases(
+    evidence: Evidence, models: Sequence[str], measures: Sequence[str]
+) -> Iterator[tuple[dict[str, str], list[np.ndarray]]]:
+    """Each case's keys with the models' curves, or with none where the models cannot be compared."""
+    names = dict(zip(("model", "baseline_model"), models, strict=False))
+    shared = [p for p in evidence.poolings(models[0]) if p in evidence.poolings(models[-1])]
+    for pooling, domain, measure in itertools.product(
+        shared or [""], evidence.domains[1:], measures
+    ):
+        curves = [evidence.curves(m, pooling, domain, measure) for m in models if pooling]
+        keys = {"pooling": pooling, "domain": domain, "measure": measure}
+        yield names | keys, [curve.to_numpy()[:, 1:] for curve in curves]
+
+
+def _row(
+    evidence: Evidence, claim: str, keys: dict[str, str], judgement: rules.Judgement | None
+) -> dict[str, str]:
+    if judgement is None:
+        skipped = [
+            m
+            for m in evidence.study.skip_models
+            if m in (keys["model"], keys.get("baseline_model"))
+        ]
+        why = f"{skipped[0]} is in skip_models." if skipped else "The models share no pooling."
+        return {"claim": claim, **keys, "verdict": "not run", "evidence": why}
+    sources = [d for d in evidence.study.domains if d.name in (evidence.reference, keys["domain"])]
+    text = f"{judgement.evidence} {_data_note(evidence, sources)}"
+    return {"claim": claim, **keys, "verdict": judgement.verdict, "evidence": text}
+
+
+def _of_probes(evidence: Evidence) -> Rows:
+    for probe in evidence.probes:
+        for model, test in itertools.product(evidence.study.models_of(probe), probe.test[1:]):
+            curves = [
+                evidence.probe_curve(probe.name, model, t.name) for t in (probe.test[0], test)
+            ]
+            verdict, text = rules.probes_peak_together(
+                [curve.index[curve["best"]][0] for curve in curves],
+                [list(curve.index[curve["tied"]]) for curve in curves],
+                len(curves[0]),
+            )
+            if probe.task in _PAPERS_PEAK:
+                text += f" The paper has layer {_PAPERS_PEAK[probe.task]} for bert-base."
+            yield {
+                "claim": "probes_peak_together",
+                "model": model,
+                "domain": test.name,
+                "probe": probe.name,
+                "verdict": verdict,
+                "evidence": f"{text} {_data_note(evidence, [probe.train, probe.test[0], test])}",
+            }
+
+
+def _data_note(evidence: Evidence, sources: Sequence[Source]) -> str:
+    names = list(dict.fromkeys(name for source in sources for name in source.corpus))
+    if not names:
+        return "On the study's own files."
+    is_sample = any("model-labelled" in evidence.corpora[name]["citation"] for name in names)
+    kind = "model-written, model-labelled " if is_sample else ""
+    return f"On {kind}stand-in data, not the paper's: {', '.join(names)}."

@@ -1,0 +1,88 @@
+"""All that a report rests on, with the cuts through it that several of its parts need."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from layershift.study import Probe, Study
+from layershift.tables import frame
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`texts` holds each domain's sample, and is empty when the report may not show texts."""
+
+    study: Study
+    tables: Mapping[str, pd.DataFrame]
+    texts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    counts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    revisions: Mapping[str, str] = field(default_factory=dict)
+    corpora: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    def rows(self, table: str, **keys: Any) -> pd.DataFrame:
+        """The rows of a table that have these keys. A table that the study lacks has none."""
+        data = self.tables[table] if table in self.tables else frame(table, [])
+        for key, value in keys.items():
+            data = data[data[key] == value]
+        return data
+
+    @property
+    def models(self) -> list[str]:
+        return [model.name for model in self.study.active_models]
+
+    @property
+    def trained_models(self) -> list[str]:
+        """Models with random weights are controls, and no finding is about them alone."""
+        trained = [model.name for model in self.study.active_models if not model.random_weights]
+        return trained or self.models
+
+    @property
+    def domains(self) -> list[str]:
+        return [domain.name for domain in self.study.domains]
+
+    @property
+    def reference(self) -> str:
+        return self.domains[0]
+
+    @property
+    def probes(self) -> list[Probe]:
+        return [probe for probe in self.study.probes if self.study.models_of(probe)]
+
+    @functools.cached_property
+    def default_pooling(self) -> dict[str, str]:
+        return dict(self.rows("models")[["model", "default_pooling"]].to_numpy())
+
+    def poolings(self, model: str) -> list[str]:
+        return list(self.rows("scale", model=model)["pooling"].unique())
+
+    def curves(self, model: str, pooling: str, domain: str, measure: str) -> pd.DataFrame:
+        """A domain against the reference, as [splits, layers]. The measure may be `nmi`."""
+        return self._curves[model, pooling, self.reference, domain, measure]
+
+    def floor(self, model: str, pooling: str, domain: str, measure: str) -> pd.DataFrame | None:
+        """The mean of the two domains' noise floors, as [splits - 1, layers]."""
+        floors = [
+            self._curves.get((model, pooling, d, d, measure)) for d in (self.reference, domain)
+        ]
+        return None if floors[0] is None else (floors[0] + floors[1]) / 2
+
+    def chosen_layer(self, probe: str, model: str) -> int:
+        """The layer that a probe does best at on the source domain's dev set."""
+        best = self.rows("probe_intervals", probe=probe, model=model, dataset="dev", best=True)
+        return int(best["layer"].iloc[0])
+
+    def probe_curve(self, probe: str, model: str, dataset: str) -> pd.DataFrame:
+        rows = self.rows("probe_intervals", probe=probe, model=model, dataset=dataset)
+        return rows.set_index("layer")
+
+    @functools.cached_property
+    def _curves(self) -> dict[tuple[str, ...], pd.DataFrame]:
+        nmi = self.rows("clustering").rename(columns={"nmi": "value"}).assign(measure="nmi")
+        both = pd.concat([table for table in (self.rows("divergence"), nmi) if len(table)])
+        return {
+            keys: rows.pivot(index="split", columns="layer", values="value")
+            for keys, rows in both.groupby(["model", "pooling", "reference", "domain", "measure"])
+        }

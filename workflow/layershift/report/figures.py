@@ -1,0 +1,59 @@
+"""Every chart as an SVG and a PNG file. None holds any of the user's text."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import vl_convert
+
+from layershift.report.charts import CONFIG, View
+from layershift.report.panels import Panel
+
+_PNG_SCALE = 2
+
+
+def write_figures(folder: Path, panels: Iterable[Panel]) -> None:
+    for panel in panels:
+        for single in _one_per_pooling(panel):
+            write_figure(folder / single.name, [single])
+
+
+def write_figure(stem: Path, panels: list[Panel], columns: int = 1) -> None:
+    """Draw panels side by side into <stem>.svg and <stem>.png."""
+    specs = [_spec(panel, f"rows{index}") for index, panel in enumerate(panels)]
+    independent = {"color": "independent", "shape": "independent"}
+    spec = {
+        "concat": specs,
+        "columns": columns,
+        "resolve": {"scale": independent, "legend": independent},
+        "config": CONFIG,
+        "datasets": {
+            f"rows{index}": json.loads(panel.rows.to_json(orient="records", double_precision=15))
+            for index, panel in enumerate(panels)
+        },
+    }
+    svg = vl_convert.vegalite_to_svg(spec)
+    stem.with_name(f"{stem.name}.svg").write_text(svg, encoding="utf-8")
+    stem.with_name(f"{stem.name}.png").write_bytes(vl_convert.svg_to_png(svg, scale=_PNG_SCALE))
+
+
+def _spec(panel: Panel, data: str) -> dict[str, Any]:
+    chart = panel.chart.draw(alt.NamedData(data), View())
+    spec = chart.properties(title=alt.Title(panel.title, subtitle=panel.note)).to_dict(
+        validate=False
+    )
+    return {key: value for key, value in spec.items() if key not in ("$schema", "config")}
+
+
+def _one_per_pooling(panel: Panel) -> Iterator[Panel]:
+    """The page lets the reader choose among a model's poolings. A file has to be of one."""
+    if "pooling" not in panel.rows or panel.rows.groupby("model")["pooling"].nunique().max() == 1:
+        yield panel
+        return
+    for pooling, rows in panel.rows.groupby("pooling"):
+        yield replace(
+            panel, name=f"{panel.name}-{pooling}", title=f"{panel.title} ({pooling})", rows=rows
+        )

@@ -1,0 +1,251 @@
+"""The tables that the page prints, with every cell as text."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from layershift.report.claims import CLAIMS
+from layershift.report.evidence import Evidence
+from layershift.report.wording import METRICS, layer_ranges
+from layershift.study import Probe
+
+LEVEL = 0.05
+_MIN_TARGETS_PER_LABEL = 10
+_LABELS_LISTED = 5
+
+Row = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A table with its caption. `hints` gives cells, by row and column, a text to show on hover."""
+
+    caption: str
+    rows: pd.DataFrame
+    hints: pd.DataFrame | None = None
+
+
+def listing(caption: str, rows: Iterable[Row]) -> Listing:
+    return Listing(caption, pd.DataFrame(list(rows), dtype=object).fillna(""))
+
+
+def models(evidence: Evidence) -> Listing:
+    rows = []
+    for model in evidence.study.active_models:
+        row: dict[str, object] = {"Model": model.name + " (random weights)" * model.random_weights}
+        facts = evidence.rows("models", model=model.name)
+        if len(facts):
+            first = facts.iloc[0]
+            row["Layers × width"] = f"{first['layers']} × {first['hidden']}"
+            row["Pooling"] = ", ".join(evidence.poolings(model.name))
+        for probe in evidence.probes:
+            if model.name in evidence.study.models_of(probe):
+                layer = evidence.chosen_layer(probe.name, model.name)
+                curves = {
+                    t.name: evidence.probe_curve(probe.name, model.name, t.name) for t in probe.test
+                }
+                scores = [f"{name} {c.at[layer, 'value']:.3f}" for name, c in curves.items()]
+                row[f"Probe {probe.name}"] = "\n".join([f"layer {layer}", *scores])
+        if len(facts):
+            by_domain = list(facts.itertuples())
+            row["Pieces per word"] = "\n".join(
+                f"{f.domain} {f.pieces_per_word:.2f}" for f in by_domain
+            )
+            row["Truncated"] = "\n".join(f"{f.domain} {f.truncated:.1%}" for f in by_domain)
+            where = f"{first['threads']} thread(s)" if first["device"] == "cpu" else first["device"]
+            row["Tokens/s"] = f"{facts['tokens_per_second'].mean():,.0f}\non {where}"
+        rows.append(row)
+    return listing(
+        "Probe scores are at the layer chosen on the dev set." * bool(evidence.probes), rows
+    )
+
+
+def significance(evidence: Evidence) -> Listing:
+    tests = evidence.rows("significance").query("reference != domain")
+    rows = []
+    for keys, own in tests.groupby(["model", "pooling", "domain", "measure"], sort=False):
+        worst = own.groupby("layer")["p_adjusted"].max()
+        differing = worst[worst <= LEVEL]
+        rows.append(
+            dict(zip(("Model", "Pooling", "Domain", "Measure"), keys, strict=True))
+            | {"Layers that differ": layer_ranges(differing.index) or "none"}
+            | {"Their largest p": f"{differing.max():.3f}" if len(differing) else ""}
+        )
+    caption = (
+        f"Layers where the domain differs from the reference in every split: p ≤ {LEVEL} over "
+        f"{evidence.study.permutations} permutations, corrected across layers."
+    )
+    return listing(caption, rows)
+
+
+def bag_of_words(evidence: Evidence) -> Listing:
+    splits = evidence.rows("bag_of_words").groupby("domain", sort=False)["a_distance"]
+    return listing(
+        "The same from TF-IDF counts, with no language model.",
+        (
+            {"Domain": d, "A-distance": f"{v.mean():.2f}", "Accuracy": f"{0.5 + v.mean() / 4:.1%}"}
+            for d, v in splits
+        ),
+    )
+
+
+def best_layers(evidence: Evidence, probe: Probe) -> Listing:
+    rows = []
+    for model in evidence.study.models_of(probe):
+        for test in probe.test:
+            curve = evidence.probe_curve(probe.name, model, test.name)
+            best = curve[curve["best"]].iloc[0]
+            keys = {
+                "probe": probe.name,
+                "model": model,
+                "dataset": test.name,
+                "metric": best["metric"],
+            }
+            others = evidence.rows("probes", **keys).query("method != 'probe'")
+            centre = evidence.rows(
+                "probes", probe=probe.name, model=model, metric="centre_of_gravity"
+            )
+            rows.append(
+                {
+                    "Model": model,
+                    "Test set": test.name,
+                    "Best layer": best.name,
+                    METRICS[
+                        best["metric"]
+                    ]: f"{best['value']:.3f} ({best['low']:.3f}–{best['high']:.3f})",
+                    "Cannot be told from it": layer_ranges(
+                        curve.index[curve["tied"]].drop(best.name)
+                    ),
+                }
+                | {
+                    m.replace("_", " "): f"{v.mean():.3f}"
+                    for m, v in others.groupby("method")["value"]
+                }
+                | ({"Centre of gravity": f"{centre['value'].mean():.1f}"} if len(centre) else {})
+            )
+    return listing("Each test set's best layer, in hindsight, beside the baselines.", rows)
+
+
+def losing_labels(evidence: Evidence, probe: Probe) -> Listing:
+    caption = (
+        f"The labels whose F1 falls most from {probe.test[0].name}, at the layer chosen on the dev "
+        f"set, among those with {_MIN_TARGETS_PER_LABEL} targets or more in both."
+    )
+    return listing(caption, _losses(evidence, probe))
+
+
+def _losses(evidence: Evidence, probe: Probe) -> Iterator[Row]:
+    data = evidence.rows("probe_data", probe=probe.name).query("status != 'dropped'")
+    common = data[data["targets"] >= _MIN_TARGETS_PER_LABEL][["dataset", "label"]]
+    source = probe.test[0].name
+    for model in evidence.study.models_of(probe):
+        keys = {
+            "probe": probe.name,
+            "model": model,
+            "layer": evidence.chosen_layer(probe.name, model),
+        }
+        scores = evidence.rows("probes", **keys, method="probe", metric="f1").merge(common)
+        f1 = scores.groupby(["label", "dataset"])["value"].mean().unstack()
+        f1 = f1.reindex(columns=[test.name for test in probe.test])
+        for test in probe.test[1:]:
+            loss = f1[source] - f1[test.name]
+            for label, lost in loss[loss > 0].nlargest(_LABELS_LISTED).items():
+                yield {
+                    "Model": model,
+                    "Test set": test.name,
+                    "Label": label,
+                    f"F1 on {source}": f"{f1.at[label, source]:.2f}",
+                    "F1 here": f"{f1.at[label, test.name]:.2f}",
+                    "Loss": f"{lost:.2f}",
+                }
+
+
+def probe_data(evidence: Evidence, probe: Probe) -> Listing:
+    def counted(rows: pd.DataFrame) -> str:
+        return ", ".join(f"{r.label} ({r.targets:,})" for r in rows.itertuples()) or "none"
+
+    return listing(
+        "A label that training never saw counts as a miss each time.",
+        (
+            {
+                "Dataset": name,
+                "Sentences with targets": f"{own['sentences'].iloc[0]:,}",
+                "Targets": f"{own[own['status'] != 'dropped']['targets'].sum():,}",
+                "Unseen in training": counted(own[own["status"] == "unseen"]),
+                "Dropped": counted(own[own["status"] == "dropped"]),
+            }
+            for name, own in evidence.rows("probe_data", probe=probe.name).groupby(
+                "dataset", sort=False
+            )
+        ),
+    )
+
+
+def claim(claims: pd.DataFrame, name: str) -> Listing:
+    """A claim's verdicts with a column for each measure, and the evidence for each as its hint."""
+    own = claims[claims["claim"] == name].replace({"measure": {"": "verdict"}})
+    keys = ["probe", "model", "baseline_model", "pooling", "domain", "alignment"]
+    verdicts, hints = (
+        own.pivot_table(column, keys, "measure", aggfunc="first", sort=False).reset_index()
+        for column in ("verdict", "evidence")
+    )
+    used = [column for column in verdicts if verdicts[column].ne("").any()]
+    return Listing(f"{name}: {CLAIMS[name][0]}.", verdicts[used], hints.drop(columns=keys))
+
+
+def typical_texts(evidence: Evidence, model: str, pooling: str, domain: str) -> Listing:
+    ends = evidence.rows("typicality", model=model, pooling=pooling, domain=domain)
+    return listing(
+        f"{domain}, by the last layer of {model} ({pooling})",
+        (
+            {
+                "": "most" if rank < len(ends) / 2 else "least",
+                "Typicality": f"{end.typicality:+.2f}",
+                "Text": evidence.texts[domain][end.row],
+            }
+            for rank, end in enumerate(ends.itertuples())
+        ),
+    )
+
+
+def samples(evidence: Evidence) -> Listing:
+    def dropped(counts: Mapping) -> str:
+        return "\n".join(
+            f"{'about ' * (why == 'duplicate' and not counts['duplicates_are_exact'])}"
+            f"{count:,} {why.replace('_', ' ')}"
+            for why, count in counts["dropped"].items()
+        )
+
+    return listing(
+        "Language is checked only on texts that could enter the sample, so that count is of those.",
+        (
+            {
+                "Domain": domain.name,
+                "From": ", ".join(domain.corpus or domain.files),
+                "Read": f"{counts['read']:,}",
+                "Dropped": dropped(counts) or "none",
+                "Sampled": f"{counts['sampled']:,}",
+                "Documents": f"{counts['documents']:,}",
+                "Mean words": f"{counts['mean_words']:.1f}",
+            }
+            for domain, counts in zip(evidence.study.domains, evidence.counts.values(), strict=True)
+        ),
+    )
+
+
+def corpora(evidence: Evidence) -> Listing:
+    columns = ("name", "description", "licence", "citation")
+    return listing(
+        "", ({c.title(): entry[c] for c in columns} for entry in evidence.corpora.values())
+    )
+
+
+def revisions(evidence: Evidence) -> Listing:
+    return listing(
+        "A revision is a commit on the hub, or the hash of a folder's files.",
+        (
+            {"Model": m.name, "Id": m.id, "Revision": evidence.revisions.get(m.name, "skipped")}
+            for m in evidence.study.models
+        ),
+    )

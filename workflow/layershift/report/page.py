@@ -1,0 +1,96 @@
+"""The report as one HTML file that needs no network."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import jinja2
+import pandas as pd
+import vl_convert
+import yaml
+
+from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Scatter, View
+from layershift.report.contents import Section, caveats
+from layershift.report.evidence import Evidence
+from layershift.report.findings import Finding
+from layershift.report.panels import Panel, shown_measures
+from layershift.report.wording import MEASURES
+
+_TEMPLATE = Path(__file__).parent / "template"
+_LONGEST_TEXT = 400  # characters in a tooltip
+
+
+def render_page(evidence: Evidence, findings: list[Finding], sections: list[Section]) -> str:
+    panels = [panel for section in sections for block in section.blocks for panel in block.panels]
+    poolings = list(dict.fromkeys(p for m in evidence.models for p in evidence.poolings(m)))
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    settings = evidence.study.model_dump(exclude_unset=True) | evidence.study.model_dump(
+        include={"seed", "sample", "embed", "measures", "permutations"}
+    )
+    return environment.get_template("report.html").render(
+        study=evidence.study,
+        findings=findings,
+        sections=sections,
+        caveats=caveats(evidence, [c for domain in evidence.study.domains for c in domain.corpus]),
+        settings=yaml.safe_dump(
+            settings, sort_keys=False, allow_unicode=True, default_flow_style=None
+        ),
+        choices={
+            "model": {name: name for name in evidence.models},
+            "domain": {name: name for name in evidence.domains[1:]},
+            "measure": {name: MEASURES[name][0] for name in shown_measures(evidence)},
+            "pooling": {name: name for name in poolings},
+        },
+        data={
+            "panels": [_for_script(panel, bool(evidence.texts)) for panel in panels],
+            "config": CONFIG,
+            "facetWidth": FACET_SIZE + FACET_GAP,
+            "firstModel": evidence.trained_models[0],
+            "defaultPooling": evidence.default_pooling,
+            "texts": _texts_of_points(evidence),
+        },
+        vega=vl_convert.javascript_bundle(),
+    )
+
+
+def _for_script(panel: Panel, with_text: bool) -> dict[str, Any]:
+    rows, chart = alt.NamedData("rows"), panel.chart
+    if isinstance(chart, Scatter):
+        charts = {View(): chart.draw(rows, View(), with_text)}
+    else:
+        charts = {view: chart.draw(rows, view) for view in chart.views()}
+    return {
+        "specs": [
+            view._asdict() | {"spec": c.to_dict(validate=False)} for view, c in charts.items()
+        ],
+        "columns": {name: _column(values) for name, values in panel.rows.items()},
+    }
+
+
+def _column(values: pd.Series) -> dict[str, list[Any]]:
+    """Each distinct name once, and numbers to four digits: this keeps a large study's page small."""
+    if pd.api.types.is_float_dtype(values):
+        return {"values": [None if math.isnan(v) else float(f"{v:.4g}") for v in values]}
+    if pd.api.types.is_numeric_dtype(values):
+        return {"values": values.tolist()}
+    codes, names = pd.factorize(values)
+    return {"values": codes.tolist(), "names": names.tolist()}
+
+
+def _texts_of_points(evidence: Evidence) -> dict[str, dict[int, str]]:
+    shown = evidence.rows("projection")["row"].unique().tolist()
+    return {
+        domain: {
+            row: texts[row][:_LONGEST_TEXT] + "…" * (len(texts[row]) > _LONGEST_TEXT)
+            for row in shown
+        }
+        for domain, texts in evidence.texts.items()
+    }
