@@ -4,6 +4,8 @@ corpora -> sample -> embed -> divergence, clustering, projection -> tables -> re
 annotated corpora -> words -> states -> probes ---------------------^
 """
 
+import atexit
+
 from snakemake.utils import min_version
 
 min_version("9.27")
@@ -32,4 +34,4 @@ onsuccess:
 
 
 onerror:
-    print_failures(OUT / "logs")
+    atexit.register(print_failures, OUT / "logs")  # after Snakemake's own last words

@@ -49,8 +49,8 @@ def model_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def language_model(tmp_path_factory):
     words = {
-        "en": [*"good morning my friends".split(), *" ".join(tiny.texts("chat", 9)).split()],
-        "de": "guten morgen meine freunde und der hund ist sehr schön".split(),
+        "en": [*["good", "morning", "my", "friends"], *" ".join(tiny.texts("chat", 9)).split()],
+        "de": ["guten", "morgen", "meine", "freunde", "und", "der", "hund", "ist", "sehr", "schön"],
     }
     folder, rng = tmp_path_factory.mktemp("fasttext"), random.Random(0)
     lines = [f"__label__{k} {' '.join(rng.choices(words[k], k=5))}\n" for k in [*words] * 300]

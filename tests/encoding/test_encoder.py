@@ -156,7 +156,17 @@ def test_windows_keep_every_piece_exactly_once(capacity):
 def test_compare_gives_the_divergence_table(encoder):
     a, b, model = tiny.texts("garden", 30), tiny.texts("clinic", 20), encoder("bert")
     table = compare({"a": a, "b": b}, model, measures=["coral"])
-    assert list(table) == "model pooling reference domain layer measure split value n".split()
+    assert list(table) == [
+        "model",
+        "pooling",
+        "reference",
+        "domain",
+        "layer",
+        "measure",
+        "split",
+        "value",
+        "n",
+    ]
     assert table["value"].tolist() == [*map(divergence, model.embed(a), model.embed(b))]
     floors = compare({"a": a, "b": b}, model, splits=3).query("reference == domain")
     assert set(zip(floors["domain"], floors["split"], strict=True)) == {

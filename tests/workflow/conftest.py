@@ -76,8 +76,9 @@ class Project:
 
 def _write_data(data):
     data.mkdir(parents=True)
+    hostile = [f"{text} {number}" for text in HOSTILE for number in range(10)]
     (data / "garden {1}.txt").write_text(
-        "\n".join([*tiny.texts("garden", 117), *HOSTILE, "", HOSTILE[0]])
+        "\n".join([*tiny.texts("garden", 90), *hostile, "", hostile[0]])
     )
     tweets = [f"{text} @bob" for text in tiny.texts("chat", 150)] + ["guten morgen meine freunde"]
     (data / "chat.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in tweets))

@@ -34,7 +34,7 @@ def test_too_few_texts_is_said_last_by_bare_snakemake_too(fresh):
     said = message(fresh.run(sample={"size": 45, "splits": 3}))
     assert said.startswith("The domain 'garden' has 120 usable texts") and "\n" not in said
     bare = fresh.snakemake("--keep-going", "prepare", sample={"size": 45, "splits": 3})
-    assert said in bare.stderr.strip().splitlines()[-4:] and "Traceback" not in bare.stderr
+    assert bare.stderr.strip().endswith(said) and "Traceback" not in bare.stderr
     assert (fresh.results / "samples/chat.jsonl").is_file()
 
 
@@ -46,7 +46,6 @@ def test_no_network_is_named_as_the_cause(fresh):
 
 
 def test_arguments_after_the_dashes_go_to_snakemake(fresh):
-    fresh.run("--help")
     done = fresh.call(
         "layershift", "run", "--", "--configfile", "study.yaml", "-n", "--config", "study=other"
     )

@@ -70,10 +70,10 @@ def test_the_controls_change_the_charts(page):
 
 
 def test_users_text_shows_on_hover_and_stays_text(page):
-    hostile = page.evaluate(
+    texts = page.evaluate(
         "Object.values(JSON.parse(document.getElementById('report-data').textContent).texts.garden)"
     )
-    assert "</script><b id=injected>x y z" in hostile
+    assert any(text.startswith("</script><b id=injected>") for text in texts)
     canvas = page.locator("#pca figure:visible canvas")
     canvas.scroll_into_view_if_needed()
     seen = page.evaluate(
@@ -89,7 +89,7 @@ def test_users_text_shows_on_hover_and_stays_text(page):
         }""",
         canvas.element_handle(),
     )
-    assert len(set(seen) & set(hostile)) > 10 and any("<" in text for text in seen)
+    assert len(set(seen) & set(texts)) > 10 and any("<" in text for text in seen)
     assert page.locator("#injected, img").count() == 0
 
 

@@ -57,7 +57,6 @@ def read_table(path: Path) -> pd.DataFrame:
         dtype=dict.fromkeys(_TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     data = frame(path.stem, data)
     for column in data.columns.intersection(_TEXT_COLUMNS):

@@ -85,17 +85,16 @@ class Lines:
 
 @dataclass(frozen=True)
 class Scatter:
-    """A panel of points per layer. Rows have panel, layer, of, x and y within ±100, perhaps text."""
+    """A panel of points per layer. Rows have panel, layer, of, and x and y within ±100."""
 
     series: Sequence[str]
-    palette: Sequence[str]
 
     def views(self) -> list[View]:
         return [View()]
 
     def draw(self, data: Any, view: View, with_text: bool = False) -> Any:
         scale, axis = alt.Scale(domain=[-105, 105], nice=False), {"labels": False, "ticks": False}
-        colour, shape = _by_series("of", self.series, self.palette)
+        colour, shape = _by_series("of", self.series, self.series)
         text = [alt.Tooltip("text:N")] if with_text else []
         return (
             alt.Chart(data, view=alt.ViewBackground(stroke="#ccc"))

@@ -97,7 +97,7 @@ def _robertas_and_berts(evidence: Evidence) -> list[tuple[str, str]]:
 def _cases(
     evidence: Evidence, models: Sequence[str], measures: Sequence[str]
 ) -> Iterator[tuple[dict[str, str], list[np.ndarray]]]:
-    """Each case's keys with the models' curves, or with none where the models cannot be compared."""
+    """Each case's keys with the models' curves, or with none if there is nothing to compare."""
     names = dict(zip(("model", "baseline_model"), models, strict=False))
     shared = [p for p in evidence.poolings(models[0]) if p in evidence.poolings(models[-1])]
     for pooling, domain, measure in itertools.product(

@@ -86,18 +86,19 @@ def _furthest(lead: _Lead) -> Iterator[str]:
         shares = {d: of.curves(d, "variance_share").mean(axis=1) for d in of.domains}
         return sorted(shares.items(), key=lambda item: -item[1].mean())
 
-    evidence = lead.evidence
+    evidence, reference = lead.evidence, lead.evidence.reference
     (first, top), *rest = ranking(lead)
     against = "".join(f", against {share.mean():.1%} for {name}" for name, share in rest)
     figures = f"domain is {top.mean():.1%} of the variation, averaged over layers{against}."
     if lead.is_noise(first, "variance_share"):
-        yield f"To {lead.model}, no domain is further from {evidence.reference} than sampling noise."
+        yield f"To {lead.model}, no domain is further from {reference} than sampling noise."
     elif not rest:
-        yield f"Between {first} and {evidence.reference} in {lead.model}, {figures}"
+        yield f"Between {first} and {reference} in {lead.model}, {figures}"
     elif lead.can_tell and not _exceeds(top, rest[0][1]):
-        yield f"The sample is too small to rank {first} and {rest[0][0]}. For {first} in {lead.model}, {figures}"
+        yield f"The sample is too small to rank {first} and {rest[0][0]}."
+        yield f"For {first} in {lead.model}, {figures}"
     else:
-        yield f"To {lead.model}, {first} is furthest from {evidence.reference}: {figures}"
+        yield f"To {lead.model}, {first} is furthest from {reference}: {figures}"
         others = {m: ranking(_Lead(evidence, m))[0][0] for m in evidence.trained_models[1:]}
         if differing := [f"{m} puts {name} first" for m, name in others.items() if name != first]:
             yield f"But {listing(differing)}."
@@ -125,12 +126,12 @@ def _dominant(lead: _Lead) -> Iterator[str]:
             yield f"For {domain}, at none that this sample can show."
             continue
         share, nmi = (lead.curves(domain, m).mean() for m in ("variance_share", "nmi"))
-        clustered = nmi.index[nmi >= _CLUSTERS_CLEARLY]
+        clustered = list(nmi.index[nmi >= _CLUSTERS_CLEARLY])
         yield (
             f"For {domain}, domain's share is highest at "
             f"{layers_named(share.index[share >= _NEAR_PEAK * share.max()])} of {lead.model} "
             f"(up to {share.max():.0%}) and lowest at layer {share.idxmin()} ({share.min():.0%}); "
-            f"k-means finds the domains at {layers_named(clustered) if len(clustered) else 'no layer'}."
+            f"k-means finds the domains at {layers_named(clustered) if clustered else 'no layer'}."
         )
     if not all(lead.is_noise(domain, "variance_share") for domain in lead.domains):
         yield "To select or cluster texts by domain, use a layer where the share is high."
@@ -164,8 +165,8 @@ def _truncation_warning(evidence: Evidence) -> Iterator[Finding]:
     if (worst := facts.loc[facts["truncated"].idxmax()])["truncated"] > _MUCH_TRUNCATION:
         yield Finding(
             "Did the models read the whole texts?",
-            f"No. {worst['model']} cut {worst['truncated']:.0%} of {worst['domain']}, so only their "
-            "beginnings count. Set `sentences: true` on that domain, or raise `max_length`.",
+            f"No. {worst['model']} cut {worst['truncated']:.0%} of {worst['domain']}, so only "
+            "their beginnings count. Set `sentences: true` on that domain.",
             "models",
         )
 
@@ -177,10 +178,8 @@ def _probe_findings(evidence: Evidence) -> Iterator[Finding]:
         model = max(models, key=lambda m: evidence.probe_curve(probe.name, m, "dev")["value"].max())
         layer = evidence.chosen_layer(probe.name, model)
         curves = {t.name: evidence.probe_curve(probe.name, model, t.name) for t in probe.test}
-        scores = [
-            f"{c.at[layer, 'value']:.3f} on {name} ({c.at[layer, 'low']:.2f}–{c.at[layer, 'high']:.2f})"
-            for name, c in curves.items()
-        ]
+        template = "{value:.3f} on {name} ({low:.2f}–{high:.2f})"
+        scores = [template.format(name=name, **curve.loc[layer]) for name, curve in curves.items()]
         metric = METRICS[curves[probe.test[0].name].at[layer, "metric"]]
         text = f"{model} at layer {layer}, chosen on the dev set: {metric} {listing(scores)}."
         text += "".join(_hindsight(evidence, probe.name, models, model, layer, n) for n in curves)

@@ -53,7 +53,7 @@ def models(evidence: Evidence) -> Listing:
                 f"{f.domain} {f.pieces_per_word:.2f}" for f in by_domain
             )
             row["Truncated"] = "\n".join(f"{f.domain} {f.truncated:.1%}" for f in by_domain)
-            where = f"{first['threads']} thread(s)" if first["device"] == "cpu" else first["device"]
+            where = f"{first['threads']} × CPU" if first["device"] == "cpu" else first["device"]
             row["Tokens/s"] = f"{facts['tokens_per_second'].mean():,.0f}\non {where}"
         rows.append(row)
     return listing(

@@ -76,7 +76,7 @@ def _for_script(panel: Panel, with_text: bool) -> dict[str, Any]:
 
 
 def _column(values: pd.Series) -> dict[str, list[Any]]:
-    """Each distinct name once, and numbers to four digits: this keeps a large study's page small."""
+    """Each distinct name once, and numbers to four digits, to keep the page small."""
     if pd.api.types.is_float_dtype(values):
         return {"values": [None if math.isnan(v) else float(f"{v:.4g}") for v in values]}
     if pd.api.types.is_numeric_dtype(values):

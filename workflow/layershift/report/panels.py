@@ -69,7 +69,7 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
 def scale_panel(evidence: Evidence, domain: str) -> Panel:
     rows = evidence.rows("scale", domain=domain).rename(columns={"scale": "value"})
     depth = rows["layer"] / rows.groupby("model")["layer"].transform("max")
-    rows = rows.assign(series=rows["model"], depth=depth, low=np.nan, high=np.nan)
+    rows = rows.assign(series=rows["model"], depth=depth, low=rows["value"], high=rows["value"])
     return Panel(
         f"scale-{domain}",
         f"Activation scale: {domain}",
@@ -94,7 +94,7 @@ def pca_panel(evidence: Evidence, model: str, pooling: str, domain: str) -> Pane
         f"pca-{model}-{pooling}-{domain}",
         f"PCA of {model} ({pooling}): {domain} and {evidence.reference}",
         "Fitted per layer on the first split. The percentage is the variance that the panel shows.",
-        Scatter([evidence.reference, domain], evidence.domains),
+        Scatter([evidence.reference, domain]),
         rows.sort_values(["layer", "row"]),  # so that neither domain is drawn over the other
         {"domain": domain, "only_model": model, "only_pooling": pooling},
     )
@@ -147,5 +147,7 @@ def _spread(curves: pd.DataFrame) -> pd.DataFrame:
     """From [repeats, layers] to the rows of a line chart."""
     mean, deviation = curves.mean().to_numpy(), curves.std().to_numpy()
     layers = curves.columns.to_numpy(dtype=int)
-    bounds = {"low": mean - deviation, "high": mean + deviation}
+    # The band stays within what was seen: an NMI of 1.1 would only puzzle.
+    low, high = curves.min().to_numpy(), curves.max().to_numpy()
+    bounds = {"low": np.fmax(mean - deviation, low), "high": np.fmin(mean + deviation, high)}
     return pd.DataFrame({"layer": layers, "depth": layers / layers.max(), "value": mean, **bounds})

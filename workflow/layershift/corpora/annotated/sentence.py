@@ -93,13 +93,13 @@ def bracketed(file: DataFile, cells: Iterable[tuple[Span, Cell]]) -> Iterator[tu
 
 
 def coreference(words: list[str], source: str, mentions: Iterable[tuple[Span, str]]) -> Sentence:
-    """A target for each pair of mentions in the sentence."""
+    """A target for each pair of mentions. A span that the file lists twice is paired once."""
     entities: dict[Span, set[str]] = defaultdict(set)
-    for span, entity in mentions:
+    listed = sorted(mentions)
+    for span, entity in listed:
         entities[span].add(entity)
-    spans = sorted(entities)
     targets = [
         Target((a, b), COREFERENT if entities[a] & entities[b] else NOT_COREFERENT)
-        for a, b in itertools.combinations(spans, 2)
+        for a, b in itertools.combinations(entities, 2)
     ]
-    return Sentence(words, targets, source, spans)
+    return Sentence(words, targets, source, [span for span, _ in listed])

@@ -123,7 +123,8 @@ def _find_header(rows: list[Row], options: ReadOptions) -> Row:
     """The first row that fills most of the table's width; titles and notes above it do not."""
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     full = [row for row in rows if row.filled >= min(2, width) and 2 * row.filled >= width]
-    near_top = rows if options.text_column else full[:4]
+    # A lone `text` on top heads one column, even if stray commas make the rows below look wider.
+    near_top = rows if options.text_column else [r for r in rows[:1] if not r.cells[1:]] + full[:4]
     named = [row for row in near_top if _names_text(row, options)]
     return next(itertools.chain((row for row in named if row in full), named, full, rows))
 
