@@ -1,8 +1,5 @@
-"""layershift: where, layer by layer, does a language model treat a text as foreign?
-
-corpora -> sample -> embed -> divergence, clustering, projection -> tables -> report
-annotated corpora -> words -> states -> probes ---------------------^
-"""
+# corpora -> sample -> embed -> divergence, clustering, geometry -> tables -> report
+# annotated corpora -> words -> states -> probe ---------------------^
 
 import atexit
 

@@ -156,17 +156,7 @@ def test_windows_keep_every_piece_exactly_once(capacity):
 def test_compare_gives_the_divergence_table(encoder):
     a, b, model = tiny.texts("garden", 30), tiny.texts("clinic", 20), encoder("bert")
     table = compare({"a": a, "b": b}, model, measures=["coral"])
-    assert list(table) == [
-        "model",
-        "pooling",
-        "reference",
-        "domain",
-        "layer",
-        "measure",
-        "split",
-        "value",
-        "n",
-    ]
+    assert " ".join(table) == "model pooling reference domain layer measure split value n"
     assert table["value"].tolist() == [*map(divergence, model.embed(a), model.embed(b))]
     floors = compare({"a": a, "b": b}, model, splits=3).query("reference == domain")
     assert set(zip(floors["domain"], floors["split"], strict=True)) == {
@@ -216,5 +206,5 @@ def test_a_model_that_the_hub_lacks_is_not_blamed_on_the_network(monkeypatch):
         raise huggingface_hub.errors.RepositoryNotFoundError("404", response=response)
 
     monkeypatch.setattr(huggingface_hub, "resolve_revision", refuse)
-    with pytest.raises(InputError, match="hub does not offer it. Check the id"):
+    with pytest.raises(InputError, match="hub does not offer it"):
         resolve_revision("nobody/nothing")

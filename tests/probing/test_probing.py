@@ -37,7 +37,7 @@ def examples(labels, words=None, per_sentence=1, origin="train"):
 
 
 def planted(name, sentences, seed):
-    """Words of two pieces. Layer 0 is noise, and layer 1 has each word's label in its last piece."""
+    """Words of two pieces. Layer 0 is noise; layer 1 has each word's label in its last piece."""
     rng, words = np.random.default_rng(seed), 4 * sentences
     gold = rng.integers(3, size=words)
     states = rng.normal(size=(2, 2 * words, 8)).astype("f4")

@@ -44,17 +44,7 @@ def test_the_hdf5_file_needs_only_h5py_and_is_in_sample_order(project):
 
 def test_the_tables_hold_what_the_library_gives_for_those_vectors(project):
     rows = table(project, "divergence")
-    assert list(rows) == [
-        "model",
-        "pooling",
-        "reference",
-        "domain",
-        "layer",
-        "measure",
-        "split",
-        "value",
-        "n",
-    ]
+    assert " ".join(rows) == "model pooling reference domain layer measure split value n"
     assert len(rows) == 2 * 4 * 4 * (3 + 2 + 2)
     assert (rows.query("layer == 0 and pooling == 'cls'")["value"] == 0).all()
     vectors = {
@@ -73,32 +63,16 @@ def test_the_tables_hold_what_the_library_gives_for_those_vectors(project):
             divergence(vectors["chat"][40:80], vectors["chat"][80:], "mk_mmd")
         ),
     }
-    assert list(table(project, "clustering")) == [
-        "model",
-        "pooling",
-        "reference",
-        "domain",
-        "layer",
-        "split",
-        "nmi",
-    ]
+    assert (
+        " ".join(table(project, "clustering")) == "model pooling reference domain layer split nmi"
+    )
     tests = table(project, "significance").query("reference != domain and pooling == 'mean'")
     assert (tests["p_adjusted"] == 0.005).all()
 
 
 def test_probes_learn_and_have_the_documented_keys(project):
     rows = table(project, "probes")
-    assert list(rows) == [
-        "probe",
-        "model",
-        "dataset",
-        "method",
-        "layer",
-        "seed",
-        "label",
-        "metric",
-        "value",
-    ]
+    assert " ".join(rows) == "probe model dataset method layer seed label metric value"
     first = rows.query(
         "probe == 'pos' and method == 'probe' and layer == '0' and metric == 'micro_f1'"
     )

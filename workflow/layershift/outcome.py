@@ -1,7 +1,9 @@
-"""The last thing that a run prints: its findings, or why it failed."""
+"""What a run tells its user: progress, and last its findings or why it failed."""
 
 import sys
 from pathlib import Path
+
+PROGRESS_MARK = "layershift: "
 
 
 def forget_failures(logs: Path) -> None:

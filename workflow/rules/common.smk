@@ -26,13 +26,17 @@ DOMAINS = [domain.name for domain in study.domains]
 # Two jobs at a time: one loads its libraries while the other computes.
 HALF_THE_CORES = min(16, max(1, (workflow.resource_settings.cores or 1) // 2))
 
-# Every rule runs this command. `settings` and `code` decide when a job is stale.
-# Snakemake tracks neither a Path nor a function of the input, so the other two never do.
-RUN_STAGE = (
-    "{params.python:q} -m layershift.stages {rule} {params.settings:q} {params.context:q} {log:q}"
-)
 uses_conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
 PYTHON = Path("python" if uses_conda else sys.executable)
+
+
+def run_stage(stage):
+    """The command of every rule. Its params `settings` and `code` decide when a job is stale.
+
+    Snakemake tracks neither a Path nor a function of the input, so `python` and `context` do not.
+    """
+    arguments = "{params.settings:q} {params.context:q} {log:q}"
+    return "{params.python:q} -m layershift.stages %s %s" % (stage, arguments)
 
 
 def context(wildcards, input, output):

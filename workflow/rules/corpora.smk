@@ -1,10 +1,10 @@
 rule fetch:
     """Download a corpus into the cache, which all studies share."""
-    localrule: True
     output:
         pin=OUT / "pins/corpora/{corpus}.json",
     log:
         OUT / "logs/fetch/{corpus}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -12,7 +12,7 @@ rule fetch:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("fetch")
 
 
 # Matching lengths ties the domains together, so then one job samples them all.
@@ -36,7 +36,7 @@ rule sample:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("sample")
 
 
 rule words:
@@ -55,7 +55,7 @@ rule words:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("words")
 
 
 rule prepare:

@@ -1,10 +1,10 @@
 rule pin:
     """Fix a model's revision. Only `--forcerun pin` moves a hub model to a newer one."""
-    localrule: True
     output:
         pin=OUT / "pins/{model}.json",
     log:
         OUT / "logs/pin/{model}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -12,7 +12,7 @@ rule pin:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("pin")
 
 
 rule embed:
@@ -33,7 +33,7 @@ rule embed:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("embed")
 
 
 rule states:
@@ -54,4 +54,4 @@ rule states:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("states")

@@ -16,7 +16,7 @@ rule divergence:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("divergence")
 
 
 rule clustering:
@@ -36,7 +36,7 @@ rule clustering:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("clustering")
 
 
 rule geometry:
@@ -58,7 +58,7 @@ rule geometry:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("geometry")
 
 
 rule baseline:
@@ -78,4 +78,4 @@ rule baseline:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("baseline")

@@ -19,4 +19,4 @@ rule probe:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("probe")

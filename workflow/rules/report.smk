@@ -34,7 +34,7 @@ rule tables:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("tables")
 
 
 rule report:
@@ -59,4 +59,4 @@ rule report:
         context=context,
         python=PYTHON,
     shell:
-        RUN_STAGE
+        run_stage("report")

@@ -38,12 +38,9 @@ def run(
     """Run a study in the current folder. Only stale stages run again."""
     extra = snakemake_args or []
     # The parser drops the `--`, and would take the first argument after it for the study.
-    if (
-        study is not None
-        and "--" in sys.argv
-        and sys.argv[sys.argv.index("--") + 1 :] == [study, *extra]
-    ):
-        study, extra = None, [study, *extra]
+    after_dashes = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
+    if len(after_dashes) > len(extra):
+        study, extra = None, after_dashes
     try:
         raise typer.Exit(run_workflow(study, profile, extra))
     except InputError as error:

@@ -13,7 +13,7 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
-from layershift.stages.job import PROGRESS_MARK
+from layershift.outcome import PROGRESS_MARK
 
 _STEPS = re.compile(r"(\d+) of (\d+) steps")
 _JOB = re.compile(rf"{PROGRESS_MARK}([^:]+): (.*)")

@@ -93,7 +93,8 @@ class Scatter:
         return [View()]
 
     def draw(self, data: Any, view: View, with_text: bool = False) -> Any:
-        scale, axis = alt.Scale(domain=[-105, 105], nice=False), {"labels": False, "ticks": False}
+        scale = alt.Scale(domain=[-105, 105], nice=False)
+        axis = alt.Axis(labels=False, ticks=False, grid=False, domain=False)
         colour, shape = _by_series("of", self.series, self.series)
         text = [alt.Tooltip("text:N")] if with_text else []
         return (
@@ -104,13 +105,13 @@ class Scatter:
                     "x:Q",
                     title="PC 1",
                     scale=scale,
-                    axis=alt.Axis(grid=False, domain=False, **axis),
+                    axis=axis,
                 ),
                 y=alt.Y(
                     "y:Q",
                     title="PC 2",
                     scale=scale,
-                    axis=alt.Axis(grid=False, domain=False, **axis),
+                    axis=axis,
                 ),
                 color=colour,
                 shape=shape,

@@ -68,12 +68,12 @@ def roberta_is_flat(curves: np.ndarray, baseline: np.ndarray) -> Judgement:
     relative = [
         c.std(axis=1) / np.maximum(np.abs(c).mean(axis=1), 1e-300) for c in (curves, baseline)
     ]
-    flatter = np.array([raw[0] < raw[1], relative[0] < relative[1]])
+    in_raw, in_relative = raw[0] < raw[1], relative[0] < relative[1]
     evidence = (
         f"The standard deviation over layers is {raw[0].mean():.3g} against {raw[1].mean():.3g}, "
         f"and relative to the mean {relative[0].mean():.2f} against {relative[1].mean():.2f}"
     )
-    return _by_splits(flatter.all(axis=0), ~flatter.any(axis=0), evidence)
+    return _by_splits(in_raw & in_relative, ~(in_raw | in_relative), evidence)
 
 
 # How a model stands to its baseline at one layer, in words and as a test.

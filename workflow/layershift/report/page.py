@@ -57,7 +57,7 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
             "defaultPooling": evidence.default_pooling,
             "texts": _texts_of_points(evidence),
         },
-        vega=vl_convert.javascript_bundle(),
+        vega=vl_convert.javascript_bundle(),  # type: ignore[call-arg]  # its stub has no default
     )
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from layershift.errors import InputError
+from layershift.outcome import PROGRESS_MARK
 
-PROGRESS_MARK = "layershift: "
 _SECONDS_BETWEEN_UPDATES = 5
 
 

@@ -21,8 +21,8 @@ def run(job: Job) -> None:
     contents = sections(evidence, claims, figures)
     write_table(job.output("claims"), claims)
     job.output("page").write_text(render_page(evidence, findings, contents), encoding="utf-8")
-    indent = {"initial_indent": "  ", "subsequent_indent": "  "}
-    text = "".join(f"{f.question}\n{textwrap.fill(f.answer, 100, **indent)}\n" for f in findings)
+    wrapper = textwrap.TextWrapper(100, initial_indent="  ", subsequent_indent="  ")
+    text = "".join(f"{f.question}\n{wrapper.fill(f.answer)}\n" for f in findings)
     job.output("findings").write_text(text, encoding="utf-8")
 
     folder = job.output("figures")
