@@ -18,7 +18,7 @@ def seconds(logs):
 
 
 def main(config, model):
-    plan = Plan(load_study(read_config(config), {}))
+    plan = Plan(load_study(read_config(config)))
     logs = plan.results / "logs"
     embedding = seconds(logs.glob(f"embed/{model}/*.log"))
     analysis = {

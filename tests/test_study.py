@@ -22,7 +22,7 @@ PROBE = {"name": "p", "task": "pos", "train": {"corpus": "ewt-dev"}}
 
 
 def study(**changes):
-    return load_study({"study": "s", "models": MODELS, "domains": DOMAINS, **changes}, {})
+    return load_study({"study": "s", "models": MODELS, "domains": DOMAINS, **changes})
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,7 @@ def study(**changes):
         ({"skip_models": ["bart"]}, "Did you mean 'bert'?"),
         ({"skip_models": ["bert"]}, "leaves no model"),
         ({"domains": DOMAINS[:1]}, "Add a domain"),
+        ({"results_dir": __file__}, "is a file"),
         ({"domains": []}, "nothing to do"),
         ({"domains": [DOMAINS[0], {"name": "b"}]}, "either `corpus`"),
         ({"domains": [DOMAINS[0], {"name": "b", "corpus": "medlin"}]}, "Did you mean 'medline'?"),
@@ -63,7 +64,7 @@ def test_a_file_with_models_inherits_nothing_from_the_quick_start():
 
 def test_settings_without_models_change_the_quick_start(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    changed = load_study({"sample": {"splits": 2}}, {"seed": 1})
+    changed = load_study({"sample": {"splits": 2}, "seed": 1})
     assert (changed.study, changed.seed) == ("quickstart", 1)
     assert (changed.sample.size, changed.sample.splits) == (200, 2)
 
@@ -73,10 +74,16 @@ def test_broken_yaml_names_the_line(write):
         read_config(write("study.yaml", "study: a\n\tmodels: []\n"))
 
 
+def test_a_repeated_key_is_refused_and_a_merged_one_is_not(write):
+    with pytest.raises(InputError, match="line 3: 'sample' is given twice"):
+        read_config(write("study.yaml", "sample: {splits: 2}\nseed: 1\nsample: {size: 5}\n"))
+    assert read_config(write("study.yaml", "a: &a {x: 1}\nb: {<<: *a, x: 2}"))["b"] == {"x": 2}
+
+
 def test_shipped_studies_are_valid():
     root = workflow_root()
     for path in (root / "config.yaml", *root.glob("resources/studies/*.yaml")):
-        assert Plan(load_study(read_config(path), {})).corpora
+        assert Plan(load_study(read_config(path))).corpora
 
 
 def test_probes_on_the_same_words_share_a_dataset():

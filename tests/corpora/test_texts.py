@@ -40,6 +40,12 @@ def json_lines(*records):
         ("a.csv", "sep=;\n" + table(";")),
         ("a.csv", table("\t")),
         ("a.tsv", table("\t")),
+        ("a.tsv", table(";")),
+        ("a.csv", "id,via,about\n" + "".join(f'T{n},text,"{t}"\n' for n, t in enumerate(TEXTS))),
+        ("a.csv", ",abstract\n" + "".join(f'{n},"{t}"\n' for n, t in enumerate(TEXTS))),
+        ("a.json", json.dumps({"about": "my own data", "data": [{"text": t} for t in TEXTS]})),
+        ("a.json", json.dumps({"id": dict(enumerate("abc")), "text": dict(enumerate(TEXTS))})),
+        ("a.jsonl", json_lines(*({"text": t} for t in [float("nan"), *TEXTS]))),
         ("a.csv", table(header=("ID", " Text ", "Topic"))),
         (
             "a.csv",
@@ -79,6 +85,13 @@ def test_files_as_people_save_them_give_the_same_texts(write, name, content):
         ("a.csv", "this has no header\nand neither has this\n", {}, "Add a header"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', {}, "line 2: not valid JSON"),
         ("a.jsonl", '{"body": "a"}\n', {"text_column": "bdy"}, "Did you mean 'body'"),
+        ("a.tsv", "ham\tOk lar\nham\tsee you at the gate\n", {}, "looks like data"),
+        ("a.tsv", 'id\ttext\n1\t"I love it\n2\tthe screen is 5"\n', {}, "line 2.*`quoted: false`"),
+        ("a.txt", '{"text": "a"}\n', {}, "Set `format`"),
+        ("a.txt.zst", b"\x28\xb5\x2f\xfdjunk" * 9, {}, "Cannot read"),
+        ("a.jsonl", "[\n]", {}, "`format: json`"),
+        ("a.jsonl", '{"text": ["The", "cat"]}', {}, "list of words"),
+        ("a.csv", "author,正文\nJohn Q Smith,今天天气真的很好\n", {}, "cannot tell which"),
         ("a.xml", "<a><b></a>", {}, "broken XML"),
         ("a.xml", "<tmx/>", {}, "no MedlineCitation"),
     ],
@@ -87,6 +100,19 @@ def test_files_as_people_save_them_give_the_same_texts(write, name, content):
 def test_a_file_that_cannot_be_read_for_sure_is_told_why(write, name, content, options, message):
     with pytest.raises(InputError, match=message):
         list(read_texts(write(name, content), **options))
+
+
+def test_a_table_without_a_header_has_numbered_columns(write):
+    path = write("a.tsv", "ham\tOk lar\nspam\tWin now\n")
+    assert list(read_texts(path, header=False, text_column=2)) == ["Ok lar", "Win now"]
+
+
+def test_prose_beside_a_heading_or_like_one_is_kept(write):
+    path = write("a.txt", "CHAPTER I\nIt was dark.\n\nChapter 3 of the Act says so.\n")
+    assert list(read_texts(path, format="book")) == [
+        "It was dark.",
+        "Chapter 3 of the Act says so.",
+    ]
 
 
 def test_cells_are_never_retyped(write):
@@ -106,7 +132,12 @@ def test_encoding_quoting_and_filters_are_options(write):
 
 
 def test_folders_and_globs_read_each_file_once(write, tmp_path):
-    write("d/b.txt", "two"), write("d/a[1].txt", "one"), write("d/.hidden", "no")
+    (
+        write("d/b.txt", "two"),
+        write("d/a[1].txt", "one"),
+        write("d/.hidden", "no"),
+        write("d/README.md", "no"),
+    )
     assert list(read_texts(tmp_path / "d")) == ["one", "two"]
     assert list(read_texts([tmp_path / "d/a[1].txt", tmp_path / "d/*.txt"])) == ["one", "two"]
 
@@ -120,7 +151,7 @@ def test_whatever_a_csv_writer_wrote_is_read_back(tmp_path_factory, texts, delim
     path = tmp_path_factory.mktemp("csv") / "a.csv"
     with path.open("w", newline="", encoding="utf-8") as stream:
         csv.writer(stream, delimiter=delimiter).writerows([("id", "text"), *enumerate(texts)])
-    assert list(read_texts(path)) == texts
+    assert list(read_texts(path, quoted=True)) == texts
 
 
 def test_a_book_gives_the_sentences_of_its_body(write):
@@ -158,6 +189,7 @@ def test_pubmed_keeps_inline_markup_as_text_and_leaves_the_rest(write, frame):
     ("raw", "normalised"),
     [
         ("@bob_1 see https://t.co/x &amp; mail a@b.org", "@USER see HTTPURL & mail a@b.org"),
+        ("見てhttps://a.jp/bこれ https://t.co/x,it is", "見て HTTPURL これ HTTPURL,it is"),
         ("ok👍🏽🇫🇷", "ok :thumbs_up_medium_skin_tone: :France:"),
         (".@bob (www.a.org/b), this&not that &amp;lt;3", ".@USER (HTTPURL), this&not that <3"),
         (
@@ -204,6 +236,9 @@ def test_the_language_filter_takes_texts_of_several_lines(write, language_model)
     path = write("a.jsonl", json_lines({"text": "good morning\nmy friends"}, {"text": "der hund"}))
     options = {"language_model": language_model}
     assert list(read_texts(path, language="en", **options)) == ["good morning\nmy friends"]
+    assert list(read_texts(write("b.txt", "GOOD MORNING\nDER HUND"), language="en", **options)) == [
+        "GOOD MORNING"
+    ]
     with pytest.raises(InputError, match="knows no language 'english'"):
         read_texts(path, language="english", **options)
 

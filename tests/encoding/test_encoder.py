@@ -5,6 +5,7 @@ import shutil
 import httpx2
 import huggingface_hub
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import transformers
@@ -174,6 +175,9 @@ def test_compare_gives_the_divergence_table(encoder):
         (lambda e, f: e("gpt2").embed([""]), "finds no token"),
         (lambda e, f: e("bert").embed("a text"), "one string"),
         (lambda e, f: e("bert").embed(["a", float("nan")]), r"texts\[1\] is nan"),
+        (lambda e, f: e("bert").embed(["cut \ud83d"]), "not valid text"),
+        (lambda e, f: e("bert").embed(["a"], ["cls", "mean"]), "no pooling"),
+        (lambda e, f: compare({"a": pd.DataFrame({"x": ["a"]}), "b": []}, e("bert")), "DataFrame"),
         (lambda e, f: e("bert").embed_words(["a text"]), "one string"),
         (lambda e, f: e("bert").embed(["a"], "meen"), "Did you mean 'mean'"),
         (lambda e, f: Encoder(f("bert"), max_length=999), "3 to 48 tokens"),

@@ -147,6 +147,14 @@ def test_a_distance_is_two_for_separate_samples_and_near_zero_for_one_distributi
     assert abs(divergence(x, y, "a_distance")) < 0.25
 
 
+def test_texts_in_both_samples_do_not_turn_the_a_distance_negative():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(100, 300))
+    assert divergence(x, rng.permutation(x) + 1e-6, "a_distance") == pytest.approx(0, abs=0.05)
+    texts = [f"w{n} v{n} u{n}" for n in range(50)]
+    assert bag_of_words_a_distance(texts + texts[::-1], 50, None, 0) == pytest.approx(0, abs=0.05)
+
+
 def test_folds_by_document_do_not_reward_knowing_the_documents():
     rng, groups = np.random.default_rng(0), np.repeat(np.arange(60), 10)
     vectors = rng.normal(size=(60, 100))[groups] + 0.3 * rng.normal(size=(600, 100))

@@ -16,7 +16,7 @@ def table(project, name):
 
 def test_a_run_shows_progress_and_ends_with_findings_and_the_path(project):
     assert "done  embed tiny chat" in project.first_run.stderr
-    assert "GB for 60 sentences" in project.first_run.stderr
+    assert "MB for 60 sentences" in project.first_run.stderr
     assert "How well can the domains be told apart?" in project.first_run.stdout
     assert project.first_run.stdout.endswith("Report: results/toy/report.html\n")
 

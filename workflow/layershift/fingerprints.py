@@ -27,9 +27,10 @@ def file_hash(path: Path) -> str:
 
 
 def folder_hash(folder: Path) -> str:
-    """One hash of the visible files directly in a folder: all that transformers reads from it."""
+    """One hash of the files directly in a model's folder, less hidden ones and its card."""
     files = sorted(p for p in folder.iterdir() if p.is_file() and not p.name.startswith("."))
-    return hashlib.sha256(repr([(p.name, file_hash(p)) for p in files]).encode()).hexdigest()
+    hashes = [(path.name, file_hash(path)) for path in files if path.suffix != ".md"]
+    return hashlib.sha256(repr(hashes).encode()).hexdigest()
 
 
 def _sha256(path: Path) -> str:

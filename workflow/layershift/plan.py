@@ -35,6 +35,8 @@ class Plan:
             raise InputError(
                 "Snakemake cannot have braces in `results_dir`. Choose another folder."
             )
+        if blocker := next((p for p in (self.results, *self.results.parents) if p.is_file()), None):
+            raise InputError(f"{blocker} is a file, so results cannot go there. Set `results_dir`.")
         self.datasets: dict[str, tuple[Source, bool]] = {}
         self._dataset_names: dict[str, dict[str, str]] = {}
         for probe in self.probes.values():

@@ -111,7 +111,8 @@ class ReadOptions(Section):
     format: Literal[TextFormat, AnnotatedFormat] | None = None
     encoding: Annotated[str, AfterValidator(_check_encoding)] = "utf-8"
     delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None = None
-    quoted: bool = True
+    quoted: bool | None = None
+    header: bool = True
     text_column: Annotated[list[Cell], OneOrMore] = []
     label_column: Cell | None = None
     group_column: Cell | None = None

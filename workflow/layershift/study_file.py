@@ -1,7 +1,7 @@
 """From YAML files and overrides to a valid `Study`, or to a message that says what is wrong."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +15,21 @@ from layershift.study import Study
 SectionT = TypeVar("SectionT", bound=BaseModel)
 
 
+class _StrictLoader(yaml.SafeLoader):
+    """Refuses a repeated key, of which YAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                raise InputError(
+                    f"{self.name}, line {key.start_mark.line + 1}: {key.value!r} is given twice. "
+                    "Join the two."
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
 def default_config() -> Path:
     """./config.yaml if there is one, else the quick start."""
     local = Path("config.yaml")
@@ -24,7 +39,7 @@ def default_config() -> Path:
 def read_config(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as stream:
-            config = yaml.safe_load(stream)
+            config = yaml.load(stream, _StrictLoader)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except yaml.YAMLError as error:
@@ -37,12 +52,18 @@ def read_config(path: Path) -> dict[str, Any]:
     return config
 
 
-def load_study(
-    given: Mapping[str, Any], overrides: Mapping[str, Any], origin: str = "the study's config"
-) -> Study:
-    """Settings that have `models` are a whole study; any others change the default config."""
-    base = {} if "models" in given else read_config(default_config())
-    return validate(Study, merge(merge(base, given), overrides), origin)
+def load_study(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Study:
+    """`config` is the `files` merged, with any --config entries on top, as Snakemake has it.
+
+    A file with `models` is a whole study, as is a config with no file behind it that has both
+    required keys. Anything else changes the default config.
+    """
+    is_whole = any(["models" in read_config(path) for path in files])  # noqa: C419 - checks them all
+    if not is_whole and not {"study", "models"} <= set(config):
+        files = [default_config(), *files]
+        config = merge(read_config(files[0]), config)
+    origin = f" ({', '.join(path.name for path in files)})" if files else ""
+    return validate(Study, config, f"the study's settings{origin}")
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ COLUMNS = {
     "significance": f"{_COMPARISON} measure split p_value p_adjusted",
     "clustering": f"{_COMPARISON} split nmi",
     "projection": f"{_COMPARISON} of row x y explained",
-    "bag_of_words": "reference domain split a_distance",
+    "bag_of_words": "reference domain split a_distance shared",
     "scale": "model pooling domain layer scale",
     "typicality": "model pooling domain layer row typicality",
     "models": "model domain id revision architecture layers hidden default_pooling "

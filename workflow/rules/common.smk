@@ -8,13 +8,10 @@ from layershift.locations import workflow_root
 from layershift.outcome import forget_failures, print_failures, print_findings
 from layershift.plan import Plan
 from layershift.staleness import code_hash
-from layershift.study_file import load_study, read_config
+from layershift.study_file import load_study
 
 try:
-    # Snakemake has merged --config into the files. Only the files can make a whole study.
-    from_files = {key for path in workflow.overwrite_configfiles for key in read_config(Path(path))}
-    is_whole = "models" in from_files or {"study", "models"} <= set(config)
-    study = load_study(config, {}) if is_whole else load_study({}, config)
+    study = load_study(config, [Path(path) for path in workflow.overwrite_configfiles])
     plan = Plan(study)
 except InputError as error:
     sys.exit(str(error))

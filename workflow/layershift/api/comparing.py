@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from layershift.encoding.encoder import Encoder
+from layershift.encoding.encoder import Encoder, checked_strings
 from layershift.errors import InputError
 from layershift.measures.curves import Split, comparisons, measure_layers
 from layershift.measures.divergences import check_measure
@@ -31,9 +31,9 @@ def compare(
     names = [
         check_measure(name) for name in ([measures] if isinstance(measures, str) else measures)
     ]
-    texts = {
-        name: given if isinstance(given, str) else list(given) for name, given in domains.items()
-    }
+    if not isinstance(domains, Mapping):
+        raise InputError('Name the domains, as in compare({"news": a, "forum": b}, encoder).')
+    texts = {name: checked_strings(given, f"domains[{name!r}]") for name, given in domains.items()}
     if len(texts) < 2 or splits < 1:
         raise InputError("Give at least two domains (the first is the reference) and one split.")
     for name, own in texts.items():

@@ -38,7 +38,10 @@ def read_annotated(
 
 
 def _source(path: Path | Iterable[Path], options: dict[str, Any]) -> Source:
-    paths = {"files": path, "label_files": options.get("label_files", ())}
+    paths = {
+        "files": path or options.get("files", ()),
+        "label_files": options.get("label_files", ()),
+    }
     listed = {
         key: [os.fspath(p) for p in ([given] if isinstance(given, str | os.PathLike) else given)]
         for key, given in paths.items()

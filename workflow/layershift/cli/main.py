@@ -16,7 +16,7 @@ def layershift() -> None:
     """See, layer by layer, where a language model treats your text as foreign."""
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})
 def run(
     study: Annotated[
         str | None,
@@ -41,6 +41,8 @@ def run(
     after_dashes = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
     if len(after_dashes) > len(extra):
         study, extra = None, after_dashes
+    if extra != after_dashes or (study or "").startswith("-"):
+        sys.exit("Give one study, and put Snakemake's arguments after `--`: layershift run -- -n")
     try:
         raise typer.Exit(run_workflow(study, profile, extra))
     except InputError as error:

@@ -13,7 +13,7 @@ from layershift.cli.progress import Display
 from layershift.errors import InputError, suggest
 from layershift.locations import workflow_root
 from layershift.plan import Plan
-from layershift.study_file import default_config, load_study, merge, read_config
+from layershift.study_file import load_study, merge, read_config
 
 # With one of these, Snakemake tells or does something other than run jobs: its output is the point.
 _OTHER_MODES = (
@@ -38,7 +38,7 @@ def run_workflow(study: str | None, profile: str | None, extra: list[str]) -> in
     # Snakemake keeps the last of a repeated flag, so this list of files replaces the user's.
     command += [*extra, *(["--configfile", *map(str, files)] if files else [])]
     with contextlib.chdir(directory):
-        plan = Plan(load_study(_settings(files), _overrides(given.config), _origin(files)))
+        plan = Plan(load_study(merge(_settings(files), _overrides(given.config)), files))
     if any(getattr(given, mode) for mode in _OTHER_MODES):
         return subprocess.call(command)
 
@@ -86,10 +86,6 @@ def _overrides(entries: list[str] | None) -> dict[str, Any]:
         return dict(parse_config(entries))
     except ValueError:
         raise InputError("Write each --config entry as key=value, like --config seed=1.") from None
-
-
-def _origin(files: list[Path]) -> str:
-    return ", ".join(path.name for path in files or [default_config()])
 
 
 def _snakemake(title: str, command: list[str], logs: Path) -> None:

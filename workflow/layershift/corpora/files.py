@@ -3,9 +3,7 @@
 import codecs
 import contextlib
 import glob
-import lzma
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +14,7 @@ from layershift.errors import InputError
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _NOT_TEXT_SUFFIXES = (".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls", ".parquet", ".docx", ".pdf")
+_ABOUT_THE_DATA = ("readme", "license", "licence")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # NUL, and what surrogateescape makes of bad bytes
 
 
@@ -50,11 +49,13 @@ class DataFile:
             xopen(self.path, encoding=encoding, errors="surrogateescape", threads=0) as stream,
         ):
             for number, line in enumerate(stream, start=1):
-                if _NOT_TEXT.search(line):
+                if found := _NOT_TEXT.search(line):
                     raise self.error(
                         number,
-                        f"these bytes are not {self.encoding} text. Save the file as UTF-8, or "
-                        "set `encoding` (cp1252 and utf-16 are usual on Windows).",
+                        "a NUL character. Set `encoding: utf-16` if the file is that, or remove it."
+                        if found[0] == "\0"
+                        else f"these bytes are not {self.encoding} text. Save the file as UTF-8, "
+                        "or set `encoding` (cp1252 and utf-16 are usual on Windows).",
                     )
                 yield number, line.removesuffix("\n")
 
@@ -63,7 +64,9 @@ class DataFile:
         """Turn a failure to read or unpack the file into a message."""
         try:
             yield
-        except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError) as error:
+        except InputError:
+            raise
+        except Exception as error:  # each unpacking library has errors of its own
             raise InputError(
                 f"Cannot read {self.name}: {error}. Check that the file is whole and readable, "
                 "and that its suffix and `encoding` are right."
@@ -77,6 +80,7 @@ def expand(patterns: Iterable[str]) -> list[Path]:
         path = Path(pattern).expanduser()
         if path.is_dir():
             matches = glob.glob(f"{glob.escape(str(path))}/**", recursive=True)  # noqa: PTH207
+            matches = [m for m in matches if Path(m).stem.lower() not in _ABOUT_THE_DATA]
         elif path.exists():  # a name such as export[1].csv is no glob
             matches = [str(path)]
         else:

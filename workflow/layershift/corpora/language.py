@@ -29,6 +29,7 @@ def language_filter(language: str, model_file: str | None = None) -> Callable[[s
 
     def is_in_language(text: str) -> bool:
         words = own_words(text).strip()  # also joins the lines: fastText takes one at a time
+        words = words.lower() if words.isupper() else words  # it has seen little text in capitals
         return bool(words) and tuple(model.predict(words)[0]) == (f"__label__{language}",)
 
     return is_in_language

@@ -37,6 +37,8 @@ _FORMAT_OF_SUFFIX = {
     ".json": "json",
     ".xml": "pubmed",
 }
+_ANNOTATED_SUFFIXES = (".conllu", ".conll", ".iob", ".iob2", ".bio")
+_JSON_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 _DOCUMENT_FORMATS = ("book", "pubmed")
 _COLUMN_FORMATS = ("table", "jsonl", "json")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; UTF-8 and HDF5 cannot
@@ -85,6 +87,13 @@ class TextStream:
 
 def _format(file: DataFile, options: ReadOptions) -> str:
     kind = options.format or _FORMAT_OF_SUFFIX.get(file.suffix, "lines")
+    if options.format is None and kind == "lines":
+        first = next((line for _, line in file.lines() if line.strip()), "")
+        if file.suffix in _ANNOTATED_SUFFIXES or _JSON_RECORD.fullmatch(first):
+            raise InputError(
+                f"{file.name} does not look like one text per line. Set `format` (jsonl for JSON "
+                "records, lines if it is so after all); annotated words are for edge probes."
+            )
     if kind not in READERS:
         raise InputError(
             f"{file.name}: the format {kind!r} holds annotated sentences, for edge probes. "

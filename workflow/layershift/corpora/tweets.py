@@ -5,10 +5,14 @@ import re
 
 import emoji
 
+from layershift.errors import InputError
+
 # Only entities with their semicolon: html.unescape alone would make "this¬" of "this&not".
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w*);")
+_NOT_IN_A_LINK = r"\s\u2e80-\ud7ff\uff00-\uffef"  # East Asian text follows a link with no space
 _URL = re.compile(
-    r"""(?:https?://|\bwww\.(?=\w+[-.]\w)|\bpic\.twitter\.com/)\S*[^\s.,;:!?'")\]”’]"""
+    r"(?:https?://t\.co|\bpic\.twitter\.com)/[a-z0-9]*…?"
+    rf"""|(?:https?://|\bwww\.(?=\w+[-.]\w))[^{_NOT_IN_A_LINK}]*[^{_NOT_IN_A_LINK}.,;:!?'")\]”’]"""
     r"|\bhttps?(?::/{0,2})?…",  # what a cut tweet leaves of a link
     re.IGNORECASE,
 )
@@ -24,6 +28,8 @@ def normalise_tweet(text: str) -> str:
     >>> normalise_tweet("@bob_1 see https://t.co/x &amp; mail a@b.org 👍")
     '@USER see HTTPURL & mail a@b.org :thumbs_up:'
     """
+    if not isinstance(text, str):
+        raise InputError(f"A tweet is a string, and this is {text!r}. Remove or convert it.")
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     if not text.isascii():
         text = emoji.replace_emoji(text, lambda found, data: f" {data.get('en', found)} ")
@@ -32,8 +38,9 @@ def normalise_tweet(text: str) -> str:
 
 
 def _spaced(placeholder: str, match: re.Match[str]) -> str:
-    glued = match.start() > 0 and match.string[match.start() - 1].isalnum()
-    return f" {placeholder}" if glued else placeholder
+    """The placeholder, set off from any word that touches it."""
+    before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
+    return " " * before.isalnum() + placeholder + " " * after.isalnum()
 
 
 def is_retweet(text: str) -> bool:

@@ -1,7 +1,8 @@
 """A model as a function from texts or words to the vectors of all its layers."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from layershift.encoding.pooling import POOLINGS, resolve_poolings
 from layershift.errors import InputError, suggest
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -69,18 +71,21 @@ class Encoder:
             self._path = fast.FastPath(module, _DTYPES[precision])
         else:
             self._path = GeneralPath(module, self.device, _DTYPES[precision])
+        self.backend = self._path.backend
         with torch.inference_mode():
             trial = list(self._path.layers(self.tokenise(["a"]).ids))
         self.layers, self.hidden = len(trial) - 1, trial[0].shape[1]
 
     def embed(self, texts: Iterable[str], pooling: str = "auto") -> np.ndarray:
         """One vector per layer and text: float32 [layers + 1, texts, hidden]."""
-        [vectors] = self.pool(self.tokenise(_strings(texts, "texts")).ids, [pooling]).values()
+        [vectors] = self.pool(
+            self.tokenise(checked_strings(texts, "texts")).ids, [pooling]
+        ).values()
         return vectors
 
     def embed_words(self, sentences: Iterable[Sequence[str]]) -> list[np.ndarray]:
         """Per sentence [layers + 1, words, hidden]: the mean of each word's pieces."""
-        checked = [_strings(s, f"sentences[{index}]") for index, s in enumerate(sentences)]
+        checked = [checked_strings(s, f"sentences[{index}]") for index, s in enumerate(sentences)]
         pieces = words.split_words(self.tokenizer, checked)
         states = self.piece_states([sentence.ids for sentence in pieces])
         return [words.average(s, p.offsets) for s, p in zip(states, pieces, strict=True)]
@@ -144,11 +149,13 @@ class Encoder:
         return np.empty((self.layers + 1, rows, self.hidden), dtype=np.float32)
 
 
-def _strings(values: Iterable[str], what: str) -> list[str]:
+def checked_strings(values: Iterable[str], what: str) -> list[str]:
     if isinstance(values, str):
         raise InputError(f"{what} is one string. Pass a list of strings.")
+    if isinstance(values, Mapping) or getattr(values, "ndim", 1) != 1:
+        raise InputError(f"{what} is a {type(values).__name__}. Pass one column of strings.")
     strings = list(values)
     for index, value in enumerate(strings):
-        if not isinstance(value, str):
-            raise InputError(f"{what}[{index}] is {value!r}, not a string. Remove or convert it.")
+        if not isinstance(value, str) or _HALF_A_CHARACTER.search(value):
+            raise InputError(f"{what}[{index}] is {value!r}, not valid text. Remove or mend it.")
     return strings

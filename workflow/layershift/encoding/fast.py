@@ -56,6 +56,7 @@ class _Layer:
 class FastPath:
     def __init__(self, module: Any, dtype: torch.dtype, backend: Backend | None = None) -> None:
         backend = backend or fastest_backend(dtype)
+        self.backend = backend.__name__
 
         def linear(*parts: nn.Linear) -> Linear:
             weight = torch.cat([part.weight.detach() for part in parts])

@@ -8,10 +8,13 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from layershift.encoding.batching import TokenIds, batches_by_length
+from layershift.encoding.pooling import POOLINGS
 from layershift.errors import InputError
 
 
 class GeneralPath:
+    backend = "transformers"
+
     def __init__(self, module: Any, device: torch.device, dtype: torch.dtype) -> None:
         # Autocast, not a cast of the model: that would round rotary position tables too.
         self._module, self._device, self._dtype = module.to(device), device, dtype
@@ -44,4 +47,4 @@ class GeneralPath:
     def first_tokens(self, batch: Sequence[TokenIds]) -> Iterator[Tensor]:
         """Each layer's states [texts, hidden] of the first token of every text."""
         lengths = torch.tensor([len(ids) for ids in batch])
-        return (states[lengths.cumsum(0) - lengths] for states in self.layers(batch))
+        return (POOLINGS["cls"](states, lengths) for states in self.layers(batch))

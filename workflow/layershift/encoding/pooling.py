@@ -37,7 +37,7 @@ _AUTO = {
 
 def resolve_poolings(asked: Iterable[str], kind: Kind, model_id: str) -> list[str]:
     """The distinct poolings asked for, with `auto` replaced by the one that suits the model."""
-    poolings = list(dict.fromkeys(_AUTO[kind] if name == "auto" else name for name in asked))
+    poolings = list(dict.fromkeys(_AUTO[kind] if name == "auto" else str(name) for name in asked))
     for name in poolings:
         if name not in POOLINGS:
             raise InputError(f"There is no pooling {name!r}. {suggest(name, ['auto', *POOLINGS])}")

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeClassifier
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 _FOLDS = 5
+_TWIN_TOLERANCE = 1e-8
 
 
 def a_distance(vectors: np.ndarray, n: int, groups: np.ndarray | None, seed: int) -> float:
@@ -20,8 +24,12 @@ def a_distance(vectors: np.ndarray, n: int, groups: np.ndarray | None, seed: int
     run, with about as many texts as dimensions.
     """
     ridge = RidgeClassifier(alpha=vectors.shape[1], class_weight="balanced")
-    scaled = (vectors / np.abs(vectors).max()).astype(np.float32)
-    return _cross_validated(make_pipeline(StandardScaler(), ridge), scaled, n, groups, seed)
+    scaled = vectors / np.abs(vectors).max()
+    # One text embedded in two batches differs by rounding, so rows are twins when they are close.
+    squared = euclidean_distances(scaled[:n], scaled[n:], squared=True)
+    folds = _folds(squared <= _TWIN_TOLERANCE * squared.mean(), groups, seed)
+    classifier = make_pipeline(StandardScaler(), ridge)
+    return _cross_validated(classifier, scaled.astype(np.float32), n, folds)
 
 
 def bag_of_words_a_distance(
@@ -30,18 +38,31 @@ def bag_of_words_a_distance(
     """The same from TF-IDF counts of words and punctuation marks, with no language model."""
     counts = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]")
     classifier = make_pipeline(counts, RidgeClassifier(class_weight="balanced"))
-    return _cross_validated(classifier, list(texts), n, groups, seed)
+    codes = np.unique(np.array(texts, dtype=object), return_inverse=True)[1]
+    folds = _folds(codes[:n, None] == codes[n:], groups, seed)
+    return _cross_validated(classifier, list(texts), n, folds)
 
 
-def _cross_validated(
-    classifier: Any, features: Any, n: int, groups: np.ndarray | None, seed: int
-) -> float:
-    """2 × (1 − 2 × balanced error), with no document on both sides of a fold."""
-    labels = np.arange(len(features)) >= n
-    documents = np.arange(len(features)) if groups is None else groups
-    rng, folds = np.random.default_rng(seed), np.empty(len(features), dtype=int)
-    for side in (~labels, labels):
+def _folds(twins: np.ndarray, groups: np.ndarray | None, seed: int) -> np.ndarray:
+    """Each row's fold. A document stays in one, and so does a text that both samples hold.
+
+    `twins` [n, m] marks those texts. Trained on one copy, a classifier gets the other wrong.
+    """
+    n, m = twins.shape
+    documents = np.arange(n + m) if groups is None else groups
+    rng, folds = np.random.default_rng(seed), np.empty(n + m, dtype=int)
+    for side in (slice(0, n), slice(n, None)):
         distinct, member = np.unique(documents[side], return_inverse=True)
         folds[side] = rng.permutation(len(distinct))[member] % _FOLDS
+    partner = maximum_bipartite_matching(csr_array(twins), perm_type="row")
+    moved = np.where(partner >= 0, folds[partner], folds[n:])
+    if len(set(moved)) > 1:  # else that fold's classifier would see one domain only
+        folds[n:] = moved
+    return folds
+
+
+def _cross_validated(classifier: Any, features: Any, n: int, folds: np.ndarray) -> float:
+    """2 × (1 − 2 × balanced error)"""
+    labels = np.arange(len(features)) >= n
     wrong = cross_val_predict(classifier, features, labels, cv=PredefinedSplit(folds)) != labels
     return float(2 * (1 - wrong[labels].mean() - wrong[~labels].mean()))

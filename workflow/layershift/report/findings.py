@@ -17,6 +17,7 @@ _NEAR_PEAK = 0.9
 _CLUSTERS_CLEARLY = 0.5
 _MIN_TARGETS = 300
 _MUCH_TRUNCATION = 0.05
+_MUCH_OVERLAP = 0.01
 
 
 class Finding(NamedTuple):
@@ -37,7 +38,11 @@ def find(evidence: Evidence) -> list[Finding]:
             else:
                 text = " ".join([*answer(lead), *lead.caution()])
                 findings.append(Finding(question, text, f"measure-{measure}"))
-        findings += [*_scale_warning(lead), *_truncation_warning(evidence)]
+        findings += [
+            *_scale_warning(lead),
+            *_truncation_warning(evidence),
+            *_overlap_warning(evidence),
+        ]
     return findings + list(_probe_findings(evidence))
 
 
@@ -168,6 +173,17 @@ def _truncation_warning(evidence: Evidence) -> Iterator[Finding]:
             f"No. {worst['model']} cut {worst['truncated']:.0%} of {worst['domain']}, so only "
             "their beginnings count. Set `sentences: true` on that domain.",
             "models",
+        )
+
+
+def _overlap_warning(evidence: Evidence) -> Iterator[Finding]:
+    shared = evidence.rows("bag_of_words").groupby("domain", sort=False)["shared"].mean()
+    if parts := [f"{share:.0%} of {d}" for d, share in shared.items() if share > _MUCH_OVERLAP]:
+        yield Finding(
+            "Are the samples separate?",
+            f"No. {listing(parts)} is also in the sample of {evidence.reference}, which makes the "
+            "domains look closer than their own texts are.",
+            "data",
         )
 
 

@@ -16,5 +16,6 @@ def run(job: Job) -> None:
         groups = pair_groups(np.array(x["group"]), np.array(y["group"])) if "group" in x else None
         seed = job.settings["seed"] + split
         value = bag_of_words_a_distance([*x["text"], *y["text"]], len(x), groups, seed)
-        rows.append(job.settings | {"split": split, "a_distance": value})
+        shared = y["text"].isin(reference["text"]).mean()
+        rows.append(job.settings | {"split": split, "a_distance": value, "shared": shared})
     write_table(job.output("bag_of_words"), rows)

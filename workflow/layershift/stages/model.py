@@ -25,6 +25,7 @@ def provenance(job: Job, encoder: Encoder) -> dict[str, Any]:
         "max_length": encoder.max_length,
         "prefix": encoder.prefix,
         "device": encoder.device.type,
+        "backend": encoder.backend,
         "threads": torch.get_num_threads(),
         **{f"{name}_version": version(name) for name in ("layershift", "torch", "transformers")},
     }

@@ -27,7 +27,7 @@ def run(job: Job) -> None:
     shape = (encoder.layers + 1, int(starts[-1]), encoder.hidden)
     piece_bytes = 4 * shape[0] * shape[2]
     size, free = piece_bytes * shape[1], shutil.disk_usage(path.parent).free
-    job.say(f"writing {size / 1e9:.2f} GB for {len(sentences):,} sentences")
+    job.say(f"writing {size / 1e6:,.0f} MB for {len(sentences):,} sentences")
     if size > free:
         raise InputError(
             f"{path} would take {size / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free. "

@@ -11,7 +11,10 @@ from layershift.study import ReadOptions
 _START = re.compile(r"\*\*\* ?START OF TH(E|IS) PROJECT GUTENBERG", re.IGNORECASE)
 _END = re.compile(r"(\*\*\* ?)?END OF (THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)
 _CREDITS = re.compile(r"(Produced|E-?text prepared) by ")
-_HEADING = re.compile(r"((?i:chapter) (\d+|[IVXLC]+)\b|([A-Z]+ )?[IVXLC]+(\.[^a-z]*)?$)")
+# A heading stands alone: "Chapter 3", "CHAPTER IV. The Storm", "XII.", "ADVENTURE I. A TITLE".
+_HEADING = re.compile(
+    r"(?i:chapter) (\d+|[IVXLC]+)([.:—–-].*|[^a-z]*)|([A-Z]+ )?[IVXLC]+(\.[^a-z]*)?"
+)
 _ITALICS = re.compile(r"(?<!\w)_([^_]+)_(?!\w)")
 _LONGEST_HEADER = 1000  # lines
 
@@ -25,7 +28,7 @@ def read_book(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
         ended = ended or _END.match(paragraph) is not None
         if number <= start or ended or (start and not chapter and _CREDITS.match(paragraph)):
             yield Skip("boilerplate")
-        elif _HEADING.match(paragraph):
+        elif _HEADING.fullmatch(paragraph):
             chapter += 1
             yield Skip("heading")
         else:
@@ -40,4 +43,10 @@ def _paragraphs(file: DataFile) -> Iterator[tuple[int, str]]:
     for found, run in itertools.groupby(file.lines(), key=kind):
         if found != "blank":
             numbers, lines = zip(*run, strict=True)
-            yield numbers[0], " ".join(" ".join(lines).split())
+            # A chapter's text may follow its heading with no blank line. "I" alone is a word.
+            first = int(
+                bool(lines[1:] and lines[0].strip()[1:] and _HEADING.fullmatch(lines[0].strip()))
+            )
+            if first:
+                yield numbers[0], lines[0].strip()
+            yield numbers[first], " ".join(" ".join(lines[first:]).split())

@@ -1,5 +1,6 @@
 """What tables and JSON records share: finding the text column, and applying column options."""
 
+import re
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -12,6 +13,8 @@ USUAL_TEXT_NAMES = frozenset(
     ("text", "full_text", "body", "content", "sentence", "tweet", "message", "review", "comment")
 )
 PROSE_WORDS = 3
+# Something with a letter between spaces, or two characters of a script that has no spaces.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d]\S*")
 
 
 def fold(name: str) -> str:
@@ -43,7 +46,7 @@ def find_text_column(file: DataFile, cells: Mapping[str, Sequence[str]]) -> str:
 
 
 def _is_prose(values: Sequence[str]) -> bool:
-    counts = [sum(any(map(str.isalpha, word)) for word in v.split()) for v in values if v.strip()]
+    counts = [len(_WORD.findall(value)) for value in values if value.strip()]
     return bool(counts) and statistics.median(counts) >= PROSE_WORDS
 
 

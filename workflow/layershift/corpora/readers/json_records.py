@@ -15,6 +15,7 @@ from layershift.corpora.readers.columns import (
     to_records,
 )
 from layershift.corpora.records import BLANK, Record, Skip
+from layershift.errors import InputError
 from layershift.study import ReadOptions
 
 _HEAD_RECORDS = 200
@@ -35,17 +36,37 @@ def read_json(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
     if not head or (len(head) == 2 and head[0].endswith("}") and head[1].startswith("{")):
         return read_json_lines(file, options)
     document = parse(file, "\n".join(line for _, line in file.lines()), 1)
-    if isinstance(document, dict) and all(isinstance(v, dict) for v in document.values()):
-        document = list(document.values())
-    records = document if isinstance(document, list) else [document]
-    return _records(file, enumerate(records, start=1), options)
+    return _records(file, enumerate(_unwrap(file, document), start=1), options)
+
+
+def _unwrap(file: DataFile, document: Any) -> list[Any]:
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    lists = {key: v for key, v in document.items() if isinstance(v, list)}
+    nested = {key: v for key, v in lists.items() if v and isinstance(v[0], dict)}
+    if len(nested) > 1:
+        raise InputError(
+            f"{file.name} holds several lists of records: {', '.join(nested)}. "
+            "Save the one to read as a file of its own."
+        )
+    if nested and "text" not in document:  # {"version": 1, "data": [{...}, {...}]}
+        return nested.popitem()[1]
+    if not all(isinstance(value, dict) for value in document.values()):
+        return [document]
+    rows = dict.fromkeys(key for value in document.values() for key in value)
+    if all(key.isdigit() for key in rows):  # pandas writes {"text": {"0": ..., "1": ...}}
+        return [{name: column.get(row) for name, column in document.items()} for row in rows]
+    return list(document.values())
 
 
 def parse(file: DataFile, content: str, first_line: int) -> Any:
+    """1.10 stays as it was typed, and NaN counts as missing."""
     try:
-        return json.loads(content, parse_float=str)  # 1.10 stays as typed
+        return json.loads(content, parse_float=str, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
         problem = f"not valid JSON ({error.msg}). Mend or remove that line."
+        if content.strip() in ("[", "{"):
+            problem = "this starts a whole JSON document, not a line. Set `format: json`."
         raise file.error(first_line + error.lineno - 1, problem) from None
     except RecursionError:
         raise file.error(first_line, "the JSON is nested too deeply. Flatten it.") from None
@@ -68,9 +89,11 @@ def _records(
             continue
         record = {columns[0]: value} if isinstance(value, str) else value
         if not isinstance(record, dict):
-            raise file.error(line, 'expected a record like {"text": "..."}. Mend that line.')
+            raise file.error(line, 'expected {"text": ...}. For an array of them, `format: json`.')
         if unseen:
-            unseen = {name for name in unseen if _lookup(record, name) is None}
+            unseen = {
+                name for name in unseen if name not in record and _lookup(record, name) is None
+            }
             keys |= dict.fromkeys(itertools.islice(record, _HEAD_RECORDS - len(keys)))
         if options.tweets and not options.retweets and record.get("retweeted_status"):
             yield Skip("retweet")
@@ -87,6 +110,8 @@ def _texts(file: DataFile, line: int, record: dict[str, Any], column: str) -> li
     parts = value if isinstance(value, list) else [] if value is None else [value]
     if any(isinstance(part, dict | list) for part in parts):
         raise file.error(line, f"{column!r} is not text. Name a key inside it, as {column}.key.")
+    if len(parts) > 1 and all(str(part).isascii() and " " not in str(part) for part in parts):
+        raise file.error(line, f"{column!r} is a list of words. Join them into one string.")
     return [str(part) for part in parts if part is not None]
 
 

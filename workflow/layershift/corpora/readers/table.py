@@ -3,18 +3,16 @@
 import contextlib
 import csv
 import itertools
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from layershift.corpora.files import DataFile
-from layershift.corpora.readers.columns import (
-    USUAL_TEXT_NAMES,
-    find_text_column,
-    fold,
-    missing_column,
-    named_columns,
-    to_records,
+from layershift.corpora.readers.columns import named_columns, to_records
+from layershift.corpora.readers.header import (
+    Row,
+    column_index,
+    find_header,
+    infer_text_column,
+    names_text,
 )
 from layershift.corpora.records import BLANK, Record, Skip
 from layershift.errors import InputError
@@ -22,16 +20,6 @@ from layershift.study import ReadOptions
 
 _DELIMITERS = ",\t;|"
 _HEAD_LINES = 200
-_LONGEST_NAME = 4  # words
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
 
 
 def read_table(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
@@ -41,18 +29,26 @@ def read_table(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
     if not (first_rows := _head_rows(file, head, delimiter, options)):
         list(_rows(file, head, delimiter, options))  # says why, if the quoting is the cause
         return
-    header = _find_header(first_rows, options)
-    text_columns = options.text_column or [_infer_text_column(file, header, first_rows)]
-    index = {name: _index(file, header, name) for name in (*text_columns, *named_columns(options))}
+    header = find_header(first_rows, options)
+    text_columns = options.text_column or [infer_text_column(file, header, first_rows)]
+    index = {
+        name: column_index(file, header, name) for name in (*text_columns, *named_columns(options))
+    }
     width = len(header.cells)
     for row in _rows(file, file.lines(), delimiter, options):
         if row.line == header.line:
             continue
+        if delimiter == "\t" and options.quoted is None and _has_swallowed_rows(row):
+            raise file.error(
+                row.line,
+                "a quoted cell runs over lines that look like rows of their own. Set "
+                "`quoted: false` if quotation marks are plain characters here, or else `quoted: true`.",
+            )
         if not row.filled:
             yield BLANK
         elif row.line < header.line:
             yield Skip("above_header")
-        elif row.cells == header.cells:
+        elif options.header and row.cells == header.cells:
             yield Skip("repeated_header")
         elif any(cell.strip() for cell in row.cells[width:]):
             raise file.error(
@@ -79,7 +75,7 @@ def _rows(
     reader = csv.reader(
         feed(),
         delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if options.quoted else csv.QUOTE_NONE,
+        quoting=csv.QUOTE_NONE if options.quoted is False else csv.QUOTE_MINIMAL,
         skipinitialspace=delimiter != " ",
         strict=True,
     )
@@ -108,53 +104,22 @@ def _head_rows(
 def _find_delimiter(file: DataFile, head: list[tuple[int, str]], options: ReadOptions) -> str:
     """The delimiter that gives a header with the text's name, and most rows of its width."""
 
-    def fit(delimiter: str) -> tuple[bool, float, int]:
+    def fit(delimiter: str) -> tuple[bool, int, int]:
         if not (rows := _head_rows(file, head, delimiter, options)):
             return False, 0, 0
-        header = _find_header(rows, options)
+        header = find_header(rows, options)
         width = len(header.cells)
-        agreeing = sum(len(row.cells) == width for row in rows) if width > 1 else 0
-        return _names_text(header, options), agreeing if 2 * agreeing > len(rows) else 0, width
+        agreeing = sum(len(row.cells) == width for row in rows)
+        is_table = width > 1 and 2 * agreeing > len(rows)
+        return options.header and names_text(header, options), agreeing * is_table, width * is_table
 
-    return "\t" if file.suffix in (".tsv", ".tab") else max(_DELIMITERS, key=fit)
-
-
-def _find_header(rows: list[Row], options: ReadOptions) -> Row:
-    """The first row that fills most of the table's width; titles and notes above it do not."""
-    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    full = [row for row in rows if row.filled >= min(2, width) and 2 * row.filled >= width]
-    # A lone `text` on top heads one column, even if stray commas make the rows below look wider.
-    near_top = rows if options.text_column else [r for r in rows[:1] if not r.cells[1:]] + full[:4]
-    named = [row for row in near_top if _names_text(row, options)]
-    return next(itertools.chain((row for row in named if row in full), named, full, rows))
+    usual = "," if file.suffix == ".csv" else "\t"
+    tabs = [line.count("\t") for _, line in head[:5]]
+    # Tabs in every line of a TSV file settle it, even if its quoting then turns out to be broken.
+    return usual if usual == "\t" and all(tabs) else max(usual + _DELIMITERS, key=fit)
 
 
-def _names_text(row: Row, options: ReadOptions) -> bool:
-    names = {fold(cell) for cell in row.cells}
-    if options.text_column:
-        return fold(options.text_column[0]) in names
-    is_data = any(name.isdigit() or len(name.split()) > _LONGEST_NAME for name in names)
-    return not is_data and not names.isdisjoint(USUAL_TEXT_NAMES)
-
-
-def _infer_text_column(file: DataFile, header: Row, rows: list[Row]) -> str:
-    below = [row.cells for row in rows if row.line > header.line]
-    cells = {name: [row[i] for row in below if i < len(row)] for i, name in enumerate(header.cells)}
-    name = find_text_column(file, cells)
-    if len(name.split()) >= _LONGEST_NAME - 1:
-        raise file.error(
-            header.line,
-            f"{name!r} looks like a text, not a column's name. Add a header row, set "
-            "`text_column` if this is one, or set `format: lines` for one text per line.",
-        )
-    return name
-
-
-def _index(file: DataFile, header: Row, name: str) -> int:
-    exact = [i for i, cell in enumerate(header.cells) if cell == name]
-    found = exact or [i for i, cell in enumerate(header.cells) if fold(cell) == fold(name)]
-    if not found:
-        raise missing_column(file, name, [cell.strip() for cell in header.cells if cell.strip()])
-    if len(found) > 1:
-        raise file.error(header.line, f"{len(found)} columns are called {name!r}. Rename one.")
-    return found[0]
+def _has_swallowed_rows(row: Row) -> bool:
+    """Whether an opening quotation mark that was only text made one cell of several rows."""
+    tabs = [line.count("\t") for line in "\t".join(row.cells).split("\n")]
+    return len(tabs) > 1 and set(tabs) == {len(row.cells) - 1} != {0}

@@ -1,0 +1,77 @@
+"""Finding a table's header, and in it the columns to read."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from layershift.corpora.files import DataFile
+from layershift.corpora.readers.columns import (
+    USUAL_TEXT_NAMES,
+    find_text_column,
+    fold,
+    missing_column,
+)
+from layershift.study import ReadOptions
+
+_SENTENCE_WORDS = 3  # a name this long is more likely a text
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+def find_header(rows: list[Row], options: ReadOptions) -> Row:
+    """The first row that fills most of the table's width; titles and notes above it do not."""
+    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    if not options.header:
+        return Row(0, [str(number + 1) for number in range(width)])
+
+    def is_full(row: Row) -> bool:
+        filled = row.filled + (row.filled == width - 1 and not row.cells[0])  # pandas' index
+        return filled >= min(2, width) and 2 * filled > width
+
+    full = [row for row in rows if is_full(row)] or rows
+    if options.text_column:
+        candidates = full + rows
+    elif width == 1 or not full[0].cells[-1].strip():  # the first full row may be a title too
+        candidates = full[:4]
+    else:  # a lone `text` on top heads one column, even if stray commas widen the rows below
+        candidates = [full[0], *(row for row in rows[:1] if len(row.cells) == 1)]
+    return next((row for row in candidates if names_text(row, options)), full[0])
+
+
+def names_text(row: Row, options: ReadOptions) -> bool:
+    names = {fold(cell) for cell in row.cells}
+    if options.text_column:
+        return fold(options.text_column[0]) in names
+    return not names.isdisjoint(USUAL_TEXT_NAMES) and not any(map(str.isdigit, names))
+
+
+def infer_text_column(file: DataFile, header: Row, rows: list[Row]) -> str:
+    below = [row.cells for row in rows if row.line > header.line and row.cells != header.cells]
+    cells = {name: [row[i] for row in below if i < len(row)] for i, name in enumerate(header.cells)}
+    name = find_text_column(file, cells)
+    is_data = len(name.split()) >= _SENTENCE_WORDS or any(
+        cell.strip().isdigit() or (cell and cell in values) for cell, values in cells.items()
+    )
+    if header.line and is_data and fold(name) not in USUAL_TEXT_NAMES:
+        raise file.error(
+            header.line,
+            "this looks like data, not a header. Add a header row, or set `header: false` (the "
+            "columns are then 1, 2, ...). If it is the header, set `text_column`.",
+        )
+    return name
+
+
+def column_index(file: DataFile, header: Row, name: str) -> int:
+    exact = [i for i, cell in enumerate(header.cells) if cell == name]
+    found = exact or [i for i, cell in enumerate(header.cells) if fold(cell) == fold(name)]
+    if not found:
+        raise missing_column(file, name, [cell.strip() for cell in header.cells if cell.strip()])
+    if len(found) > 1:
+        raise file.error(header.line, f"{len(found)} columns are called {name!r}. Rename one.")
+    return found[0]
