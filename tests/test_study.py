@@ -9,11 +9,12 @@ import pytest
 
 import layershift
 from layershift import InputError
+from layershift.datasets import dataset_of
 from layershift.locations import workflow_root
 from layershift.measures.divergences import MEASURES
 from layershift.plan import Plan
 from layershift.report import wording
-from layershift.study import MeasureName
+from layershift.study import MeasureName, Source
 from layershift.study_file import load_study, read_config
 
 MODELS = [{"name": "bert", "id": "some/bert"}]
@@ -93,6 +94,17 @@ def test_probes_on_the_same_words_share_a_dataset():
         "ewt-dev",
         "ewt-test",
     ]
+
+
+def test_only_options_that_decide_the_words_name_a_dataset():
+    def name(pooled, **options):
+        return dataset_of(Source(**{"files": "a.txt"} | options), pooled).name
+
+    assert name(False) == name(False, files="./a.txt", label_column=3, labels={"X": None})
+    assert (
+        name(True) == name(True, label_column="y", labels={0: "no"}) != name(True, labels={0: None})
+    )
+    assert name(False) != name(False, max_texts=9)
 
 
 def test_the_config_the_library_and_the_report_know_the_same_measures():

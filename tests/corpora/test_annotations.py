@@ -47,12 +47,25 @@ def test_every_tag_scheme_gives_spans(read, tags, spans):
     "content",
     [
         "Oslo NNP B-NP B-LOC\nis VBZ B-VP O\n",
+        "# my own corpus\ntag word\nB-LOC Oslo\nO is\n",
         "1\tOslo\tB-LOC\t-\tme\n2\tis\tO\t-\t-\n",
         "\ufeffToken\tTag\r\nOslo\tB-LOC \r\nis\tO\t\r\n",
     ],
 )
 def test_the_word_and_tag_columns_are_found(read, content):
     assert read(content, "ner") == [(["Oslo", "is"], [((0, 1), "LOC")])]
+
+
+@pytest.mark.parametrize("header", ["", "word lemma pos ner\n"])
+def test_lemmas_are_not_taken_for_parts_of_speech(read, header):
+    assert read(f"{header}Dogs dog NOUN O\n", "pos") == [(["Dogs"], [((0, 1), "NOUN")])]
+
+
+def test_nested_entities_and_split_mentions(read):
+    rows = "d 0 0 Oslo X * - - - - (ORG(GPE*) -\nd 0 1 FC X * - - - - *) -\n"
+    assert read(rows, "ner", format="conll2012")[0][1] == [((0, 1), "GPE"), ((0, 2), "ORG")]
+    parts = conllu((1, "a", "X", "_", "Entity=(e1[1/2])"), (2, "b", "X", "_", "Entity=(e1[2/2])"))
+    assert read(parts, "coref") == [(["a", "b"], [])]
 
 
 def test_columns_can_be_named_by_number(read):
@@ -123,6 +136,12 @@ def test_jiant_spans_are_positions_not_words(read):
     [
         ("a O\nb\n", "ner", "line 2: 1 columns"),
         ("a NN\n", "ner", "line 1: 'NN' is no entity tag"),
+        ("a I-PER\nb O\n", "pos", "cannot tell which column"),
+        ("1 a B-PER O\n2 b B-ORG B-LOC\n", "ner", "one of: 3, 4"),
+        ("s1 a O\ns1 b O\n", "ner", "names the sentence"),
+        ("sentence word tag\n1 a O\n2 b O\n", "ner", "put a blank line"),
+        (conllu((1, "a", "X", "_", "_")) * 2, "pos", "line 2.*blank line missing"),
+        ('{"text": "10\u00a0000 dogs", "targets": []}', "spans", "counted in two ways"),
         ("a O\n", "coref", "hold no coreference"),
         ("a O\n", "nre", "Choose from|Did you mean"),
         (conllu((1, "a", "X", "_", "Entity=(1")), "coref", "line 1: mention 1 does not end"),

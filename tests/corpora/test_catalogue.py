@@ -130,6 +130,11 @@ def test_labelled_corpora_read_whole(mirror, corpus, count):
     assert sum(1 for _ in read_texts(corpus=corpus)) == count
 
 
+def test_a_label_map_adds_to_the_catalogues():
+    sentences = read_annotated(corpus="sample-tweets-test", labels={"NOUN": "N"})
+    assert {"N", "NOUN", "X"} & {t.label for s in sentences for t in s.targets} == {"N"}
+
+
 def test_the_shipped_sample_has_all_three_tasks_and_says_what_it_is():
     for name in ("sample-standard-train", "sample-standard-test", "sample-tweets-test"):
         assert "model-labelled" in fetch(catalogue.entry(name))[0].path.read_text(encoding="utf-8")

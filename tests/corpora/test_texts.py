@@ -190,6 +190,7 @@ def test_pubmed_keeps_inline_markup_as_text_and_leaves_the_rest(write, frame):
     [
         ("@bob_1 see https://t.co/x &amp; mail a@b.org", "@USER see HTTPURL & mail a@b.org"),
         ("見てhttps://a.jp/bこれ https://t.co/x,it is", "見て HTTPURL これ HTTPURL,it is"),
+        ("http://t.co/ahttp://t.co/b@bob", "HTTPURL HTTPURL @USER"),
         ("ok👍🏽🇫🇷", "ok :thumbs_up_medium_skin_tone: :France:"),
         (".@bob (www.a.org/b), this&not that &amp;lt;3", ".@USER (HTTPURL), this&not that <3"),
         (

@@ -177,6 +177,32 @@ def test_intervals_have_the_binomial_width_and_ties_are_paired():
     assert (rows[0]["low"], rows[0]["high"]) == pytest.approx((0.8 - 0.039, 0.8 + 0.039), abs=0.008)
 
 
+def test_a_rare_class_does_not_drag_the_interval_of_a_perfect_score():
+    test = examples("a" * 30 + "b" * 30 + "c")
+    counts = Scorer(test, LABELS, "classify").headline_counts(test.indicator(LABELS))
+    rows = list(intervals(np.array([[counts]] * 3), seed=0))
+    assert [(row["low"], row["best"]) for row in rows] == [(1, False), (1, True), (1, False)]
+
+
+def test_having_no_label_can_be_right():
+    data = Examples("x", [Example(n, (), w, tuple(w.strip("-"))) for n, w in enumerate("--ab-")])
+    scorer = Scorer(data, LABELS, "spans")
+    assert scorer.accuracy(baselines.word_majority(data, data, LABELS)) == 1
+    assert scorer.accuracy(baselines.majority(data, data, LABELS)) == 0.6
+
+
+def test_a_group_is_never_in_both_train_and_dev_and_repeats_are_counted(write):
+    rows = "".join(f"c{n % 10},{'ab'[n % 2]},text number {n}\n" for n in range(60))
+    path = write("a.csv", f"who,label,text\n{rows}")
+    source = Source(files=[str(path)], label_column="label", group_column="who")
+    data, _ = read_examples("train", source, "classify", None)
+    arranged = arrange({"train": data, "test": data}, False, 0)
+    train, dev = ({item.document for item in arranged[name].items} for name in ("train", "dev"))
+    assert len(dev) == 2 and not train & dev
+    repeats = {row["dataset"]: row["also_in_train"] for row in account(arranged, {})}
+    assert repeats == {"train": 0, "dev": 0, "test": 48}
+
+
 def test_dev_is_cut_from_train_by_sentence_and_tests_can_be_matched():
     given = {
         name: examples("ab" * n, per_sentence=4)
@@ -191,7 +217,7 @@ def test_dev_is_cut_from_train_by_sentence_and_tests_can_be_matched():
 def test_the_control_label_belongs_to_the_word_and_follows_the_frequencies():
     words = [str(n) for n in range(2000)]
     a, b = (
-        controls.control_task(examples("a" * 2000, w), Counter(a=3, b=1), 0)
+        controls.control_task(examples("a" * 2000, w), Counter({("a",): 3, ("b",): 1}), 0)
         for w in (words, words[::-1])
     )
     assert [item.labels for item in a.items] == [item.labels for item in b.items][::-1]
@@ -219,6 +245,7 @@ def test_the_text_probe_reads_the_vectors_and_tfidf_the_words(tmp_path):
     results = Results(arrange({"train": data, "test": data}, False, 0), "classify")
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file["cls"] = np.stack([np.ones((120, 4)), rng.normal(size=(120, 4)) + 6 * gold[:, None]])
+        file["truncated"] = np.zeros(120, dtype=bool)
         file.attrs["poolings"] = ["cls"]
         probe_texts(results, {"train": file}, lambda *_: None)
     rows = pd.DataFrame(results.rows).query("dataset == 'test' and metric == 'macro_f1'")

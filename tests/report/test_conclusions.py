@@ -98,7 +98,9 @@ def test_the_layer_to_use_comes_from_dev_and_never_from_a_test_set():
         for dataset, peak in {"dev": 1, "web": 3}.items()
         for layer in range(5)
     ]
-    sizes = [dict(probe="pos", dataset="web", status="seen", targets=20)]
+    sizes = [
+        dict(probe="pos", dataset="web", status="seen", size=20, sentences=10, also_in_train=5)
+    ]
     source = {"corpus": "gutenberg"}
     probe = dict(
         name="pos", task="pos", models="bert-base", train=source, test=[{"name": "web", **source}]
@@ -108,6 +110,7 @@ def test_the_layer_to_use_comes_from_dev_and_never_from_a_test_set():
     ]
     assert answer.startswith("bert-base at layer 1, chosen on the dev set: micro F1 0.700 on web")
     assert "In hindsight, bert-base at layer 3" in answer and "too small" in answer
+    assert "50% of web is in the training set" in answer
 
 
 def test_every_claim_gets_a_row_and_those_without_models_are_not_run():

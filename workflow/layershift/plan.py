@@ -4,23 +4,19 @@ The Snakefile imports this, on a cluster once per job, so it loads no torch and 
 """
 
 import hashlib
-import json
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from layershift.corpora import catalogue
 from layershift.corpora.files import expand
+from layershift.datasets import dataset_of
 from layershift.errors import InputError
 from layershift.fingerprints import file_hash, folder_hash
 from layershift.locations import workflow_root
 from layershift.study import Model, Probe, Source, Study
 
 Settings = dict[str, Any]
-
-# These choose among a sentence's labels and leave its words alone.
-_LABEL_OPTIONS = {"labels", "tags"}
 
 
 class Plan:
@@ -37,14 +33,12 @@ class Plan:
             )
         if blocker := next((p for p in (self.results, *self.results.parents) if p.is_file()), None):
             raise InputError(f"{blocker} is a file, so results cannot go there. Set `results_dir`.")
-        self.datasets: dict[str, tuple[Source, bool]] = {}
-        self._dataset_names: dict[str, dict[str, str]] = {}
-        for probe in self.probes.values():
-            self._dataset_names[probe.name] = {
-                role: self._add_dataset(source, probe.task == "classify")
-                for role, source in _sources_of(probe).items()
-            }
-        sources = [*study.domains, *(source for source, _ in self.datasets.values())]
+        self._datasets_of = {
+            name: [dataset_of(s, probe.task == "classify") for s in _sources_of(probe).values()]
+            for name, probe in self.probes.items()
+        }
+        self.datasets = {d.name: d for own in self._datasets_of.values() for d in own}
+        sources = [*study.domains, *(dataset.source for dataset in self.datasets.values())]
         for source in sources:
             expand(source.files + source.label_files)  # so that a wrong path stops the run at once
         if study.language_model and not Path(study.language_model).expanduser().is_file():
@@ -90,11 +84,11 @@ class Plan:
         return {"model": model, "domains": [domain.name for domain in self.study.domains]}
 
     def words(self, dataset: str) -> Settings:
-        source, pooled = self.datasets[dataset]
-        return {"pooled": pooled, **self._reading(source, set() if pooled else _LABEL_OPTIONS)}
+        chosen = self.datasets[dataset]
+        return {"pooled": chosen.pooled, **self._reading(chosen.source)}
 
     def states(self, model: str, dataset: str) -> Settings:
-        pooled = self.datasets[dataset][1]
+        pooled = self.datasets[dataset].pooled
         return {"domain": dataset, "pooled": pooled, **self._running(self._models[model], pooled)}
 
     def probe(self, probe: str, model: str) -> Settings:
@@ -118,13 +112,13 @@ class Plan:
 
     def datasets_of(self, probe: str) -> list[str]:
         """The datasets of a probe, in the order train, dev if there is one, tests."""
-        return list(self._dataset_names[probe].values())
+        return [dataset.name for dataset in self._datasets_of[probe]]
 
     def corpora_of_domains(self, domain: str | None) -> list[str]:
         return self._corpora_of([d for d in self.study.domains if domain in (None, d.name)])
 
     def corpora_of_dataset(self, dataset: str) -> list[str]:
-        return self._corpora_of([self.datasets[dataset][0]])
+        return self._corpora_of([self.datasets[dataset].source])
 
     def _corpora_of(self, sources: list[Source]) -> list[str]:
         names = [catalogue.entry(name).name for source in sources for name in source.corpus]
@@ -132,21 +126,7 @@ class Plan:
             names.append(catalogue.LANGUAGE_MODEL)
         return list(dict.fromkeys(names))
 
-    def _add_dataset(self, source: Source, pooled: bool) -> str:
-        """Name a dataset by what decides its words, so that probes on the same words share it."""
-        identity = source.model_dump(exclude={"name", *_LABEL_OPTIONS}, exclude_unset=True)
-        if pooled and "labels" in source.model_fields_set:  # a dropped label takes its text along
-            identity["dropped"] = sorted(old for old, new in source.labels.items() if new is None)
-        name = source.corpus[0] if source.corpus else Path(source.files[0]).name.split(".")[0]
-        if identity != {"corpus": [name]}:
-            digest = hashlib.sha256(json.dumps([identity, pooled], sort_keys=True).encode())
-            stem = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "files"
-            name = f"{stem}-{digest.hexdigest()[:8]}"
-        name += "-pooled" if pooled else ""
-        self.datasets[name] = source, pooled
-        return name
-
-    def _reading(self, source: Source, without: Collection[str] = ()) -> Settings:
+    def _reading(self, source: Source) -> Settings:
         """A source, with all that stands behind it: catalogue entries and the files' contents."""
         entries = [catalogue.entry(name) for name in source.corpus]
         pinned = [file for entry in entries for file in entry.files + entry.label_files]
@@ -158,13 +138,10 @@ class Plan:
             [str(path) for path in expand(source.files)],
             [file_hash(path) for path in paths],
             [(file.path, file.sha256, file.members, file.encoding) for file in pinned],
-            [
-                sorted((k, repr(v)) for k, v in e.options.items() if k not in without)
-                for e in entries
-            ],
+            [entry.options for entry in entries],
         ]
         return {
-            "source": source.model_dump(exclude={"name", *without}, exclude_unset=True),
+            "source": source.model_dump(exclude={"name"}, exclude_unset=True),
             "language_model": language_model,
             "content": hashlib.sha256(repr(content).encode()).hexdigest(),
         }

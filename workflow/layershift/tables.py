@@ -20,7 +20,7 @@ COLUMNS = {
     "pieces_per_word truncated tokens_per_second device threads",
     "probes": "probe model dataset method layer seed label metric value",
     "probe_intervals": "probe model dataset layer metric value low high best tied",
-    "probe_data": "probe dataset sentences label status targets",
+    "probe_data": "probe dataset sentences also_in_train size label status targets",
     "claims": "claim model baseline_model pooling domain measure alignment probe verdict evidence",
 }
 _TEXT_COLUMNS = [

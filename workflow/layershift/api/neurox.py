@@ -23,6 +23,7 @@ def export_neurox(states: str | os.PathLike[str], target: str | os.PathLike[str]
                 f"{states} has no words. Name an edge probe's file under results/<study>/states/, "
                 "written with embed.store_text on."
             )
+        Path(target).parent.mkdir(parents=True, exist_ok=True)
         if Path(target).exists():
             raise InputError(f"{target} is already there. Remove it, or choose another name.")
         words, pieces = file["words"].asstr()[:], file["word_offsets"][:]

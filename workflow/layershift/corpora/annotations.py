@@ -23,11 +23,12 @@ READERS: dict[str, Callable[[DataFile, ReadOptions, str | None], Iterator[Senten
     "jiant": read_jiant,
 }
 _SIGNS = {
-    "jiant": re.compile(r'\s*\{\s*"'),
+    "jiant": re.compile(r'\s*\[?\s*\{\s*"'),
     "conll2012": re.compile(r"# ?begin document"),
-    "conllu": re.compile(r"\d+(-\d+)?(\t[^\t]+){9}"),
+    "conllu": re.compile(r"\d+(-\d+)?(\t[^\t]*){9}"),
 }
 _ONLY_FOR_TEXTS = ("where", "group_column", "sentences", "tweets", "language", "delimiter")
+_ONLY_FOR_COLUMNS = ("text_column", "label_column")
 
 
 def read_sentences(
@@ -48,19 +49,22 @@ def read_sentences(
 
 
 def _format(file: DataFile, options: ReadOptions) -> str:
-    for key in _ONLY_FOR_TEXTS:
-        if getattr(options, key):
-            raise InputError(f"{file.name}: `{key}` does not apply to annotated words. Remove it.")
-    if options.format is None:
-        head = [line for _, line in itertools.islice(file.lines(), 100)]
-        found = (name for name, sign in _SIGNS.items() if any(map(sign.match, head)))
-        return "conllu" if file.suffix == ".conllu" else next(found, "columns")
-    if options.format not in READERS:
+    kind = options.format or _guess_format(file)
+    if kind not in READERS:
         raise InputError(
-            f"{file.name}: the format {options.format!r} has no annotated words. "
+            f"{file.name}: the format {kind!r} has no annotated words. "
             f"Use one of {', '.join(READERS)}, or `task: classify` for labelled texts."
         )
-    return options.format
+    for key in (*_ONLY_FOR_TEXTS, *(() if kind == "columns" else _ONLY_FOR_COLUMNS)):
+        if getattr(options, key):
+            raise InputError(f"{file.name}: `{key}` does not apply to {kind!r}. Remove it.")
+    return kind
+
+
+def _guess_format(file: DataFile) -> str:
+    head = [line for _, line in itertools.islice(file.lines(), 100)]
+    found = (name for name, sign in _SIGNS.items() if any(map(sign.match, head)))
+    return "conllu" if file.suffix == ".conllu" else next(found, "columns")
 
 
 def _relabelled(sentence: Sentence, options: ReadOptions, dropped: Counter[str]) -> Sentence:

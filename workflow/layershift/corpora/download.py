@@ -34,7 +34,8 @@ def locate(source: Source) -> list[tuple[DataFile, ReadOptions]]:
         return [(file, ReadOptions(**own)) for file in _with_labels(texts, labels)]
     located = []
     for entry in map(catalogue.entry, source.corpus):
-        options = ReadOptions(**entry.options | own)
+        given = ReadOptions(**entry.options)
+        options = given.model_copy(update=own | {"labels": given.labels | source.labels})
         located += [(file, options) for file in fetch(entry)]
     return located
 

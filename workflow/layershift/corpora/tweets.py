@@ -11,7 +11,7 @@ from layershift.errors import InputError
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w*);")
 _NOT_IN_A_LINK = r"\s\u2e80-\ud7ff\uff00-\uffef"  # East Asian text follows a link with no space
 _URL = re.compile(
-    r"(?:https?://t\.co|\bpic\.twitter\.com)/[a-z0-9]*…?"
+    r"(?:https?://t\.co|\bpic\.twitter\.com)/(?:(?!https?://)[a-z0-9])*…?"
     rf"""|(?:https?://|\bwww\.(?=\w+[-.]\w))[^{_NOT_IN_A_LINK}]*[^{_NOT_IN_A_LINK}.,;:!?'")\]”’]"""
     r"|\bhttps?(?::/{0,2})?…",  # what a cut tweet leaves of a link
     re.IGNORECASE,
@@ -40,7 +40,7 @@ def normalise_tweet(text: str) -> str:
 def _spaced(placeholder: str, match: re.Match[str]) -> str:
     """The placeholder, set off from any word that touches it."""
     before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
-    return " " * before.isalnum() + placeholder + " " * after.isalnum()
+    return " " * before.isalnum() + placeholder + " " * (after.isalnum() or after in ("#", "@"))
 
 
 def is_retweet(text: str) -> bool:

@@ -30,6 +30,10 @@ def probe_texts(
     texts = {name: [item.words for item in own.items] for name, own in datasets.items()}
     tfidf = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True)
     _fit_and_score(results, "tfidf", tfidf, texts, _GRID_FOR_TFIDF)
+    for name, own in datasets.items():
+        results.note(
+            name, "probe", "truncated", _rows(files[own.origin]["truncated"][:], own).mean()
+        )
     pooling = store.poolings(files["train"])[0]
     for layer in range(layers := len(files["train"][pooling])):
         progress(layer, layers)

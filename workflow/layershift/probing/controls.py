@@ -10,13 +10,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import log_expit, logsumexp
 
-from layershift.probing.examples import Examples
+from layershift.probing.examples import Examples, Labels
 
 # The shares of the training set after which Voita and Titov train the next probe.
 _PORTIONS = (0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.0625, 0.125, 0.25, 0.5, 1.0)
 
 
-def control_task(examples: Examples, frequencies: Counter[str], seed: int) -> Examples:
+def control_task(examples: Examples, frequencies: Counter[Labels], seed: int) -> Examples:
     """Hewitt and Liang 2019: each word type gets one random label, as frequent as the real ones.
 
     Only memorising the words solves it. The label depends on the seed and the words alone, so it
@@ -24,7 +24,7 @@ def control_task(examples: Examples, frequencies: Counter[str], seed: int) -> Ex
     """
     labels, weights = zip(*sorted(frequencies.items()), strict=True)
     label_of = {
-        words: tuple(random.Random(f"{seed}\0{words}").choices(labels, weights))
+        words: random.Random(f"{seed}\0{words}").choices(labels, weights)[0]
         for words in {item.words for item in examples.items}
     }
     return replace(examples, items=[replace(i, labels=label_of[i.words]) for i in examples.items])
@@ -39,7 +39,7 @@ def online_code_length(
     """Voita and Titov 2020: the bits to send the labels block by block, and the compression.
 
     Each block is coded by a probe trained on the blocks before it, and the first uniformly. The
-    sigmoid outputs are normalised to one distribution, and an example sends its first label.
+    sigmoid outputs are normalised to one distribution. An example sends its first label, if any.
     """
     train = replace(train, items=[replace(i, labels=i.labels[:1]) for i in train.items if i.labels])
     sentences, uniform = train.shuffled_sentences(seed), math.log2(len(labels))

@@ -36,7 +36,7 @@ def _labelled_texts(stream: TextStream) -> Iterator[Example]:
                 f"{text.source}: this text has no label. Set `label_column`; if it is set, "
                 "fill in the label or remove the row."
             )
-        yield Example(number, (), text.text, (text.label,))
+        yield Example(number, (), text.text, (text.label,), text.text, text.group)
 
 
 def check_spans(datasets: Mapping[str, Examples]) -> None:
@@ -49,8 +49,11 @@ def check_spans(datasets: Mapping[str, Examples]) -> None:
 def account(datasets: Mapping[str, Examples], dropped: Mapping[str, Counter[str]]) -> Iterator[Row]:
     """Each dataset's targets by label: seen in training, unseen there, or dropped."""
     known = datasets["train"].label_counts()
+    trained_on = {item.text for item in datasets["train"].items}
     for name, examples in datasets.items():
-        keys = {"dataset": name, "sentences": len(examples.by_sentence())}
+        texts = [examples.items[sentence[0]].text for sentence in examples.by_sentence()]
+        repeated = 0 if name == "train" else sum(text in trained_on for text in texts)
+        keys = dict(dataset=name, sentences=len(texts), also_in_train=repeated, size=len(examples))
         for label, count in sorted(examples.label_counts().items()):
             status = "seen" if label in known else "unseen"
             yield keys | {"label": label, "status": status, "targets": count}

@@ -73,7 +73,7 @@ def _probe(bench: _Bench, layer: int, seed: int) -> dict[str, float]:
 
 def _control_task(bench: _Bench, accuracies: Mapping[str, float], layer: int, seed: int) -> None:
     results, keys = bench.results, {"layer": layer, "seed": seed}
-    frequencies = results.train.label_counts()
+    frequencies = results.train.class_counts()
     scored = {
         name: controls.control_task(own, frequencies, seed) for name, own in results.scored.items()
     }

@@ -12,15 +12,23 @@ from layershift.errors import InputError
 
 DEV_SHARE = 0.15
 
+Labels = tuple[str, ...]
+
 
 @dataclass(frozen=True)
 class Example:
-    """What a probe classifies: spans in one sentence, or a whole text, which has no spans."""
+    """What a probe classifies: spans in a sentence, or a whole text, which has no spans.
+
+    `sentence` is the row in the dataset, `text` all of that row, and `words` the part to classify.
+    Rows of one `document` are never divided between train and dev. `labels` may be empty.
+    """
 
     sentence: int
     spans: tuple[Span, ...]
     words: str
-    labels: tuple[str, ...]
+    labels: Labels
+    text: str = ""
+    document: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,10 @@ class Examples:
 
     def label_counts(self) -> Counter[str]:
         return Counter(label for item in self.items for label in item.labels)
+
+    def class_counts(self) -> Counter[Labels]:
+        """The same for whole sets of labels, the empty one too."""
+        return Counter(item.labels for item in self.items)
 
     def indicator(self, labels: Sequence[str]) -> np.ndarray:
         """[examples, labels]: which of the labels each example has."""
@@ -61,12 +73,14 @@ def from_sentences(origin: str, sentences: Iterable[Sentence]) -> Examples:
     """Targets on the same spans become one example with several labels."""
     items = []
     for number, sentence in enumerate(sentences):
+        text = " ".join(sentence.words)
         labels: dict[tuple[Span, ...], dict[str, None]] = {}
         for spans, label in sentence.targets:
             labels.setdefault(spans, {})[label] = None
         for spans, own in labels.items():
             words = "\t".join(" ".join(sentence.words[start:stop]) for start, stop in spans)
-            items.append(Example(number, spans, words.casefold(), tuple(filter(None, own))))
+            named = tuple(sorted(filter(None, own)))
+            items.append(Example(number, spans, words.casefold(), named, text, document=text))
     return Examples(origin, items)
 
 
@@ -77,17 +91,24 @@ def arrange(datasets: Mapping[str, Examples], match_tests: bool, seed: int) -> d
         {k: v for k, v in datasets.items() if k not in ("train", "dev")},
     )
     if (dev := datasets.get("dev")) is None:
-        sentences = train.shuffled_sentences(seed)
-        if len(sentences) < 2:
-            raise InputError(
-                "The training set has one labelled sentence. Add more, or a `dev` set."
-            )
-        cut = max(1, round(DEV_SHARE * len(sentences)))
-        train, dev = train.only(sentences[cut:]), train.only(sentences[:cut])
+        train, dev = _cut_dev(train, seed)
     if match_tests:
         size = min(map(len, tests.values()))
         tests = {name: _about(size, test, seed) for name, test in tests.items()}
     return {"train": train, "dev": dev, **tests}
+
+
+def _cut_dev(examples: Examples, seed: int) -> tuple[Examples, Examples]:
+    documents: dict[str | int, list[np.ndarray]] = {}
+    for sentence in examples.by_sentence():
+        first = examples.items[sentence[0]]
+        documents.setdefault(first.document or first.sentence, []).append(sentence)
+    if len(documents) < 2:
+        raise InputError("The training set is one sentence or group. Add more, or a `dev` set.")
+    members = [np.concatenate(sentences) for sentences in documents.values()]
+    shuffled = [members[i] for i in np.random.default_rng(seed).permutation(len(members))]
+    cut = max(1, round(DEV_SHARE * len(members)))
+    return examples.only(shuffled[cut:]), examples.only(shuffled[:cut])
 
 
 def _about(size: int, examples: Examples, seed: int) -> Examples:

@@ -18,11 +18,12 @@ class Results:
     def __init__(self, datasets: Mapping[str, Examples], task: str) -> None:
         self.task, self.train = task, datasets["train"]
         self.labels = sorted(self.train.label_counts())
-        if task == "coref" and COREFERENT not in self.labels:
-            raise InputError(
-                f"No pair of mentions in the training set has the label {COREFERENT} (coreferent). "
-                "Add sentences, or map your label to it with `labels`."
-            )
+        for name in ("train", "dev") if task == "coref" else ():
+            if COREFERENT not in datasets[name].label_counts():
+                raise InputError(
+                    f"No pair of mentions in its {name} set has the label {COREFERENT} "
+                    "(coreferent). Add sentences, or map your label to it with `labels`."
+                )
         if len(self.labels) < 2:
             raise InputError(
                 f"The training set has only the labels {self.labels}, and a probe needs two. Check "

@@ -29,11 +29,10 @@ class Scorer:
         self.labels = [*labels, *sorted(set(examples.label_counts()) - set(labels))]
         self._gold = examples.indicator(self.labels)
         self._starts = [sentence[0] for sentence in examples.by_sentence()]
-        self._present = self._gold.any(axis=0)
         # Each metric is the mean F1 over groups of labels: [..., labels, 3] to [..., groups, 3].
         self._metrics: dict[str, Callable[[np.ndarray], np.ndarray]] = {
             "micro_f1": lambda counts: counts.sum(axis=-2, keepdims=True),
-            "macro_f1": lambda counts: counts[..., self._present, :],
+            "macro_f1": lambda counts: counts,
         }
         if task == "coref":
             positive = [self.labels.index(COREFERENT)]
@@ -45,17 +44,20 @@ class Scorer:
         return self._metrics[self.headline](self._counts(predicted))
 
     def score(self, predicted: np.ndarray) -> float:
-        return float(f1(self.headline_counts(predicted).sum(axis=0)).mean())
+        return float(mean_f1(self.headline_counts(predicted).sum(axis=0)))
 
     def accuracy(self, scores: np.ndarray) -> float:
-        """How often the top-scoring label is right, whatever its score."""
-        return float(self._gold[np.arange(len(scores)), scores.argmax(axis=1)].mean())
+        """How often the top label is right, whatever its score; or none is given and none due."""
+        top = np.arange(len(scores)), scores.argmax(axis=1)
+        top_is_right = self._gold[top] & (scores[top] > -np.inf)
+        says_none = (scores <= 0).all(axis=1)
+        return float(np.where(self._gold.any(axis=1), top_is_right, says_none).mean())
 
     def rows(self, scores: np.ndarray) -> Iterator[Row]:
         """All metrics, overall and per label. A label is predicted where its score is above 0."""
         counts = self._counts(scores > 0).sum(axis=0)
         for metric, group in self._metrics.items():
-            yield {"metric": metric, "value": f1(group(counts)).mean()}
+            yield {"metric": metric, "value": float(mean_f1(group(counts)))}
         yield {"metric": "accuracy", "value": self.accuracy(scores)}
         for label, own in zip(self.labels, counts, strict=True):
             hits, false_alarms, misses = own
@@ -79,6 +81,12 @@ def f1(counts: np.ndarray) -> np.ndarray:
     return 2 * hits / np.maximum(2 * hits + false_alarms + misses, 1)
 
 
+def mean_f1(counts: np.ndarray) -> np.ndarray:
+    """From [..., groups, 3], over the groups that have targets: a resample may lack a rare one."""
+    has_targets = counts[..., 0] + counts[..., 2] > 0
+    return f1(counts).sum(axis=-1) / np.maximum(has_targets.sum(axis=-1), 1)
+
+
 def choices(scores: np.ndarray) -> np.ndarray:
     """Scores under which exactly the top label is predicted."""
     return np.where(np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None], 1.0, -1.0)
@@ -94,9 +102,10 @@ def intervals(counts: np.ndarray, seed: int) -> Iterator[Row]:
     weights = np.random.default_rng(seed).multinomial(
         sentences, [1 / sentences] * sentences, RESAMPLES
     )
-    resampled = f1(np.tensordot(weights.astype(float), counts, axes=(1, 2))).mean(axis=(2, 3))
-    values = f1(counts.sum(axis=2)).mean(axis=(1, 2))
-    best, tail = int(values.argmax()), (1 - LEVEL) / 2
+    resampled = mean_f1(np.tensordot(weights.astype(float), counts, axes=(1, 2))).mean(axis=2)
+    values = mean_f1(counts.sum(axis=2)).mean(axis=1)
+    top = np.flatnonzero(values == values.max())  # of equal layers, the middle one is the safest
+    best, tail = int(top[len(top) // 2]), (1 - LEVEL) / 2
     low, high = np.quantile(resampled, [tail, 1 - tail], axis=0)
     tied = np.quantile(resampled[:, [best]] - resampled, tail, axis=0) <= 0
     for layer, value in enumerate(values):

@@ -151,6 +151,5 @@ def _data_note(evidence: Evidence, sources: Sequence[Source]) -> str:
     names = list(dict.fromkeys(name for source in sources for name in source.corpus))
     if not names:
         return "On the study's own files."
-    is_sample = any("model-labelled" in evidence.corpora[name]["citation"] for name in names)
-    kind = "model-written, model-labelled " if is_sample else ""
+    kind = "model-written, model-labelled " * evidence.is_model_labelled(sources)
     return f"On {kind}stand-in data, not the paper's: {', '.join(names)}."

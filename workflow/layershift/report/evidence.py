@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from layershift.study import Probe, Study
+from layershift.study import Probe, Source, Study
 from layershift.tables import frame
 
 
@@ -54,6 +54,10 @@ class Evidence:
     @functools.cached_property
     def default_pooling(self) -> dict[str, str]:
         return dict(self.rows("models")[["model", "default_pooling"]].to_numpy())
+
+    def is_model_labelled(self, sources: Sequence[Source]) -> bool:
+        names = (name for source in sources for name in source.corpus)
+        return any("model-labelled" in self.corpora[name]["citation"] for name in names)
 
     def poolings(self, model: str) -> list[str]:
         return list(self.rows("scale", model=model)["pooling"].unique())

@@ -1,31 +1,20 @@
 """The sentences that open a report. Each rests on one measure, and says when it cannot tell."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 from scipy import stats
 
 from layershift.report.claim_rules import rises_with_depth
 from layershift.report.evidence import Evidence
-from layershift.report.wording import METRICS, layers_named, listing
+from layershift.report.probe_findings import probe_findings
+from layershift.report.wording import MUCH_TRUNCATION, Finding, layers_named, listing
 
 _MIN_SPLITS, _MIN_SIZE = 3, 30
 _LEVEL = 0.05
 _NEAR_PEAK = 0.9
 _CLUSTERS_CLEARLY = 0.5
-_MIN_TARGETS = 300
-_MUCH_TRUNCATION = 0.05
 _MUCH_OVERLAP = 0.01
-
-
-class Finding(NamedTuple):
-    """`anchor` names the evidence on the page."""
-
-    question: str
-    answer: str
-    anchor: str
 
 
 def find(evidence: Evidence) -> list[Finding]:
@@ -43,7 +32,7 @@ def find(evidence: Evidence) -> list[Finding]:
             *_truncation_warning(evidence),
             *_overlap_warning(evidence),
         ]
-    return findings + list(_probe_findings(evidence))
+    return findings + list(probe_findings(evidence))
 
 
 class _Lead:
@@ -167,7 +156,7 @@ def _scale_warning(lead: _Lead) -> Iterator[Finding]:
 
 def _truncation_warning(evidence: Evidence) -> Iterator[Finding]:
     facts = evidence.rows("models")
-    if (worst := facts.loc[facts["truncated"].idxmax()])["truncated"] > _MUCH_TRUNCATION:
+    if (worst := facts.loc[facts["truncated"].idxmax()])["truncated"] > MUCH_TRUNCATION:
         yield Finding(
             "Did the models read the whole texts?",
             f"No. {worst['model']} cut {worst['truncated']:.0%} of {worst['domain']}, so only "
@@ -185,46 +174,3 @@ def _overlap_warning(evidence: Evidence) -> Iterator[Finding]:
             "domains look closer than their own texts are.",
             "data",
         )
-
-
-def _probe_findings(evidence: Evidence) -> Iterator[Finding]:
-    for probe in evidence.probes:
-        models = evidence.study.models_of(probe)
-        models = [model for model in models if model in evidence.trained_models] or models
-        model = max(models, key=lambda m: evidence.probe_curve(probe.name, m, "dev")["value"].max())
-        layer = evidence.chosen_layer(probe.name, model)
-        curves = {t.name: evidence.probe_curve(probe.name, model, t.name) for t in probe.test}
-        template = "{value:.3f} on {name} ({low:.2f}–{high:.2f})"
-        scores = [template.format(name=name, **curve.loc[layer]) for name, curve in curves.items()]
-        metric = METRICS[curves[probe.test[0].name].at[layer, "metric"]]
-        text = f"{model} at layer {layer}, chosen on the dev set: {metric} {listing(scores)}."
-        text += "".join(_hindsight(evidence, probe.name, models, model, layer, n) for n in curves)
-        data = evidence.rows("probe_data", probe=probe.name).query("status != 'dropped'")
-        smallest = data.groupby("dataset")["targets"].sum()
-        if smallest.min() < _MIN_TARGETS:
-            text += (
-                f" With {smallest.min()} targets in {smallest.idxmin()}, the sample is too small "
-                "to tell close layers apart."
-            )
-        if any(
-            "model-labelled" in evidence.corpora[name]["citation"] for name in probe.train.corpus
-        ):
-            text += " The data is model-written and model-labelled."
-        yield Finding(
-            f"Which model and layer carry {probe.name} best?", text, f"probe-{probe.name}"
-        )
-
-
-def _hindsight(
-    evidence: Evidence, probe: str, models: list[str], model: str, layer: int, dataset: str
-) -> str:
-    """A remark if the test set shows that another layer or model would clearly have done better."""
-    curves = {name: evidence.probe_curve(probe, name, dataset) for name in models}
-    top = max(curves, key=lambda name: curves[name]["value"].max())
-    peak, own = curves[top].loc[curves[top]["value"].idxmax()], curves[model].loc[layer]
-    is_clear = not own["tied"] if top == model else peak["low"] > own["high"]
-    if not is_clear or np.isclose(peak["value"], own["value"]):
-        return ""
-    return (
-        f" In hindsight, {top} at layer {peak.name} does better on {dataset} ({peak['value']:.3f})."
-    )

@@ -171,7 +171,8 @@ def probe_data(evidence: Evidence, probe: Probe) -> Listing:
             {
                 "Dataset": name,
                 "Sentences with targets": f"{own['sentences'].iloc[0]:,}",
-                "Targets": f"{own[own['status'] != 'dropped']['targets'].sum():,}",
+                "Targets": f"{own['size'].iloc[0]:,}",
+                "Sentences also in train": f"{own['also_in_train'].iloc[0]:,}",
                 "Unseen in training": counted(own[own["status"] == "unseen"]),
                 "Dropped": counted(own[own["status"] == "dropped"]),
             }

@@ -13,9 +13,8 @@ import yaml
 from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Scatter, View
 from layershift.report.contents import Section, caveats
 from layershift.report.evidence import Evidence
-from layershift.report.findings import Finding
 from layershift.report.panels import Panel, shown_measures
-from layershift.report.wording import MEASURES
+from layershift.report.wording import MEASURES, Finding
 
 _TEMPLATE = Path(__file__).parent / "template"
 _LONGEST_TEXT = 400  # characters in a tooltip

@@ -127,9 +127,9 @@ def _nmi(evidence: Evidence) -> Iterator[Row]:
 def _sizes(evidence: Evidence) -> Iterator[Row]:
     for probe, (train, dev, test) in _PUBLISHED_SIZES.items():
         yield {"Task": probe, "From": "paper", "Train": train, "Dev": dev, "Test": test}
-        data = evidence.rows("probe_data", probe=probe).query("status != 'dropped'")
+        data = evidence.rows("probe_data", probe=probe)
         if len(data):
-            sizes = data.groupby("dataset", sort=False)["targets"].sum()
+            sizes = data.groupby("dataset", sort=False)["size"].first()
             tests = ", ".join(
                 f"{name} {size}" for name, size in sizes.drop(["train", "dev"]).items()
             )

@@ -2,6 +2,9 @@
 
 import itertools
 from collections.abc import Iterable
+from typing import NamedTuple
+
+MUCH_TRUNCATION = 0.05
 
 # Each measure's title, and what it says.
 MEASURES = {
@@ -26,6 +29,14 @@ METRICS = {
     "compression": "compression of the online code",
     "mix_weight": "weight in the learned mix",
 }
+
+
+class Finding(NamedTuple):
+    """`anchor` names the evidence on the page."""
+
+    question: str
+    answer: str
+    anchor: str
 
 
 def listing(items: Iterable[str]) -> str:

@@ -74,15 +74,14 @@ def _coreference_column(file: DataFile) -> int:
 
 def _entities(file: DataFile, cells: Sequence[Cell]) -> list[Target]:
     """From `(PERSON*`, `*`, `*)` and `(GPE)`."""
-    targets, start, label = [], 0, None
+    targets, unclosed = [], []
     for index, (line, value) in enumerate(cells):
-        if value.startswith("("):
-            start, label = index, value.strip("()*")
-        if value.endswith(")"):
-            if label is None:
+        unclosed += [(index, label) for label in re.findall(r"\(([^()*]+)", value)]
+        for _ in range(value.count(")")):
+            if not unclosed:
                 raise file.error(line, "an entity ends here but never began. Mend it.")
+            start, label = unclosed.pop()
             targets.append(Target(((start, index + 1),), label))
-            label = None
-    if label is not None:
+    for start, _ in unclosed:
         raise file.error(cells[start].line, "this entity does not end in its sentence. Close it.")
     return targets

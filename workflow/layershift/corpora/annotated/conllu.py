@@ -36,6 +36,9 @@ def read_conllu(file: DataFile, options: ReadOptions, task: str | None) -> Itera
             start = len(words)
             misc = dict(item.partition("=")[::2] for item in row[9].strip().split("|"))
             if row[0].isdigit():  # 3-4 spans words and 8.1 is an elided one: neither is a word
+                if int(row[0]) != start + 1:
+                    problem = f"word {row[0]} follows word {start}. Is a blank line missing?"
+                    raise file.error(number, problem)
                 words.append(row[1])
                 tags.append(Cell(number, row[_TAG_COLUMN[options.tags]].strip()))
                 names.append(Cell(number, misc.get("NER", "O")))

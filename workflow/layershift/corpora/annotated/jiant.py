@@ -1,5 +1,6 @@
 """jiant's edge-probing JSON lines: {"text": ..., "targets": [{"span1", "span2", "label"}]}."""
 
+import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,8 +23,14 @@ def read_jiant(file: DataFile, options: ReadOptions, task: str | None) -> Iterat
             raise file.error(
                 number,
                 'expected {"text": "words with spaces", "targets": [{"span1": [0, 1], '
-                '"label": "X"}]}. Mend that line.',
+                '"label": "X"}]} on each line, with whole numbers. Mend it.',
             ) from None
+        if words != [word for word in record["text"].strip().split(" ") if word]:
+            raise file.error(
+                number,
+                "the text has white space other than plain spaces, so its words could be counted "
+                "in two ways. Replace it.",
+            )
         for start, stop in (span for target in targets for span in target.spans):
             if not 0 <= start < stop <= len(words):
                 raise file.error(
@@ -37,6 +44,6 @@ def read_jiant(file: DataFile, options: ReadOptions, task: str | None) -> Iterat
 
 def _targets(given: Any) -> list[Target]:
     ranges = [given["span1"], *([given["span2"]] if "span2" in given else [])]
-    spans = tuple((int(start), int(stop)) for start, stop in ranges)
+    spans = tuple((operator.index(start), operator.index(stop)) for start, stop in ranges)
     labels = given["label"] if isinstance(given["label"], list) else [given["label"]]
-    return [Target(spans, str(label)) for label in labels or [""]]
+    return [Target(spans, "" if label is None else str(label)) for label in labels or [None]]

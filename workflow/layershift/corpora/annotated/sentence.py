@@ -12,7 +12,7 @@ from layershift.corpora.files import DataFile
 Span = tuple[int, int]
 COREFERENT, NOT_COREFERENT = "1", "0"
 
-_ENTITY_TAG = re.compile(r"([BIESLU])[-_](.+)")
+ENTITY_TAG = re.compile(r"([BIESLU])[-_](.+)")
 _BRACKET = re.compile(r"\((?P<opens>[^-()|]+)[^()|]*(?P<alone>\))?|(?P<closes>[^()|]+)\)")
 
 
@@ -61,7 +61,7 @@ def entity_targets(file: DataFile, tags: Sequence[Cell]) -> list[Target]:
         if tag == "O":
             continues = None
             continue
-        if not (match := _ENTITY_TAG.fullmatch(tag)):
+        if not (match := ENTITY_TAG.fullmatch(tag)):
             raise file.error(
                 line,
                 f"{tag!r} is no entity tag like O, B-PER or I-PER. Mend it, or set `label_column` "
@@ -85,8 +85,10 @@ def bracketed(file: DataFile, cells: Iterable[tuple[Span, Cell]]) -> Iterator[tu
                 continue
             if not unclosed[name := name or match["closes"]]:
                 raise file.error(line, f"mention {name} ends here but never began. Mend it.")
-            if (first := unclosed[name].pop()[0]) < stop:  # else it covers only elided words
-                yield (first, stop), name.partition("[")[0]
+            entity, _, part = name.partition("[")  # a discontinuous one, e5[1/2], is its first part
+            first = unclosed[name].pop()[0]
+            if first < stop and part[:2] in ("", "1/"):  # an empty span is of elided words
+                yield (first, stop), entity
     for name, places in unclosed.items():
         for _, line in places:
             raise file.error(line, f"mention {name} does not end in this sentence. Close it.")

@@ -41,8 +41,8 @@ def read_table(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
         if delimiter == "\t" and options.quoted is None and _has_swallowed_rows(row):
             raise file.error(
                 row.line,
-                "a quoted cell runs over lines that look like rows of their own. Set "
-                "`quoted: false` if quotation marks are plain characters here, or else `quoted: true`.",
+                "a quoted cell runs over lines that look like rows. Set `quoted: false` if "
+                "quotation marks are plain characters here, or else `quoted: true`.",
             )
         if not row.filled:
             yield BLANK
