@@ -60,10 +60,9 @@ def _doubts(evidence: Evidence, probe: Probe, model: str) -> Iterator[str]:
     for name, share in (unseen / sizes["size"]).items():
         if share > _MUCH_OVERLAP:
             yield f"{share:.0%} of the targets in {name} have labels that training never saw."
-    for cut in evidence.rows(
-        "probes", probe=probe.name, model=model, metric="truncated"
-    ).itertuples():
-        if cut.value > MUCH_TRUNCATION:
-            yield f"{model} cut {cut.value:.0%} of the texts in {cut.dataset}; TF-IDF read them whole."
+    truncated = evidence.rows("probes", probe=probe.name, model=model, metric="truncated")
+    for name, share in truncated[["dataset", "value"]].to_numpy():
+        if share > MUCH_TRUNCATION:
+            yield f"{model} cut {share:.0%} of {name} short, while TF-IDF read all of it."
     if evidence.is_model_labelled([probe.train, *probe.test]):
         yield "The data is model-written and model-labelled."
