@@ -71,14 +71,20 @@ def _trained(model, trainer, pre_tokenizer, template, normalizer=None, **special
 
 
 def wordpiece():
-    marks = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+    marks = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
     return _trained(
         models.WordPiece(unk_token="[UNK]"),
         trainers.WordPieceTrainer(vocab_size=400, special_tokens=marks, show_progress=False),
         pre_tokenizers.BertPreTokenizer(),
         "[CLS] $A [SEP]",
         normalizers.BertNormalizer(),
-        **dict(zip(("pad_token", "unk_token", "cls_token", "sep_token"), marks, strict=True)),
+        **dict(
+            zip(
+                ("pad_token", "unk_token", "cls_token", "sep_token", "mask_token"),
+                marks,
+                strict=True,
+            )
+        ),
     )
 
 
@@ -122,7 +128,17 @@ FAMILIES = {
         lambda: byte_level("$A"),
         {**_SIZE, "n_positions": LIMIT, "bos_token_id": 0, "eos_token_id": 2},
     ),
-    "t5": (sentencepiece, {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 3, "num_heads": 4}),
+    "t5": (
+        sentencepiece,
+        {
+            "d_model": 32,
+            "d_kv": 8,
+            "d_ff": 64,
+            "decoder_start_token_id": 0,
+            "num_layers": 3,
+            "num_heads": 4,
+        },
+    ),
 }
 
 

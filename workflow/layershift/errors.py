@@ -17,4 +17,4 @@ def suggest(wrong: str, valid: Iterable[str]) -> str:
     names = list(valid)
     if nearest := difflib.get_close_matches(wrong.casefold(), names, n=1):
         return f"Did you mean {nearest[0]!r}?"
-    return f"Choose from: {', '.join(names)}."
+    return f"Choose from: {', '.join(names)}." if names else "There is none to choose from."

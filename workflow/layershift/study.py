@@ -4,7 +4,7 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -86,6 +86,7 @@ def _check_distinct(values: Iterable[Any], what: str = "list") -> Any:
 Name = Annotated[str, AfterValidator(_check_name)]
 Cell = Annotated[str, BeforeValidator(_as_typed)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Share = Annotated[float, Field(ge=0, le=1)]
 OneOrMore = BeforeValidator(_listed)
 Distinct = AfterValidator(_check_distinct)
 NotEmpty = Field(min_length=1)
@@ -114,6 +115,7 @@ class ReadOptions(Section):
     quoted: bool | None = None
     header: bool = True
     text_column: Annotated[list[Cell], OneOrMore] = []
+    pair_column: Cell | None = None
     label_column: Cell | None = None
     group_column: Cell | None = None
     where: dict[Cell, Cell] = {}
@@ -208,6 +210,111 @@ class Probe(Section):
         return self
 
 
+class TrainingSource(Source):
+    """A source that may also be a domain's texts outside its measured sample."""
+
+    domain: Name | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if sum(map(bool, (self.corpus, self.files, self.domain))) != 1:
+            raise ValueError("give one of `corpus`, `files` and `domain`.")
+        return self
+
+
+class TestSource(TrainingSource):
+    name: Name
+
+
+class Soft(Section):
+    weight: Share = 0.5
+    matching: Literal["best_match", "wasserstein"] = "best_match"
+    embeddings: str = "own"
+
+
+class Objective(Section):
+    kind: Literal["mlm", "clm", "denoise", "rtd", "classify", "tag", "seq2seq"]
+    name: Name | None = None
+    train: TrainingSource
+    dev: TrainingSource | None = None
+    test: list[TestSource] = []
+    label_smoothing: Share = 0.0
+    task: Literal["pos", "ner"] = "pos"
+    prefix: str = ""
+    soft: Soft | None = None
+    generator: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or self.kind
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        _check_distinct(["train", "dev", *(test.name for test in self.test)], "datasets")
+        for key, kind in {"task": "tag", "soft": "seq2seq", "generator": "rtd"}.items():
+            if key in self.model_fields_set and self.kind != kind:
+                raise ValueError(f"`{key}` is for objectives of the kind {kind}. Remove it here.")
+        return self
+
+
+class Regulariser(Section):
+    measure: Literal[MeasureName, "sharpness", "spectral", "consistency"]
+    alpha: Share
+    layers: Annotated[list[int], OneOrMore, NotEmpty] = [-1]
+    pooling: Pooling = "auto"
+    target: TrainingSource | None = None
+    rho: PositiveFloat = 0.05
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.measure == "a_distance":
+            raise ValueError("a_distance has no gradient. Choose another measure.")
+        if self.measure in get_args(MeasureName) and self.target is None:
+            raise ValueError(f"{self.measure} needs `target`: unlabelled text of the other domain.")
+        if self.measure in ("sharpness", "spectral") and self.target is not None:
+            raise ValueError(f"{self.measure} reads no `target`. Remove it.")
+        return self
+
+
+class Adaptation(Section):
+    name: Name
+    base: Name
+    baseline: Name | None = None
+    objectives: Annotated[list[Objective], NotEmpty]
+    schedule: Literal["sequential", "striped", "dynamic"] = "striped"
+    regulariser: Regulariser | None = None
+    steps: PositiveInt = 300
+    learning_rate: PositiveFloat = 5e-5
+    batch_size: Annotated[int, Field(ge=2)] = 16
+    max_length: Annotated[int, Field(ge=8)] = 128
+    freeze_layers: NonNegativeInt = 0
+    validate_every: PositiveInt | None = None
+    seeds: Annotated[list[Seed], OneOrMore, Distinct, NotEmpty] = [0]
+    precision: Literal["auto", Precision] = "auto"
+    processes: PositiveInt = 1
+
+    @property
+    def sources(self) -> list[TrainingSource]:
+        own = [s for o in self.objectives for s in (o.train, o.dev, *o.test)]
+        return [source for source in (*own, self.target) if source]
+
+    @property
+    def target(self) -> TrainingSource | None:
+        return self.regulariser.target if self.regulariser else None
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        _check_distinct([o.title for o in self.objectives], "objectives (give each a `name`)")
+        if self.batch_size % self.processes or self.batch_size < 2 * self.processes:
+            raise ValueError("batch_size must give each process the same two texts or more.")
+        if self.schedule == "sequential" and self.steps < len(self.objectives):
+            raise ValueError("there are fewer steps than objectives. Raise `steps`.")
+        needs_classes = self.regulariser and self.regulariser.measure == "consistency"
+        if needs_classes and not any(o.kind == "classify" for o in self.objectives):
+            raise ValueError("consistency compares predicted classes. Add a classify objective.")
+        return self
+
+
 class Study(Section):
     study: Name
     seed: Seed = 0
@@ -219,22 +326,59 @@ class Study(Section):
     measures: Annotated[list[MeasureName], OneOrMore, Distinct, NotEmpty] = list(DEFAULT_MEASURES)
     permutations: NonNegativeInt = 199
     probes: list[Probe] = []
+    adaptations: list[Adaptation] = []
     report: Report = Report()
     results_dir: Annotated[str, NotEmpty] = "results"
     mirror: str | None = None
     language_model: str | None = None
 
     @property
+    def all_models(self) -> list[Model]:
+        """The given models and the adapted ones, whose ids are relative to the results."""
+        models = {model.name: model for model in self.models}
+        for own in self.adaptations:
+            shared = models[own.base].model_dump(include={"pooling", "max_length", "prefix"})
+            models[own.name] = Model(
+                name=own.name, id=f"models/{own.name}", adapted_from=own.base, **shared
+            )
+        return list(models.values())
+
+    @property
+    def skipped(self) -> set[str]:
+        """`skip_models`, and whatever would be trained from them."""
+        skipped = set(self.skip_models)
+        for adaptation in self.adaptations:
+            skipped |= {adaptation.name} if adaptation.base in skipped else set()
+        return skipped
+
+    @property
     def active_models(self) -> list[Model]:
-        return [model for model in self.models if model.name not in self.skip_models]
+        return [model for model in self.all_models if model.name not in self.skipped]
+
+    @property
+    def active_adaptations(self) -> list[Adaptation]:
+        return [own for own in self.adaptations if own.name not in self.skipped]
 
     def models_of(self, probe: Probe) -> list[str]:
         """The names of the active models that a probe runs on."""
         return [m.name for m in self.active_models if not probe.models or m.name in probe.models]
 
     @model_validator(mode="after")
+    def _adaptations_agree(self) -> Self:
+        bases = [model.name for model in self.models if not model.random_weights]
+        others, domains = [a.name for a in self.adaptations], [d.name for d in self.domains]
+        for own in self.adaptations:
+            wanted = [("base", own.base, bases), ("baseline", own.baseline, others)]
+            wanted += [("domain", source.domain, domains) for source in own.sources]
+            for key, name, valid in wanted:
+                if name is not None and name not in valid:
+                    raise ValueError(f"{own.name} has the {key} {name!r}. {suggest(name, valid)}")
+            bases.append(own.name)
+        return self
+
+    @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        names = [model.name for model in self.models]
+        names = [model.name for model in self.models] + [own.name for own in self.adaptations]
         _check_distinct(names, "models")
         _check_distinct([domain.name for domain in self.domains], "domains")
         _check_distinct([probe.name for probe in self.probes], "probes")

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 
 class Record(NamedTuple):
-    """A text, the line where it starts, and its label and document if it has them."""
+    """A text, the line where it starts, and its label, document and second text if it has them."""
 
     text: str
     line: int
     label: str | None = None
     group: str | None = None
+    pair: str | None = None
 
 
 class Skip(NamedTuple):
@@ -25,6 +26,7 @@ class Text(NamedTuple):
     source: str
     label: str | None
     group: str
+    pair: str | None = None
 
 
 BLANK = Skip("blank")

@@ -82,7 +82,7 @@ class TextStream:
             texts = split_sentences(record.text, options.language or "en") if split else None
             for text in texts or (record.text,):
                 # Without a named document, the record is one: its text, wherever it stands.
-                yield Text(text, source, record.label, record.group or record.text)
+                yield Text(text, source, record.label, record.group or record.text, record.pair)
 
 
 def _format(file: DataFile, options: ReadOptions) -> str:
@@ -99,7 +99,7 @@ def _format(file: DataFile, options: ReadOptions) -> str:
             f"{file.name}: the format {kind!r} holds annotated sentences, for edge probes. "
             f"Texts come from: {', '.join(READERS)}."
         )
-    for key in ("text_column", "label_column", "group_column", "where"):
+    for key in ("text_column", "pair_column", "label_column", "group_column", "where"):
         if getattr(options, key) and kind not in _COLUMN_FORMATS:
             raise InputError(
                 f"{file.name} is read as {kind!r}, which has no columns for `{key}`. "
@@ -121,4 +121,4 @@ def _clean(record: Record, options: ReadOptions) -> Record | Skip:
         return BLANK
     if label is not None and (label := options.labels.get(label, label)) is None:
         return Skip("dropped_label")
-    return Record(text, record.line, label, record.group)
+    return record._replace(text=text, label=label)

@@ -23,7 +23,7 @@ def fold(name: str) -> str:
 
 
 def named_columns(options: ReadOptions) -> list[str]:
-    optional = (options.label_column, options.group_column)
+    optional = (options.label_column, options.group_column, options.pair_column)
     return [*options.text_column, *filter(None, optional), *options.where]
 
 
@@ -57,9 +57,9 @@ def to_records(
     if any(fold(cell(name)) != fold(wanted) for name, wanted in options.where.items()):
         yield Skip("where")
         return
-    label, group = (
+    label, group, pair = (
         (cell(name).strip() or None) if name else None
-        for name in (options.label_column, options.group_column)
+        for name in (options.label_column, options.group_column, options.pair_column)
     )
     for text in texts:
-        yield Record(text, line, label, group or (texts[0] if len(texts) > 1 else None))
+        yield Record(text, line, label, group or (texts[0] if len(texts) > 1 else None), pair)

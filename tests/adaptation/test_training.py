@@ -1,0 +1,307 @@
+import copy
+import random
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import sacrebleu
+import torch
+import transformers
+from sklearn.metrics import f1_score, roc_auc_score
+
+import tiny
+from layershift import Encoder, InputError, divergence
+from layershift.adaptation import evaluation, metrics, schedules
+from layershift.adaptation.arithmetic import OneDnnLinear
+from layershift.adaptation.learner import Learner
+from layershift.adaptation.loop import train
+from layershift.adaptation.objectives.base import IGNORED, Body
+from layershift.adaptation.weights import SpectralComplexity
+from layershift.study import Adaptation
+
+CPU = torch.device("cpu")
+SOURCE = {"files": "unread"}
+
+
+def examples(count, seed, kind):
+    rng, found = random.Random(seed), []
+    for number in range(count):
+        domain = ["garden", "clinic"][number % 2]
+        words, tags = zip(*tiny.tagged(domain, rng), strict=True)
+        label = words[-1] if kind == "seq2seq" else domain
+        found.append({"text": " ".join(words), "label": label, "words": words, "tags": tags})
+    return found
+
+
+@pytest.fixture
+def make(model_folder):
+    def make(family, *objectives, seed=0, **settings):
+        given = [{"kind": o} if isinstance(o, str) else o for o in objectives]
+        defaults = {"steps": 6, "learning_rate": 3e-3, "batch_size": 8, "precision": "float32"}
+        adaptation = Adaptation(
+            name="a",
+            base="b",
+            objectives=[o | {"train": SOURCE} for o in given],
+            **defaults | settings,
+        )
+        data = {
+            o.title: {"train": examples(200, 0, o.kind), "dev": examples(16, 1, o.kind)}
+            for o in adaptation.objectives
+        }
+        target = [{"text": text} for text in tiny.texts("chat", 40)]
+        body = Body(str(model_folder(family)), None, 32)
+        return Learner(body, adaptation, {"objectives": data, "target": target}, seed)
+
+    return make
+
+
+@pytest.fixture
+def fit(tmp_path_factory):
+    return lambda learner: train(learner, CPU, tmp_path_factory.mktemp("run") / "checkpoint.pt")
+
+
+def weights(learner):
+    return torch.cat([parameter.detach().flatten() for parameter in learner.parameters()])
+
+
+def measure(name, alpha=0.5):
+    target = {} if name in ("sharpness", "spectral") else {"target": SOURCE}
+    return {"regulariser": {"measure": name, "alpha": alpha, **target}}
+
+
+@pytest.mark.parametrize(
+    ("family", "objective"),
+    [
+        ("bert", "mlm"),
+        ("distilbert", "rtd"),
+        ("roberta", {"kind": "classify", "label_smoothing": 0.1}),
+        ("bert", "tag"),
+        ("gpt2", "clm"),
+        ("gpt2", "classify"),
+        ("t5", "denoise"),
+        ("t5", {"kind": "seq2seq", "soft": {"weight": 0.3}}),
+    ],
+)
+def test_each_objective_learns_and_its_model_comes_back_from_disk(
+    make, fit, tmp_path, family, objective
+):
+    learner = make(family, objective, steps=25, validate_every=25)
+    before, after = (next(iter(entry["losses"].values())) for entry in fit(learner))
+    assert after < 0.85 * before
+    learner.save(tmp_path)
+    again = make(family, objective, seed=1)
+    again.load(tmp_path)
+    for (name, _, ours), (_, _, theirs) in zip(
+        *map(evaluation.outcomes, (learner, again)), strict=True
+    ):
+        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+        assert np.isfinite(list(metrics.FAMILIES[learner.tasks[name].scores](ours).values())).all()
+    assert Encoder(tmp_path).embed(["ok"]).shape == (4, 1, 32)
+
+
+def test_heads_share_one_body_and_the_folder_is_a_plain_classifier(make, fit, tmp_path):
+    learner = make("bert", "mlm", "classify")
+    mlm, classifier = (task.model for task in learner.tasks.values())
+    assert mlm.bert is classifier.bert
+    assert mlm.get_output_embeddings().weight is classifier.get_input_embeddings().weight
+    log = fit(learner)
+    learner.save(tmp_path)
+    again = make("bert", "mlm", "classify", seed=1)
+    again.load(tmp_path)
+    assert {name: again.dev_loss(name) for name in again.tasks} == log[-1]["losses"]
+    assert transformers.pipeline("text-classification", tmp_path)("ok")[0]["label"] in (
+        "garden",
+        "clinic",
+    )
+
+
+@pytest.mark.parametrize(
+    ("schedule", "batches"),
+    [("sequential", [(2, 0), (3, 1), (3, 3)]), ("striped", [(2, 2), (4, 4), (6, 6)])],
+)
+def test_objectives_come_in_the_schedules_order_and_all_are_validated(make, fit, schedule, batches):
+    log = fit(make("bert", "mlm", "classify", schedule=schedule, validate_every=2))
+    assert [tuple(entry["batches"].values()) for entry in log[1:]] == batches
+    assert all(list(entry["losses"]) == ["mlm", "classify"] for entry in log)
+
+
+def test_the_dynamic_schedule_favours_what_is_forgotten_or_still_falling_on_any_scale():
+    history = {"forgotten": [8, 4, 6], "falling": [0.4, 0.3, 0.2], "settled": [90, 50, 50]}
+    forgotten, falling, settled = schedules.chances(history)
+    assert forgotten == pytest.approx(falling) and settled == pytest.approx(0.2 / 3)
+    assert list(schedules.chances({"a": [1.0], "b": [5.0]})) == [0.5, 0.5]
+
+
+def test_frozen_layers_stay_and_the_others_move(make, fit):
+    learner = make("bert", "classify", freeze_layers=2)
+    before = copy.deepcopy(learner.body.module.state_dict())
+    fit(learner)
+    moved = {
+        k for k, v in learner.body.module.state_dict().items() if not torch.equal(v, before[k])
+    }
+    assert moved and all(name.startswith(("encoder.layer.2", "pooler")) for name in moved)
+
+
+@pytest.mark.parametrize("name", ["mk_mmd", "sharpness", "spectral", "consistency"])
+def test_alpha_zero_is_the_baseline_exactly_and_any_other_is_not(make, fit, name):
+    learners = [
+        make("bert", "classify", steps=2, **own) for own in ({}, measure(name, 0), measure(name))
+    ]
+    for learner in learners:
+        fit(learner)
+    plain, none, some = map(weights, learners)
+    assert torch.equal(plain, none) and not torch.equal(plain, some)
+
+
+@pytest.mark.parametrize("name", ["coral_relative", "mk_mmd", "spectral"])
+def test_the_mixed_losss_gradient_matches_finite_differences(make, name):
+    learner = make("bert", "classify", **measure(name)).double().eval()
+    weight = learner.body.module.encoder.layer[2].output.dense.weight
+
+    def loss():
+        return learner({"classify": learner.examples("classify", "dev")}, learner.data["target"])
+
+    loss().backward()
+    direction, values = weight.grad / weight.grad.norm(), []
+    with torch.no_grad():
+        for step in (0.01, -0.02):
+            weight += step * direction
+            values.append(loss())
+    assert float(values[0] - values[1]) / 0.02 == pytest.approx(float(weight.grad.norm()), rel=0.02)
+
+
+def test_a_divergence_as_loss_brings_the_domains_together(make, fit, tmp_path):
+    def gap(name, **settings):
+        fit(learner := make("bert", "classify", steps=25, validate_every=25, **settings))
+        learner.save(tmp_path / name)
+        x, y = tiny.texts("garden", 30) + tiny.texts("clinic", 30), tiny.texts("chat", 60, seed=5)
+        return divergence(*(Encoder(tmp_path / name).embed(t)[-1] for t in (x, y)), "mk_mmd")
+
+    assert gap("mixed", **measure("mk_mmd", 0.8)) < 0.8 * gap("plain")
+
+
+def test_spectral_complexity_agrees_with_the_singular_values(make):
+    body = make("gpt2", "clm").body.module
+    matrices = [p for name, p in body.h.named_parameters() if p.ndim == 2]
+    exact = sum(torch.linalg.matrix_norm(matrix, ord=2).log() for matrix in matrices)
+    assert SpectralComplexity(body)().item() == pytest.approx(exact.item(), abs=0.02)
+
+
+def test_sharpness_and_flatness_leave_the_weights_and_grow_with_the_heads_scale(make):
+    learner = make("bert", "classify")
+    before, gentle = weights(learner), evaluation.generalisation(learner)
+    assert torch.equal(before, weights(learner))
+    with torch.no_grad():
+        learner.tasks["classify"].model.classifier.weight *= 30
+    steep = evaluation.generalisation(learner)
+    assert 0 < gentle["sharpness"] < steep["sharpness"]
+    assert gentle["pac_bayes_flatness"] < steep["pac_bayes_flatness"]
+
+
+def test_a_killed_run_goes_on_to_the_same_weights(make, fit, tmp_path):
+    def kill(validation):
+        if validation["step"] == 4:
+            raise KeyboardInterrupt
+
+    options = {"schedule": "dynamic", "validate_every": 2, "steps": 8, **measure("spectral", 0.1)}
+    whole, killed, resumed = (make("bert", "mlm", "classify", **options) for _ in range(3))
+    with pytest.raises(KeyboardInterrupt):
+        train(killed, CPU, tmp_path / "checkpoint.pt", kill)
+    told = []
+    assert train(resumed, CPU, tmp_path / "checkpoint.pt", told.append) == fit(whole)
+    assert [validation["step"] for validation in told] == [6, 8]
+    assert torch.equal(weights(resumed), weights(whole))
+
+
+def test_the_soft_loss_gives_nothing_to_a_decoder_that_echoes_its_input(make, monkeypatch):
+    task = make("t5", {"kind": "seq2seq", "soft": {"embeddings": "random"}}).tasks["seq2seq"]
+    batch = task.batch(
+        [{"text": "a rose", "label": "the old gardener waters the green quiet hedge"}]
+    )
+
+    def echo(decoder_input_ids, **_):
+        size = len(task.token_vectors)
+        return SimpleNamespace(logits=50.0 * torch.nn.functional.one_hot(decoder_input_ids, size))
+
+    monkeypatch.setattr(task.model, "forward", echo)
+    monkeypatch.setattr(task, "_generate", lambda *_: batch.inputs["decoder_input_ids"])
+    forced = task.soft(batch, "best_match")
+    monkeypatch.setattr(task, "_generate", lambda *_: torch.zeros(1, 9, dtype=torch.long))
+    assert forced < 0.2 and task.soft(batch, "best_match") > 0.7
+
+
+def test_masking_takes_words_only_and_pseudo_perplexity_scores_each_once(make):
+    learner = make("bert", "mlm")
+    task, dev = learner.tasks["mlm"], learner.examples("mlm", "dev")
+    chosen = task.batch(dev).labels
+    assert ((chosen != IGNORED).sum(1) >= 1).all() and task.body.is_word(chosen).all()
+    with learner.testing():
+        assert task.outcomes(dev)[:, 1].tolist() == [len(example["words"]) for example in dev]
+
+
+def test_a_separate_model_can_be_the_generator_or_give_the_token_vectors(make, model_folder):
+    bert = str(model_folder("bert"))
+    detecting = make("bert", {"kind": "rtd", "generator": bert})
+    labels = detecting.tasks["rtd"].batch(detecting.examples("rtd", "dev")).labels
+    assert 0.1 < (labels == 1).sum() / (labels != IGNORED).sum() < 0.2
+    task = make("t5", {"kind": "seq2seq", "soft": {"embeddings": bert}}).tasks["seq2seq"]
+    torch.testing.assert_close(task.token_vectors.norm(dim=1), torch.ones(len(task.body.tokenizer)))
+
+
+def test_the_faster_arithmetics_give_the_same_gradient(make):
+    def gradient(context):
+        learner = make("bert", "classify").eval()
+        with context:
+            loss = learner({"classify": learner.examples("classify", "dev")}, [])
+        loss.backward()
+        return learner.body.module.encoder.layer[0].output.dense.weight.grad
+
+    stock = gradient(torch.enable_grad())
+    assert (
+        torch.cosine_similarity(stock.flatten(), gradient(torch.autocast("cpu")).flatten(), 0)
+        > 0.98
+    )
+    if torch.backends.mkldnn.is_available():
+        torch.testing.assert_close(gradient(OneDnnLinear()), stock, atol=1e-5, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("family", "objective", "settings", "message"),
+    [
+        ("gpt2", "mlm", {}, "needs a model that is encoder"),
+        ("bert", "seq2seq", {}, "encoder-decoder"),
+        ("bert", "mlm", {"freeze_layers": 9}, "has 3 layers to freeze"),
+        ("bert", "mlm", {"regulariser": measure("cmd")["regulariser"] | {"layers": 7}}, "0 to 3"),
+    ],
+)
+def test_what_cannot_be_trained_is_told_why(make, fit, family, objective, settings, message):
+    with pytest.raises(InputError, match=message):
+        fit(make(family, objective, **settings))
+
+
+def test_scores_agree_with_scikit_learn_and_sacrebleu(make, monkeypatch):
+    rng = np.random.default_rng(0)
+    gold, probabilities = rng.integers(3, size=99), rng.dirichlet([1, 1, 1], 99)
+    scores = metrics.FAMILIES["classes"](np.c_[gold, probabilities])
+    assert scores["auroc"] == pytest.approx(roc_auc_score(gold, probabilities, multi_class="ovr"))
+    assert scores["macro_f1"] == pytest.approx(
+        f1_score(gold, probabilities.argmax(1), average="macro")
+    )
+    learner, references = make("t5", "seq2seq"), tiny.texts("garden", 9)
+    written = [text.replace("the", "a", 1) for text in references]
+    task = learner.tasks["seq2seq"]
+    monkeypatch.setattr(type(task.body.tokenizer), "batch_decode", lambda *_, **__: written)
+    with learner.testing():
+        rows = task.outcomes([{"text": "ok", "label": text} for text in references])
+    scores = metrics.FAMILIES["translation"](rows)
+    assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(written, [references]).score)
+    assert scores["chrf"] == pytest.approx(sacrebleu.corpus_chrf(written, [references]).score)
+
+
+def test_a_difference_is_paired_by_example_and_widened_by_seeds():
+    losses = np.c_[np.random.default_rng(0).gamma(2, size=200), np.ones(200)]
+    worse = [losses + np.array([shift, 0]) for shift in (0.01, -0.3, 0.35)]
+    [tight] = metrics.differences("loss", worse[:1], [losses], 0)
+    [loose] = metrics.differences("loss", worse, [losses], 0)
+    assert (tight["low"], tight["high"]) == pytest.approx((0.01, 0.01))
+    assert loose["low"] < 0 < loose["value"] < loose["high"]

@@ -1,0 +1,1 @@
+"""Training a model further: objectives, schedules, regularisers, the loop and evaluation."""

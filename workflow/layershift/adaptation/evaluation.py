@@ -1,0 +1,76 @@
+"""A model's outcomes on each dataset, and three measures of how well it may generalise."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from layershift.adaptation.learner import Learner
+from layershift.adaptation.weights import SpectralComplexity, shifted, uphill
+
+_EXAMPLES = 32  # of each training set, for sharpness and flatness
+_RHO = 0.05
+_TOLERATED_RISE, _DRAWS = 0.1, 3
+_SIGMA_RANGE, _HALVINGS = (1e-5, 1.0), 7
+
+
+def outcomes(learner: Learner) -> Iterator[tuple[str, str, np.ndarray]]:
+    """For each objective and each dataset but train, a row per example."""
+    for name, task in learner.tasks.items():
+        for dataset, examples in learner.data["objectives"][name].items():
+            if dataset != "train":
+                with learner.testing():
+                    rows = [task.outcomes(batch) for batch in learner.test_batches(examples)]
+                yield name, dataset, np.vstack(rows)
+
+
+def generalisation(learner: Learner) -> dict[str, float]:
+    """Over all weights, frozen ones too, so that any two adaptations of a model compare."""
+    learner.requires_grad_(True)
+    with torch.no_grad():
+        spectral = float(SpectralComplexity(learner.body.module)())
+    return {
+        "sharpness": sharpness(learner),
+        "spectral_complexity": spectral,
+        "pac_bayes_flatness": pac_bayes_flatness(learner),
+    }
+
+
+def sharpness(learner: Learner) -> float:
+    """L(w + ρ g / ‖g‖) − L(w)"""
+    learner.zero_grad()
+    (loss := _training_loss(learner)).backward()
+    with uphill(learner, _RHO), torch.no_grad():
+        return float(_training_loss(learner) - loss)
+
+
+@torch.no_grad()
+def pac_bayes_flatness(learner: Learner) -> float:
+    """1 / σ², for the largest σ at which Gaussian noise on the weights adds at most 0.1 of loss."""
+    parameters, limit = list(learner.parameters()), _training_loss(learner) + _TOLERATED_RISE
+
+    def noisy_loss(sigma: float, draw: int) -> float:
+        torch.manual_seed(1 + draw)
+        with shifted(parameters, [sigma * torch.randn_like(p) for p in parameters]):
+            return float(_training_loss(learner))
+
+    low, high = _SIGMA_RANGE
+    for _ in range(_HALVINGS):
+        sigma = math.sqrt(low * high)
+        is_tolerated = np.mean([noisy_loss(sigma, draw) for draw in range(_DRAWS)]) <= float(limit)
+        low, high = (sigma, high) if is_tolerated else (low, sigma)
+    return 1 / (low * high)
+
+
+def _training_loss(learner: Learner) -> Tensor:
+    learner.eval()
+    torch.manual_seed(0)
+    batches = [
+        (t, t.batch(learner.examples(name, "train")[:_EXAMPLES]))
+        for name, t in learner.tasks.items()
+    ]
+    return torch.stack(
+        [task.cross_entropy(batch, smooth=False).loss for task, batch in batches]
+    ).mean()

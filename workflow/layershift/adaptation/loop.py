@@ -1,0 +1,118 @@
+"""The training loop. A run that is killed goes on from its checkpoint to the very same weights."""
+
+import functools
+import math
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+
+from layershift.adaptation.arithmetic import arithmetic
+from layershift.adaptation.learner import Learner, seed_of
+from layershift.adaptation.objectives.base import Examples
+from layershift.adaptation.schedules import SCHEDULES
+from layershift.adaptation.weights import uphill
+from layershift.errors import InputError
+from layershift.study import Adaptation
+
+# One per validation: the step, and by objective its dev loss and how many batches it has had.
+Validation = dict[str, Any]
+
+_WARM_UP = 0.06
+_MAX_GRADIENT_NORM = 1.0
+_VALIDATIONS = 10
+
+
+def train(
+    learner: Learner,
+    device: torch.device,
+    checkpoint: Path,
+    tell: Callable[[Validation], None] = lambda validation: None,
+) -> list[Validation]:
+    settings = learner.settings
+    unused_heads = DistributedDataParallelKwargs(find_unused_parameters=True)
+    accelerator = Accelerator(cpu=device.type == "cpu", kwargs_handlers=[unused_heads])
+    trainable = [parameter for parameter in learner.parameters() if parameter.requires_grad]
+    model, optimiser = accelerator.prepare(learner, torch.optim.AdamW(trainable))
+    if checkpoint.is_file():
+        saved = torch.load(checkpoint, map_location="cpu")
+        learner.load_state_dict(saved["weights"])
+        optimiser.load_state_dict(saved["optimiser"])
+        log = saved["log"]
+    else:
+        log = [_validate(learner, 0, dict.fromkeys(learner.tasks, 0))]
+    taken = dict(log[-1]["batches"])
+    own = slice(accelerator.process_index, None, accelerator.num_processes)
+
+    def backward(
+        step: int, batches: Mapping[str, Examples], target: Examples, share: float
+    ) -> None:
+        torch.manual_seed(seed_of(learner.seed, "step", step, accelerator.process_index))
+        with arithmetic(settings.precision, accelerator.device):
+            loss = model.train()(batches, target)
+        if not loss.isfinite():
+            raise InputError(
+                f"The loss of {settings.name} is {loss:.0f} at step {step}. Lower `learning_rate`."
+            )
+        accelerator.backward(share * loss)
+
+    for step in range(log[-1]["step"], settings.steps):
+        history = {name: [entry["losses"][name] for entry in log] for name in learner.tasks}
+        rng = np.random.default_rng(seed_of(learner.seed, "schedule", step))
+        batches = {}
+        for name in SCHEDULES[settings.schedule](history, (step + 0.5) / settings.steps, rng):
+            batches[name] = _batch(learner, name, learner.examples(name, "train"), taken[name])[own]
+            taken[name] += 1
+        target = _batch(learner, "", learner.data["target"], step)[own]
+        optimiser.zero_grad()
+        given = learner.regulariser
+        if given and given.measure == "sharpness":  # (1 − α) ∇L(w) + α ∇L(w + ρ g / ‖g‖)
+            backward(step, batches, target, 1.0)
+            with uphill(learner, given.rho):
+                for gradient in (p.grad for p in trainable if p.grad is not None):
+                    gradient.mul_(1 - given.alpha)
+                backward(step, batches, target, given.alpha)
+        else:
+            backward(step, batches, target, 1.0)
+        accelerator.clip_grad_norm_(trainable, _MAX_GRADIENT_NORM)
+        optimiser.param_groups[0]["lr"] = learning_rate(settings, step)
+        optimiser.step()
+        every = settings.validate_every or math.ceil(settings.steps / _VALIDATIONS)
+        if (step + 1) % every == 0 or step + 1 == settings.steps:
+            log.append(_validate(learner, step + 1, taken))
+            if accelerator.is_main_process:
+                state = {"weights": learner.state_dict(), "optimiser": optimiser.state_dict()}
+                torch.save(state | {"log": log}, partial := checkpoint.with_suffix(".partial"))
+                partial.replace(checkpoint)
+                tell(log[-1])
+    return log
+
+
+def learning_rate(settings: Adaptation, step: int) -> float:
+    """A linear warm-up and decay. In sequence each objective gets its own, as in separate runs."""
+    phases = len(settings.objectives) if settings.schedule == "sequential" else 1
+    progress = (step + 0.5) / settings.steps * phases % 1
+    return settings.learning_rate * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+
+
+def _validate(learner: Learner, step: int, taken: Mapping[str, int]) -> Validation:
+    losses = {name: learner.dev_loss(name) for name in learner.tasks}
+    return {"step": step, "batches": dict(taken), "losses": losses}
+
+
+def _batch(learner: Learner, name: str, examples: Examples, number: int) -> Examples:
+    """That batch of an endless stream in which each epoch is shuffled anew."""
+    size = learner.settings.batch_size if examples else 0
+    places = (divmod(place, len(examples)) for place in range(number * size, (number + 1) * size))
+    return [
+        examples[_order(len(examples), seed_of(learner.seed, name, epoch))[i]]
+        for epoch, i in places
+    ]
+
+
+@functools.lru_cache(maxsize=32)
+def _order(count: int, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).permutation(count)

@@ -1,0 +1,90 @@
+"""Scores from an objective's outcomes, and the difference between two adaptations."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from sacrebleu.metrics import BLEU, CHRF
+from scipy.stats import rankdata
+
+Scores = dict[str, float]
+
+_RESAMPLES = 500
+_BLEU_COUNTS = 10
+
+
+def _loss(rows: np.ndarray) -> Scores:
+    return {"loss": rows[:, 0].sum() / max(rows[:, 1].sum(), 1)}
+
+
+def _with_exponential(name: str) -> Callable[[np.ndarray], Scores]:
+    return lambda rows: (scores := _loss(rows)) | {name: math.exp(scores["loss"])}
+
+
+def _classes(rows: np.ndarray) -> Scores:
+    gold, probabilities = rows[:, 0].astype(int), rows[:, 1:]
+    given, present = probabilities.argmax(axis=1), np.unique(gold)
+    f1 = [
+        2 * np.sum((given == c) & (gold == c)) / (np.sum(given == c) + np.sum(gold == c))
+        for c in present
+    ]
+    areas = (
+        [_auroc(probabilities[:, c], gold == c) for c in present] if len(present) > 1 else [np.nan]
+    )
+    return {"accuracy": np.mean(given == gold), "macro_f1": np.mean(f1), "auroc": np.mean(areas)}
+
+
+def _auroc(scores: np.ndarray, is_positive: np.ndarray) -> float:
+    """By ranks, which is quick enough to repeat for every resample."""
+    positives = is_positive.sum()
+    return (rankdata(scores)[is_positive].mean() - (positives + 1) / 2) / (len(scores) - positives)
+
+
+def _tags(rows: np.ndarray) -> Scores:
+    right, words, hits, false_alarms, misses = rows.sum(axis=0)
+    f1 = 2 * hits / max(2 * hits + false_alarms + misses, 1)
+    return {"accuracy": right / max(words, 1), "micro_f1": f1}
+
+
+def _translation(rows: np.ndarray) -> Scores:
+    counts = rows[:, 2:].sum(axis=0).astype(int).tolist()
+    return _loss(rows) | {
+        "bleu": BLEU()._compute_score_from_stats(counts[:_BLEU_COUNTS]).score,
+        "chrf": CHRF()._compute_score_from_stats(counts[_BLEU_COUNTS:]).score,
+    }
+
+
+FAMILIES: dict[str, Callable[[np.ndarray], Scores]] = {
+    "loss": _loss,
+    "masked": _with_exponential("pseudo_perplexity"),
+    "causal": _with_exponential("perplexity"),
+    "classes": _classes,
+    "tags": _tags,
+    "translation": _translation,
+}
+
+
+def differences(
+    family: str, own: Sequence[np.ndarray], baseline: Sequence[np.ndarray], seed: int
+) -> Iterator[dict[str, Any]]:
+    """The mean over seeds less the baseline's, with a 95% bootstrap interval.
+
+    Each resample draws the same examples for both sides, and each side's seeds anew.
+    """
+    score, rng = FAMILIES[family], np.random.default_rng(seed)
+
+    def mean(runs: Sequence[np.ndarray]) -> np.ndarray:
+        return np.mean([list(score(rows).values()) for rows in runs], axis=0)
+
+    def resampled() -> np.ndarray:
+        examples = rng.integers(len(own[0]), size=len(own[0]))
+        a, b = (
+            mean([runs[i][examples] for i in rng.integers(len(runs), size=len(runs))])
+            for runs in (own, baseline)
+        )
+        return a - b
+
+    lows, highs = np.nanquantile([resampled() for _ in range(_RESAMPLES)], [0.025, 0.975], axis=0)
+    for row in zip(score(own[0]), mean(own) - mean(baseline), lows, highs, strict=True):
+        yield dict(zip(("metric", "value", "low", "high"), row, strict=True))

@@ -1,0 +1,145 @@
+"""What all objectives share: the body, tokenising, and cross-entropy over a batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor, nn
+from torch.nn import functional
+
+from layershift.encoding.loading import load
+from layershift.errors import InputError
+from layershift.study import Objective
+
+Examples = Sequence[dict[str, Any]]
+IGNORED = -100
+
+
+class Body:
+    """The pretrained model that every objective's head sits on."""
+
+    def __init__(self, model_id: str, revision: str | None, max_length: int) -> None:
+        pretrained = load(model_id, revision)
+        self.id, self.kind, self.tokenizer = model_id, pretrained.kind, pretrained.tokenizer
+        folder = Path(model_id).expanduser()
+        self._location = (str(folder), None) if folder.is_dir() else (model_id, pretrained.revision)
+        self.max_length = min(max_length, pretrained.limit)
+        self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.convert_ids_to_tokens(
+            0
+        )
+        self.tokenizer.padding_side = "right"
+        self.module = self.encoder = pretrained.module
+        if self.kind == "encoder-decoder":
+            self.module = self._load(transformers.AutoModelForSeq2SeqLM)
+            self.encoder = self.module.get_encoder()
+
+    def with_head(self, auto: Any, **config: Any) -> Any:
+        """A whole transformers model of that kind, with the pretrained head if there is one."""
+        if self.kind == "encoder-decoder":
+            return self.module
+        model = self._load(auto, pad_token_id=self.tokenizer.pad_token_id, **config)
+        setattr(model, model.base_model_prefix, self.module)
+        model.tie_weights()
+        return model
+
+    def encode(self, texts: Sequence[str], pairs: Sequence[str] | None = None) -> dict[str, Tensor]:
+        options = {"padding": True, "truncation": True, "max_length": self.max_length}
+        encoded = self.tokenizer(list(texts), pairs and list(pairs), return_tensors="pt", **options)
+        return dict(encoded.to(self.module.device))
+
+    def is_word(self, ids: Tensor) -> Tensor:
+        """Which tokens are text, and not padding or special tokens."""
+        special = set(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id}
+        return ~torch.isin(ids, ids.new_tensor([self.tokenizer.pad_token_id, *special]))
+
+    def file(self, name: str) -> str:
+        return transformers.utils.cached_file(self._location[0], name, revision=self._location[1])
+
+    def _load(self, auto: Any, **config: Any) -> Any:
+        name, revision = self._location
+        try:
+            return auto.from_pretrained(
+                name, revision=revision, dtype=torch.float32, ignore_mismatched_sizes=True, **config
+            )
+        except ValueError:
+            raise InputError(
+                f"transformers has no {auto.__name__} for {self.id}. Choose another objective."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`labels` is [texts, positions], with IGNORED where nothing is to be predicted."""
+
+    inputs: dict[str, Tensor]
+    labels: Tensor
+
+
+class Pass(NamedTuple):
+    """A batch's loss, with the encoder's states [texts, tokens, hidden] at each layer."""
+
+    loss: Tensor
+    states: Sequence[Tensor]
+    mask: Tensor
+
+
+class Task(nn.Module):
+    """An objective at work. A subclass says which models it suits, and makes the batches."""
+
+    suits: tuple[str, ...]
+    auto: Any
+    scores = "loss"  # the family of metrics that its outcomes are for
+
+    def __init__(self, body: Body, settings: Objective, train: Examples) -> None:
+        super().__init__()
+        if body.kind.replace("sentence-transformer", "encoder") not in self.suits:
+            raise InputError(
+                f"The objective {settings.kind} needs a model that is {' or '.join(self.suits)}, "
+                f"and {body.id} is {body.kind}. Choose another objective or base."
+            )
+        self.body, self.settings = body, settings
+        self.labels = self.labels_in(train)
+        names = dict(enumerate(self.labels))
+        config = {"id2label": names, "label2id": {v: k for k, v in names.items()}} if names else {}
+        self.model = body.with_head(self.auto, **config)
+
+    def labels_in(self, train: Examples) -> list[str]:
+        return []
+
+    def batch(self, examples: Examples) -> Batch:
+        raise NotImplementedError
+
+    def texts(self, examples: Examples) -> list[str]:
+        return [self.settings.prefix + example["text"] for example in examples]
+
+    def forward(self, examples: Examples) -> Pass:
+        return self.cross_entropy(self.batch(examples))
+
+    def cross_entropy(self, batch: Batch, smooth: bool = True) -> Pass:
+        output = self.model(**batch.inputs, output_hidden_states=True)
+        losses = self._losses(output.logits, batch.labels, smooth * self.settings.label_smoothing)
+        states = output.get("encoder_hidden_states") or output.hidden_states
+        loss = losses.sum() / (batch.labels != IGNORED).sum().clamp(min=1)
+        return Pass(loss, states, batch.inputs["attention_mask"])
+
+    def summed_losses(self, batch: Batch) -> np.ndarray:
+        """[texts, 2]: each text's plain cross-entropy, and over how many predictions."""
+        losses = self._losses(self.model(**batch.inputs).logits, batch.labels, 0.0)
+        return torch.stack([losses.sum(1), (batch.labels != IGNORED).sum(1)], dim=1).cpu().numpy()
+
+    def outcomes(self, examples: Examples) -> np.ndarray:
+        """A row per example, from which `metrics` computes the scores of any resample."""
+        return self.summed_losses(self.batch(examples))
+
+    @staticmethod
+    def _losses(logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
+        scored = labels != IGNORED
+        chosen = logits.reshape(*labels.shape, -1)[scored].float()
+        losses = functional.cross_entropy(
+            chosen, labels[scored], reduction="none", label_smoothing=smoothing
+        )
+        return losses.new_zeros(labels.shape).masked_scatter(scored, losses)

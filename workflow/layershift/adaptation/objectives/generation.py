@@ -1,0 +1,147 @@
+"""Objectives of encoder-decoders: sequence to sequence, with the soft loss, and denoising."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from sacrebleu.metrics import BLEU, CHRF
+from torch import Tensor
+from torch.nn import functional
+
+from layershift.adaptation.objectives.base import IGNORED, Batch, Body, Examples, Pass, Task
+from layershift.adaptation.objectives.language import NOISE
+from layershift.adaptation.objectives.soft import soft_loss
+from layershift.encoding.encoder import Encoder
+from layershift.study import Objective
+
+_MEAN_SPAN = 3
+_SPARE_TOKENS = 4  # by which the decoder's own text may outrun the reference in training
+
+
+class _Generating(Task):
+    suits = ("encoder-decoder",)
+    auto = None
+
+    def teacher_forced(self, inputs: dict[str, Tensor], targets: dict[str, Tensor]) -> Batch:
+        labels = targets["input_ids"].masked_fill(targets["attention_mask"] == 0, IGNORED)
+        shifted = self.model.prepare_decoder_input_ids_from_labels(labels=labels)
+        encoder = {key: inputs[key] for key in ("input_ids", "attention_mask")}
+        return Batch(encoder | {"decoder_input_ids": shifted}, labels)
+
+
+class SequenceToSequence(_Generating):
+    scores = "translation"
+
+    def __init__(self, body: Body, settings: Objective, train: Examples) -> None:
+        super().__init__(body, settings, train)
+        if settings.soft:
+            vectors = functional.normalize(_token_vectors(body, settings.soft.embeddings))
+            self.token_vectors = torch.nn.Buffer(vectors, persistent=False)
+
+    def batch(self, examples: Examples) -> Batch:
+        targets = self.body.encode([example["label"] for example in examples])
+        return self.teacher_forced(self.body.encode(self.texts(examples)), targets)
+
+    def forward(self, examples: Examples) -> Pass:
+        batch, soft = self.batch(examples), self.settings.soft
+        plain = self.cross_entropy(batch)
+        if soft is None or not soft.weight:
+            return plain
+        mixed = (1 - soft.weight) * plain.loss + soft.weight * self.soft(batch, soft.matching)
+        return plain._replace(loss=mixed)
+
+    def soft(self, batch: Batch, matching: str) -> Tensor:
+        """The decoder reads its own text. Given the reference, it could score by echoing it."""
+        encoder = {key: batch.inputs[key] for key in ("input_ids", "attention_mask")}
+        own = self._generate(encoder, batch.labels.shape[1] + _SPARE_TOKENS)
+        logits = self.model(**encoder, decoder_input_ids=own[:, :-1]).logits
+        is_end = own[:, 1:] == self.body.tokenizer.eos_token_id
+        is_written = is_end.cumsum(1) - is_end.long() == 0
+        with torch.autocast(logits.device.type, enabled=False):
+            losses = [
+                soft_loss(
+                    text[kept].float().softmax(-1),
+                    gold[gold != IGNORED],
+                    self.token_vectors,
+                    matching,
+                )
+                for text, kept, gold in zip(logits, is_written, batch.labels, strict=True)
+            ]
+        return torch.stack(losses).mean()
+
+    def outcomes(self, examples: Examples) -> np.ndarray:
+        """The loss's two sums, then the counts of BLEU and of chrF."""
+        batch = self.batch(examples)
+        encoder = {key: batch.inputs[key] for key in ("input_ids", "attention_mask")}
+        written = self._generate(encoder, self.body.max_length)
+        texts = self.body.tokenizer.batch_decode(written, skip_special_tokens=True)
+        references = [[example["label"] for example in examples]]
+        counts = [
+            m._extract_corpus_statistics(texts, references) for m in (BLEU(force=True), CHRF())
+        ]
+        return np.hstack([self.summed_losses(batch), *counts])
+
+    @torch.no_grad()
+    def _generate(self, encoder: dict[str, Tensor], most: int) -> Tensor:
+        was_training = self.model.training
+        own = self.model.eval().generate(
+            **encoder, max_new_tokens=most, do_sample=False, num_beams=1
+        )
+        self.model.train(was_training)
+        return own
+
+
+def _token_vectors(body: Body, origin: str) -> Tensor:
+    own = body.module.get_input_embeddings().weight.detach().clone()
+    if origin == "own":
+        return own
+    if origin == "random":
+        return torch.randn(own.shape, generator=torch.Generator().manual_seed(0))
+    pieces = body.tokenizer.batch_decode([[token] for token in range(len(body.tokenizer))])
+    encoder, pieces = Encoder(origin, device="cpu"), pieces + [""] * (len(own) - len(pieces))
+    blocks = (pieces[start : start + 2048] for start in range(0, len(own), 2048))
+    vectors = [
+        encoder.embed([piece or "_" for piece in block], "mean")[-1].copy() for block in blocks
+    ]
+    return torch.from_numpy(np.concatenate(vectors))
+
+
+class Denoising(_Generating):
+    """Spans are cut out. With sentinel tokens (T5) the decoder writes the spans, else the text."""
+
+    def batch(self, examples: Examples) -> Batch:
+        tokenizer, encoded = self.body.tokenizer, self.body.encode(self.texts(examples))
+        rows = [
+            ids[mask == 1]
+            for ids, mask in zip(encoded["input_ids"], encoded["attention_mask"], strict=True)
+        ]
+        inputs, targets = (
+            dict(
+                tokenizer.pad({"input_ids": list(side)}, return_tensors="pt").to(self.model.device)
+            )
+            for side in zip(*map(self._corrupt, rows), strict=True)
+        )
+        return self.teacher_forced(inputs, targets)
+
+    def _corrupt(self, ids: Tensor) -> tuple[Sequence[int], Sequence[int]]:
+        tokenizer, is_word = self.body.tokenizer, self.body.is_word(ids).cpu()
+        is_cut = torch.zeros_like(is_word)
+        spans = max(1, round(NOISE * int(is_word.sum()) / _MEAN_SPAN))
+        for start in is_word.nonzero()[torch.randperm(int(is_word.sum()))[:spans], 0]:
+            is_cut[start : start + int(torch.randint(1, 2 * _MEAN_SPAN, ()))] = True
+        marks = (tokenizer.convert_tokens_to_ids(f"<extra_id_{n}>") for n in itertools.count())
+        has_sentinels = "<extra_id_0>" in tokenizer.added_tokens_encoder
+        mask = [] if tokenizer.mask_token_id is None else [tokenizer.mask_token_id]
+        kept, cut = list[int](), list[int]()
+        flags = zip(ids.tolist(), (is_cut & is_word).tolist(), strict=True)
+        for gone, run in itertools.groupby(flags, key=lambda flag: flag[1]):
+            tokens = [token for token, _ in run]
+            if gone:
+                mark = [next(marks)] if has_sentinels else mask
+                kept, cut = kept + mark, cut + mark + tokens
+            else:
+                kept += tokens
+        if not has_sentinels:
+            return kept, ids.tolist()
+        return kept, [*cut, next(marks), tokenizer.eos_token_id]  # T5 closes with one more sentinel

@@ -1,0 +1,109 @@
+"""Classifying texts, pairs of texts, and words."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from layershift.adaptation.objectives.base import IGNORED, Batch, Examples, Task
+from layershift.encoding import words
+from layershift.errors import InputError
+
+
+def _distinct(labels: Iterable[str | None]) -> list[str]:
+    found = sorted({label for label in labels if label is not None})
+    if len(found) < 2:
+        raise InputError(f"The training set has only the labels {found}. It needs two or more.")
+    return found
+
+
+class Classification(Task):
+    suits = ("encoder", "decoder")
+    auto = transformers.AutoModelForSequenceClassification
+    scores = "classes"
+
+    def labels_in(self, train: Examples) -> list[str]:
+        return _distinct(example["label"] for example in train)
+
+    def encode(self, examples: Examples) -> dict[str, Tensor]:
+        pairs = [example.get("pair") or "" for example in examples]
+        return self.body.encode(self.texts(examples), pairs if any(pairs) else None)
+
+    def batch(self, examples: Examples) -> Batch:
+        if unseen := {example["label"] for example in examples} - set(self.labels):
+            raise InputError(
+                f"The label {min(unseen)!r} of {self.settings.title} is not in its training set, "
+                f"which has {', '.join(self.labels)}. Rename or drop it with `labels`."
+            )
+        gold = [[self.labels.index(example["label"])] for example in examples]
+        return Batch(self.encode(examples), torch.tensor(gold, device=self.model.device))
+
+    def outcomes(self, examples: Examples) -> np.ndarray:
+        """The gold class, then each class's probability."""
+        batch = self.batch(examples)
+        probabilities = self.model(**batch.inputs).logits.double().softmax(-1)
+        return torch.cat([batch.labels, probabilities], dim=1).cpu().numpy()
+
+
+class Tagging(Task):
+    """A word's tag is read from its first piece."""
+
+    suits = ("encoder", "decoder")
+    auto = transformers.AutoModelForTokenClassification
+    scores = "tags"
+
+    def labels_in(self, train: Examples) -> list[str]:
+        return _distinct(tag for example in train for tag in example["tags"])
+
+    def batch(self, examples: Examples) -> Batch:
+        return self._aligned(examples)[0]
+
+    def outcomes(self, examples: Examples) -> np.ndarray:
+        """Right and all tags; then hits, false alarms and misses of the tags or entities.
+
+        Words past `max_length`, and tags that training never saw, count as wrong.
+        """
+        batch, firsts = self._aligned(examples)
+        choices, rows = self.model(**batch.inputs).logits.argmax(-1).cpu(), []
+        for example, own, positions in zip(examples, choices, firsts, strict=True):
+            given = [self.labels[choice] for choice in own[positions]]
+            given += ["O"] * (len(example["tags"]) - len(given))
+            pairs = [pair for pair in zip(example["tags"], given, strict=True) if pair[0]]
+            gold, found = (self._units([pair[side] for pair in pairs]) for side in (0, 1))
+            counts = [len(gold & found), len(found - gold), len(gold - found)]
+            rows.append([sum(a == b for a, b in pairs), len(pairs), *counts])
+        return np.array(rows)
+
+    def _units(self, tags: Sequence[str]) -> set[tuple[int, int, str]]:
+        units: list[tuple[int, int, str]] = []
+        for index, tag in enumerate(tags):
+            if self.settings.task == "pos":
+                units.append((index, index + 1, tag))
+            elif tag[:2] == "I-" and units and units[-1][1:] == (index, tag[2:]):
+                units[-1] = (units[-1][0], index + 1, tag[2:])
+            elif tag != "O":
+                units.append((index, index + 1, tag[2:]))
+        return set(units)
+
+    def _aligned(self, examples: Examples) -> tuple[Batch, list[list[int]]]:
+        tokenizer, number = self.body.tokenizer, {label: n for n, label in enumerate(self.labels)}
+        before, after = words.frame(tokenizer, self.settings.prefix)
+        room = self.body.max_length - len(before) - len(after)
+        ids, labels, firsts = [], [], []
+        sentences = words.split_words(tokenizer, [example["words"] for example in examples])
+        for example, pieces in zip(examples, sentences, strict=True):
+            ids.append(torch.tensor([*before, *pieces.ids[:room], *after]))
+            firsts.append([len(before) + start for start in pieces.offsets[:-1] if start < room])
+            labels.append(torch.full_like(ids[-1], IGNORED))
+            tags = example["tags"][: len(firsts[-1])]
+            labels[-1][firsts[-1]] = torch.tensor([number.get(tag, IGNORED) for tag in tags])
+
+        def padded(rows: list[Tensor], value: int) -> Tensor:
+            return pad_sequence(rows, batch_first=True, padding_value=value).to(self.model.device)
+
+        mask = padded([torch.ones_like(row) for row in ids], 0)
+        inputs = {"input_ids": padded(ids, tokenizer.pad_token_id), "attention_mask": mask}
+        return Batch(inputs, padded(labels, IGNORED)), firsts
