@@ -250,6 +250,34 @@ imdb-train: &imdb
 imdb-dev: {<<: *imdb, files: [imdb/dev.tsv]}
 imdb-test: {<<: *imdb, files: [imdb/test.tsv]}
 
+# English to German: each text's label is its translation
+
+multi30k-de-train: &multi30k
+  description: Image captions with German translations (Multi30K)
+  licence: none stated; the images are for non-commercial research and education
+  citation: Elliott, Frank, Sima'an and Specia 2016, Multi30K
+  files: [multi30k/train.en]
+  label_files: [multi30k/train.de]
+  options: {format: lines}
+multi30k-de-val: {<<: *multi30k, files: [multi30k/val.en], label_files: [multi30k/val.de]}
+multi30k-de-test: {<<: *multi30k, files: [multi30k/test_*.en], label_files: [multi30k/test_*.de]}
+
+ntrex-de:
+  description: News with German translations (NTREX-128)
+  licence: CC BY-SA 4.0
+  citation: Federmann, Kocmi and Xin 2022, NTREX-128
+  files: [ntrex/*-src.eng.txt]
+  label_files: [ntrex/*-ref.deu.txt]
+  options: {format: lines}
+
+rocs-mt-de:
+  description: Raw Reddit sentences with German translations (RoCS-MT)
+  licence: not stated
+  citation: Bawden and Sagot 2023, RoCS-MT
+  files: [rocs_mt/*.raw-manseg.en]
+  label_files: [rocs_mt/*.ref.de]
+  options: {format: lines}
+
 # The sample that ships in resources/annotated
 
 sample-standard-train: &sample

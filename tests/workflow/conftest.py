@@ -59,7 +59,8 @@ class Project:
         assert done.returncode == 0, done.stdout + done.stderr
         jobs = re.findall(r"^(?:local)?rule (\w+):\n((?: +.*\n)+)", done.stdout + done.stderr, re.M)
         wildcards = (
-            re.findall(r"=([\w-]+)", "".join(re.findall("wildcards: .*", body))) for _, body in jobs
+            re.findall(r"=([\w.-]+)", "".join(re.findall("wildcards: .*", body)))
+            for _, body in jobs
         )
         return {" ".join([rule, *own]) for (rule, _), own in zip(jobs, wildcards, strict=True)}
 

@@ -14,7 +14,7 @@ from layershift.datasets import dataset_of
 from layershift.errors import InputError
 from layershift.fingerprints import file_hash, folder_hash
 from layershift.locations import workflow_root
-from layershift.study import Model, Probe, Source, Study
+from layershift.study import Model, Probe, Source, Study, TrainingSource
 
 Settings = dict[str, Any]
 
@@ -25,8 +25,17 @@ class Plan:
         self.results = Path(study.results_dir).expanduser() / study.study
         self._models = {model.name: model for model in study.active_models}
         self.probes = {probe.name: probe for probe in study.probes if study.models_of(probe)}
-        if not study.domains and not self.probes:
-            raise InputError("The study has nothing to do. Add `domains` or `probes` to it.")
+        self.adaptations = {own.name: own for own in study.active_adaptations}
+        # The first seed's model carries the adaptation's name.
+        self.runs = {
+            name + f".seed-{seed}" * (seed != own.seeds[0]): (own, seed)
+            for name, own in self.adaptations.items()
+            for seed in own.seeds
+        }
+        if not (study.domains or self.probes or self.adaptations):
+            raise InputError(
+                "The study has nothing to do. Add `domains`, `probes` or `adaptations`."
+            )
         if re.search("[{}]", study.results_dir):
             raise InputError(
                 "Snakemake cannot have braces in `results_dir`. Choose another folder."
@@ -39,6 +48,7 @@ class Plan:
         }
         self.datasets = {d.name: d for own in self._datasets_of.values() for d in own}
         sources = [*study.domains, *(dataset.source for dataset in self.datasets.values())]
+        sources += [self._resolved(s) for own in self.adaptations.values() for s in own.sources]
         for source in sources:
             expand(source.files + source.label_files)  # so that a wrong path stops the run at once
         if study.language_model and not Path(study.language_model).expanduser().is_file():
@@ -53,6 +63,8 @@ class Plan:
         }
 
     def pin(self, model: str) -> Settings:
+        if model in self.adaptations:  # tracked through the rule's input, once it is trained
+            return {"id": str(self.results / "models" / model), "revision": None}
         chosen = self._models[model]
         folder = Path(chosen.id).expanduser()
         content = folder_hash(folder) if folder.is_dir() else None
@@ -102,6 +114,75 @@ class Plan:
                 for role, source in _sources_of(chosen).items()
             ],
         }
+
+    def training_data(self, adaptation: str) -> Settings:
+        chosen = self.adaptations[adaptation]
+
+        def reading(source: TrainingSource | None) -> Settings | None:
+            if source is None:
+                return None
+            # Of a domain, `max_texts` takes a random part. Its first texts might be one document.
+            limit = source.max_texts if source.domain else None
+            return self._reading(self._resolved(source)) | {
+                "random_part": limit,
+                "is_domain": bool(source.domain),
+            }
+
+        objectives = {
+            objective.title: {
+                "kind": objective.kind,
+                "task": objective.task,
+                "train": reading(objective.train),
+                "dev": reading(objective.dev),
+                "tests": [(test.name, reading(test)) for test in objective.test],
+            }
+            for objective in chosen.objectives
+        }
+        target = reading(chosen.target)
+        return {
+            "name": adaptation,
+            "seed": self.study.seed,
+            "objectives": objectives,
+            "target": target,
+        }
+
+    def adapt(self, run: str) -> Settings:
+        chosen, seed = self.runs[run]
+        # The data is tracked by its content, and neither of these bears on this run's training.
+        own = chosen.model_dump(exclude={"seeds", "baseline"}, exclude_unset=True)
+        helpers = [o.generator or (o.soft and o.soft.embeddings) for o in chosen.objectives]
+        folders = [Path(name).expanduser() for name in helpers if name]
+        content = [folder_hash(folder) for folder in folders if folder.is_dir()]
+        return {
+            "adaptation": own,
+            "seed": seed,
+            "device": self.study.embed.device,
+            "content": content,
+        }
+
+    def differences(self, adaptation: str) -> Settings:
+        baseline = self.adaptations[adaptation].baseline
+        return {"adaptation": adaptation, "baseline": baseline, "seed": self.study.seed}
+
+    def runs_of(self, adaptation: str | None) -> list[str]:
+        return [run for run, (own, _) in self.runs.items() if own.name == adaptation]
+
+    def probe_tests(self) -> list[str]:
+        """The datasets that probes are tested on, which no model may be trained on."""
+        tests = (self.datasets_of(name)[-len(probe.test) :] for name, probe in self.probes.items())
+        return list(dict.fromkeys(dataset for own in tests for dataset in own))
+
+    def corpora_of_adaptation(self, adaptation: str) -> list[str]:
+        return self._corpora_of([self._resolved(s) for s in self.adaptations[adaptation].sources])
+
+    def _resolved(self, source: TrainingSource) -> Source:
+        """A plain source. One that names a domain takes that domain's files and options."""
+        options = source.model_dump(exclude={"name", "domain"}, exclude_unset=True)
+        for domain in self.study.domains:
+            if domain.name == source.domain:
+                options.pop("max_texts", None)
+                options = domain.model_dump(exclude={"name"}, exclude_unset=True) | options
+        return Source(**options)
 
     def whole_study(self) -> Settings:
         """For the report, which shows the settings and credits the corpora."""

@@ -25,8 +25,15 @@ _TEXTS = (
 _ANNOTATIONS = (*_TEXTS, "corpora/annotated/*.py", "corpora/annotations.py")
 _ENCODING = ("encoding/*.py", "fingerprints.py", "stages/model.py", "store.py")
 _RESULTS = ("store.py", "tables.py")
-_MEASURES = (
-    "curves divergences documents mmd moments pair permutation rounding separability wasserstein"
+_DIVERGENCES = "divergences mmd moments pair rounding separability wasserstein"
+_MEASURES = f"{_DIVERGENCES} curves documents permutation"
+_LOOP = ("arithmetic", "loop", "processes", "schedules")
+_LEARNING = (
+    *(f"adaptation/{name}.py" for name in ("learner", "objectives/*", "regularisers", "weights")),
+    *(f"measures/{name}.py" for name in _DIVERGENCES.split()),
+    "encoding/*.py",
+    "fingerprints.py",
+    "stages/learner.py",
 )
 
 # Beside stages/<stage>.py, the files whose edits make that stage's outputs stale.
@@ -41,6 +48,10 @@ STAGE_CODE: dict[str, tuple[str, ...]] = {
     "geometry": (*_RESULTS, "measures/geometry.py", "measures/rounding.py"),
     "baseline": ("tables.py", "measures/documents.py", "measures/separability.py"),
     "probe": (*_ANNOTATIONS, *_RESULTS, "probing/*.py"),
+    "training_data": (*_ANNOTATIONS, "adaptation/data.py", "tables.py"),
+    "adapt": (*_LEARNING, *(f"adaptation/{name}.py" for name in _LOOP)),
+    "evaluate": (*_LEARNING, "adaptation/evaluation.py", "adaptation/metrics.py", "tables.py"),
+    "differences": ("adaptation/metrics.py", "tables.py"),
     "tables": ("tables.py",),
     "report": ("tables.py", "report/*.py", "report/template/*"),
 }

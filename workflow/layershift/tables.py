@@ -21,11 +21,16 @@ COLUMNS = {
     "probes": "probe model dataset method layer seed label metric value",
     "probe_intervals": "probe model dataset layer metric value low high best tied",
     "probe_data": "probe dataset sentences also_in_train size label status targets",
+    "adaptation": "adaptation base seed stage objective dataset metric value",
+    "training": "adaptation seed objective step batches loss",
+    "training_data": "adaptation objective dataset size withheld",
+    "differences": "adaptation baseline objective dataset metric value low high",
     "claims": "claim model baseline_model pooling domain measure alignment probe verdict evidence",
 }
 _TEXT_COLUMNS = [
     *("model", "pooling", "reference", "domain", "measure", "of", "id", "revision"),
     *("architecture", "default_pooling", "device", "probe", "dataset", "method", "label"),
+    *("adaptation", "base", "baseline", "stage", "objective"),
     *("status", "metric", "claim", "baseline_model", "alignment", "verdict", "evidence"),
 ]
 _WHOLE_NUMBERS = ("layer", "seed")  # which may be empty, and must not be written as 3.0

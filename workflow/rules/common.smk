@@ -61,6 +61,11 @@ def corpus_pins(names):
     return [OUT / "pins" / "corpora" / f"{name}.json" for name in names]
 
 
+def trained(run):
+    """The file that stands for a trained model. Snakemake never deletes the folder around it."""
+    return OUT / "models" / run / "training.json"
+
+
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
@@ -71,3 +76,5 @@ wildcard_constraints:
     corpus=one_of(plan.corpora),
     probe=one_of(probe.name for probe in study.probes),
     dataset=one_of(plan.datasets),
+    adaptation=one_of(plan.adaptations),
+    run=one_of(plan.runs),

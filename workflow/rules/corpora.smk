@@ -63,4 +63,5 @@ rule prepare:
     input:
         expand(OUT / "samples/{domain}.jsonl", domain=DOMAINS),
         expand(OUT / "datasets/{dataset}.jsonl", dataset=plan.datasets),
-        expand(OUT / "pins/{model}.json", model=MODELS),
+        expand(OUT / "training/{adaptation}.json", adaptation=plan.adaptations),
+        expand(OUT / "pins/{model}.json", model=[m for m in MODELS if m not in plan.adaptations]),

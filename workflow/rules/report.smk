@@ -3,6 +3,8 @@ PER_DOMAIN = expand("{model}/{domain}", model=MODELS, domain=DOMAINS)
 PER_COMPARISON = expand("{model}/{domain}", model=MODELS, domain=DOMAINS[1:])
 PER_MODEL = MODELS if DOMAINS else []
 PER_PROBE = [f"{m}/_probes/{name}" for name, p in plan.probes.items() for m in study.models_of(p)]
+PER_RUN = expand("_runs/{run}", run=plan.runs)
+COMPARED = [name for name, own in plan.adaptations.items() if own.baseline in plan.adaptations]
 PARTS = {
     "divergence": PER_DOMAIN,
     "significance": PER_DOMAIN,
@@ -15,6 +17,10 @@ PARTS = {
     "probes": PER_PROBE,
     "probe_intervals": PER_PROBE,
     "probe_data": PER_PROBE,
+    "adaptation": PER_RUN,
+    "training": PER_RUN,
+    "training_data": list(plan.adaptations),
+    "differences": COMPARED,
 }
 TABLES = {name: OUT / f"tables/{name}.csv" for name, folders in PARTS.items() if folders}
 

@@ -1,4 +1,4 @@
-"""The two kinds of chart, in Altair. The page and the figure files draw the same ones."""
+"""The kinds of chart, in Altair. The page and the figure files draw the same ones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -124,6 +124,36 @@ class Scatter:
                 spacing=FACET_GAP,
             )
         )
+
+
+@dataclass(frozen=True)
+class Training:
+    """Dev losses over a strip per objective. Rows: series, step, loss, value, start, share."""
+
+    series: Sequence[str]
+
+    def views(self) -> list[View]:
+        return [View()]
+
+    def draw(self, data: Any, view: View) -> Any:
+        colour, shape = _by_series("series", self.series, self.series)
+        base, top, bottom = alt.Chart(data).encode(color=colour), 200, 210 + 12 * len(self.series)
+        step = alt.X("step:Q", title="Update").axis(grid=False, tickMinStep=1).scale(nice=False)
+        y = alt.Y("value:Q", title="Dev loss, as a share of its first").scale(range=[top, 0])
+        curves = base.encode(x=step, y=y)
+        points = curves.mark_point(filled=True, opacity=1).encode(
+            shape=shape, tooltip=["series:N", "step:Q", "loss:Q"]
+        )
+        strips = base.mark_rect().encode(
+            x=step,
+            x2="start:Q",
+            y=alt.Y("series:N", axis=None).scale(
+                domain=list(self.series), range=[top + 10, bottom]
+            ),
+            opacity=alt.Opacity("share:Q", legend=None).scale(domain=[0, 1], range=[0, 1]),
+        )
+        chart = alt.layer(curves.mark_line() + points, strips).resolve_scale(y="independent")
+        return chart.properties(width=340, height=bottom)
 
 
 def _by_series(field: str, series: Sequence[str], palette: Sequence[str]) -> tuple[Any, Any]:

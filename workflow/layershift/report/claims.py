@@ -58,7 +58,7 @@ def _of_each_model(evidence: Evidence) -> Rows:
         (rules.last_layer_drops, measures),
         (rules.upper_layers_cluster, ["nmi"]),
     ):
-        for model in evidence.study.models:
+        for model in evidence.study.all_models:
             for keys, curves in _cases(evidence, [model.name], own):
                 judgement = curves and rule(curves[0], keys["measure"])
                 yield _row(evidence, rule.__name__, keys, judgement or None)
@@ -66,7 +66,7 @@ def _of_each_model(evidence: Evidence) -> Rows:
 
 def _of_pairs(evidence: Evidence) -> Rows:
     measures = evidence.study.measures
-    for (claim, key), model in itertools.product(_BASELINE_KEY.items(), evidence.study.models):
+    for (claim, key), model in itertools.product(_BASELINE_KEY.items(), evidence.study.all_models):
         if baseline := getattr(model, key):
             cases = _cases(evidence, [model.name, baseline], measures)
             for (keys, curves), alignment in itertools.product(cases, ("index", "depth")):
@@ -114,10 +114,10 @@ def _row(
     if judgement is None:
         skipped = [
             m
-            for m in evidence.study.skip_models
+            for m in sorted(evidence.study.skipped)
             if m in (keys["model"], keys.get("baseline_model"))
         ]
-        why = f"{skipped[0]} is in skip_models." if skipped else "The models share no pooling."
+        why = f"{skipped[0]} is skipped." if skipped else "The models share no pooling."
         return {"claim": claim, **keys, "verdict": "not run", "evidence": why}
     sources = [d for d in evidence.study.domains if d.name in (evidence.reference, keys["domain"])]
     text = f"{judgement.evidence} {_data_note(evidence, sources)}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from layershift.report import listings, panels, paper
+from layershift.report import adaptation, listings, panels, paper
 from layershift.report.claims import CLAIMS
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing
@@ -63,6 +63,7 @@ def sections(
             "come from other labelling habits or a harder test set.",
             list(_probes(evidence)),
         ),
+        Section("Adaptation", "adaptation", "", list(_adaptations(evidence))),
         Section(
             "Claims",
             "claims",
@@ -131,6 +132,16 @@ def _probes(evidence: Evidence) -> Iterator[Block]:
         notes = caveats(evidence, [name for s in (probe.train, *probe.test) for name in s.corpus])
         yield Block(
             probe.name, f"probe-{probe.name}", notes, charts, [t(evidence, probe) for t in tables]
+        )
+
+
+def _adaptations(evidence: Evidence) -> Iterator[Block]:
+    for own in evidence.study.active_adaptations:
+        yield Block(
+            f"{own.name}, from {own.base}",
+            f"adaptation-{own.name}",
+            panels=[adaptation.training_panel(evidence, own)],
+            listings=[adaptation.scores(evidence, own), adaptation.data(evidence, own)],
         )
 
 

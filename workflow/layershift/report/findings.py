@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from scipy import stats
 
+from layershift.report import adaptation
 from layershift.report.claim_rules import rises_with_depth
 from layershift.report.evidence import Evidence
 from layershift.report.probe_findings import probe_findings
@@ -32,7 +33,7 @@ def find(evidence: Evidence) -> list[Finding]:
             *_truncation_warning(evidence),
             *_overlap_warning(evidence),
         ]
-    return findings + list(probe_findings(evidence))
+    return [*findings, *probe_findings(evidence), *adaptation.findings(evidence)]
 
 
 class _Lead:

@@ -247,6 +247,6 @@ def revisions(evidence: Evidence) -> Listing:
         "A revision is a commit on the hub, or the hash of a folder's files.",
         (
             {"Model": m.name, "Id": m.id, "Revision": evidence.revisions.get(m.name, "skipped")}
-            for m in evidence.study.models
+            for m in evidence.study.all_models
         ),
     )

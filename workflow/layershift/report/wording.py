@@ -25,6 +25,7 @@ METRICS = {
     "micro_f1": "micro F1",
     "macro_f1": "macro F1",
     "positive_f1": "F1 of coreferent pairs",
+    "bleu": "BLEU",
     "selectivity": "selectivity",
     "compression": "compression of the online code",
     "mix_weight": "weight in the learned mix",

@@ -1,0 +1,65 @@
+# Does a measure as a loss carry sentiment from film reviews to tweets and product reviews?
+# Each measure is tried at two α on one seed, and the plain recipe at two rates. Choose by the dev
+# scores alone, then give the chosen entries `seeds: [0, 1, 2]`: only the new seeds are trained.
+study: regularisers
+
+models:
+  - {name: minilm, id: sentence-transformers/all-MiniLM-L6-v2}
+
+adaptations:
+  - &recipe
+    name: plain
+    base: minilm
+    steps: 200
+    validate_every: 50
+    max_length: 64
+    objectives:
+      - kind: classify
+        train: {corpus: sst2-train}
+        dev: {corpus: sst2-dev, max_texts: 400}
+        test:
+          - {name: films, corpus: sst2-test, max_texts: 1000}
+          - {name: tweets, corpus: tweeteval-test, max_texts: 1000}
+          - {name: products, corpus: custrev}
+  - {<<: *recipe, name: plain-faster, baseline: plain, learning_rate: 1.0e-4}
+  - {<<: *recipe, name: frozen, baseline: plain, freeze_layers: 3}
+  - <<: *recipe
+    name: coral-relative-01
+    baseline: plain
+    regulariser: {measure: coral_relative, alpha: 0.1, target: &tweets {corpus: wnut17-tweets}}
+  - <<: *recipe
+    name: coral-relative-05
+    baseline: plain
+    regulariser: {measure: coral_relative, alpha: 0.5, target: *tweets}
+  - <<: *recipe
+    name: mk-mmd-01
+    baseline: plain
+    regulariser: {measure: mk_mmd, alpha: 0.1, target: *tweets}
+  - <<: *recipe
+    name: mk-mmd-05
+    baseline: plain
+    regulariser: {measure: mk_mmd, alpha: 0.5, target: *tweets}
+  - <<: *recipe
+    name: sharpness-01
+    baseline: plain
+    regulariser: {measure: sharpness, alpha: 0.1}
+  - <<: *recipe
+    name: sharpness-05
+    baseline: plain
+    regulariser: {measure: sharpness, alpha: 0.5}
+  - <<: *recipe
+    name: spectral-01
+    baseline: plain
+    regulariser: {measure: spectral, alpha: 0.1}
+  - <<: *recipe
+    name: spectral-05
+    baseline: plain
+    regulariser: {measure: spectral, alpha: 0.5}
+  - <<: *recipe
+    name: consistency-01
+    baseline: plain
+    regulariser: {measure: consistency, alpha: 0.1, target: *tweets}
+  - <<: *recipe
+    name: consistency-05
+    baseline: plain
+    regulariser: {measure: consistency, alpha: 0.5, target: *tweets}

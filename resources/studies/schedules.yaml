@@ -1,0 +1,27 @@
+# The three schedules on masked language modelling and then sentiment: what is forgotten?
+# Each takes 240 batches. A striped update takes two, so it has half the steps.
+study: schedules
+
+models:
+  - {name: distilbert, id: distilbert/distilbert-base-uncased}
+
+adaptations:
+  - &recipe
+    name: sequential
+    base: distilbert
+    schedule: sequential
+    steps: 240
+    max_length: 48
+    objectives:
+      - kind: mlm
+        train: {corpus: wnut17-tweets, max_texts: 5000}
+        dev: {corpus: tweeteval-val, max_texts: 96}
+        test: [{name: tweets, corpus: tweeteval-test, max_texts: 100}]
+      - kind: classify
+        train: {corpus: sst2-train}
+        dev: {corpus: sst2-dev, max_texts: 128}
+        test:
+          - {name: films, corpus: sst2-test, max_texts: 900}
+          - {name: tweets, corpus: tweeteval-test, max_texts: 900}
+  - {<<: *recipe, name: striped, baseline: sequential, schedule: striped, steps: 120}
+  - {<<: *recipe, name: dynamic, baseline: sequential, schedule: dynamic}

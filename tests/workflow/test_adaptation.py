@@ -1,0 +1,93 @@
+"""A real run that trains two models, one of them in two processes, and measures it again."""
+
+import json
+
+import h5py
+import pandas as pd
+import pytest
+
+import tiny
+from layershift.adaptation.data import identity
+from layershift.stages.adapt import _set_aside
+
+pytestmark = pytest.mark.xdist_group("fresh")
+
+TOPICS = {"files": ["data/topics.csv"], "label_column": "topic"}
+CLASSIFY = {
+    "kind": "classify",
+    "train": TOPICS,
+    "test": [{"name": "few", **TOPICS, "max_texts": 9}],
+}
+PLAIN = {
+    "name": "plain",
+    "base": "tiny",
+    "steps": 20,
+    "learning_rate": 0.003,
+    "objectives": [CLASSIFY],
+}
+MIXED = PLAIN | {
+    "name": "mixed",
+    "baseline": "plain",
+    "processes": 2,
+    "objectives": [{"kind": "mlm", "train": {"domain": "chat"}}, CLASSIFY],
+    "regulariser": {"measure": "coral_relative", "alpha": 0.1, "target": {"domain": "chat"}},
+}
+
+
+@pytest.fixture(scope="module")
+def adapted(unrun):
+    project = unrun()
+    project.config |= {
+        "sample": {"size": 20, "splits": 1},
+        "embed": {"device": "cpu"},
+        "probes": [],
+        "adaptations": [PLAIN, MIXED],
+    }
+    # Measuring all three models would show nothing more, and take three times as long.
+    tables = [f"parts/{name}.csv" for name in ("mixed/differences", "_runs/mixed/adaptation")]
+    targets = [f"results/toy/{name}" for name in ("embeddings/mixed/chat.h5", *tables)]
+    project.first_run = project.run("--", *targets)
+    assert project.first_run.returncode == 0, project.first_run.stderr
+    return project
+
+
+def test_two_processes_train_a_model_that_enters_embedding_by_its_name(adapted):
+    assert "adapt mixed: step 20, dev loss mlm" in adapted.first_run.stderr
+    scores = pd.read_csv(adapted.results / "parts/_runs/mixed/adaptation.csv")
+    assert " ".join(scores) == "adaptation base seed stage objective dataset metric value"
+    before, after = scores.query("metric == 'pseudo_perplexity'")["value"]
+    assert after < before / 2
+    assert {"sharpness", "spectral_complexity", "pac_bayes_flatness", "auroc"} <= set(
+        scores["metric"]
+    )
+    with h5py.File(adapted.results / "embeddings/mixed/chat.h5") as file:
+        assert file.attrs["model"] == "results/toy/models/mixed"
+    assert "few" in set(pd.read_csv(adapted.results / "parts/mixed/differences.csv")["dataset"])
+
+
+def test_nothing_that_is_measured_or_tested_on_is_trained_on(adapted):
+    def texts(examples):
+        return {identity(example["text"]) for example in examples}
+
+    data = json.loads((adapted.results / "training/mixed.json").read_text())
+    own = data["objectives"]
+    trained = texts(own["mlm"]["train"] + own["classify"]["train"] + data["target"])
+    samples = [pd.read_json(p, lines=True) for p in adapted.results.glob("samples/*.jsonl")]
+    held = texts(pd.concat(samples).to_dict("records") + own["classify"]["few"] + own["mlm"]["dev"])
+    assert len(trained) > 100 and not trained & held
+    assert identity(tiny.texts("garden", 1)[0]) in held
+
+
+def test_another_seed_or_a_new_rate_retrains_only_what_it_must(adapted):
+    jobs = adapted.stale(adaptations=[PLAIN | {"seeds": [0, 1]}, MIXED | {"learning_rate": 0.1}])
+    assert {job for job in jobs if job.startswith("adapt")} == {"adapt plain.seed-1", "adapt mixed"}
+    assert "embed mixed chat" in jobs and "training_data mixed" not in jobs
+
+
+def test_a_stale_model_is_set_aside_and_never_over_an_earlier_one(write, tmp_path):
+    class Quiet:
+        say = print
+
+    for content in ("first", "second"):
+        _set_aside(write("models/m/weights", content).parent, Quiet())
+    assert [p.read_text() for p in sorted(tmp_path.rglob("weights"))] == ["first", "second"]

@@ -1,0 +1,97 @@
+"""What the report says of adapted models: curves, scores, differences and a finding for each."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from layershift.report.charts import Training
+from layershift.report.evidence import Evidence
+from layershift.report.listings import Listing, listing
+from layershift.report.panels import Panel
+from layershift.report.wording import METRICS, Finding
+from layershift.study import Adaptation
+
+# The one score that a finding gives for each kind of objective, and whether more is better.
+_HEADLINES = {"macro_f1": True, "micro_f1": True, "bleu": True, "loss": False}
+
+
+def training_panel(evidence: Evidence, adaptation: Adaptation) -> Panel:
+    rows = evidence.rows("training", adaptation=adaptation.name, seed=adaptation.seeds[0])
+    runs = rows.groupby("objective")
+    steps = runs["step"].diff().fillna(0)
+    rows = rows[["objective", "step", "loss"]].assign(
+        value=rows["loss"] / runs["loss"].transform("first"),
+        start=rows["step"] - steps,
+        share=(runs["batches"].diff() / steps).fillna(0),
+    )
+    return Panel(
+        f"training-{adaptation.name}",
+        f"{adaptation.name}: {adaptation.schedule} schedule, seed {adaptation.seeds[0]}",
+        "Below: the share of updates that each objective was in.",
+        Training([objective.title for objective in adaptation.objectives]),
+        rows.rename(columns={"objective": "series"}),
+    )
+
+
+def _difference(row: pd.Series) -> str:
+    return f"{row['value']:+.3g} ({row['low']:+.2g} to {row['high']:+.2g})"
+
+
+def _scores(evidence: Evidence, adaptation: Adaptation) -> pd.DataFrame:
+    """Means over seeds by objective, dataset and metric: before, after and any difference."""
+    keys = ["objective", "dataset", "metric"]
+    own = evidence.rows("adaptation", adaptation=adaptation.name)
+    scores = own.pivot_table("value", keys, "stage", sort=False).reset_index()
+    gaps = evidence.rows("differences", adaptation=adaptation.name)[[*keys, "value", "low", "high"]]
+    return scores.merge(gaps, how="left", on=keys)
+
+
+def scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
+    compared = f"Less {adaptation.baseline} (95% interval)"
+    return listing(
+        f"Means over {len(adaptation.seeds)} seed{'s' * (len(adaptation.seeds) > 1)}. "
+        "Before training, a new head is random.",
+        (
+            {key.title(): row[key] for key in ("objective", "dataset", "metric")}
+            | {s.title(): "" if pd.isna(row[s]) else f"{row[s]:.4g}" for s in ("before", "after")}
+            | ({compared: _difference(row)} if pd.notna(row["value"]) else {})
+            for _, row in _scores(evidence, adaptation).iterrows()
+        ),
+    )
+
+
+def data(evidence: Evidence, adaptation: Adaptation) -> Listing:
+    rows = evidence.rows("training_data", adaptation=adaptation.name).drop(columns="adaptation")
+    caption = "Texts are withheld when the study measures, tests or validates on them."
+    return listing(caption, rows.rename(columns=str.title).to_dict("records"))
+
+
+def findings(evidence: Evidence) -> Iterator[Finding]:
+    for adaptation in evidence.study.active_adaptations:
+        sentences = []
+        own = _scores(evidence, adaptation)
+        own = own[own["metric"].isin(list(_HEADLINES))]
+        for objective in adaptation.objectives:
+            for dataset in [test.name for test in objective.test] or ["dev"]:
+                here = own[(own["objective"] == objective.title) & (own["dataset"] == dataset)]
+                row = here.loc[here["metric"].map(list(_HEADLINES).index).idxmin()]
+                text = (
+                    f"{objective.title} on {dataset}: {METRICS.get(row['metric'], row['metric'])}"
+                )
+                text += f" {row['before']:.3g} before and {row['after']:.3g} after"
+                sentences.append(f"{text}{_against_baseline(row, adaptation)}.")
+        if adaptation.baseline and len(adaptation.seeds) == 1:
+            sentences.append("With one seed, the intervals leave out the luck of training.")
+        anchor = f"adaptation-{adaptation.name}"
+        yield Finding(f"What did {adaptation.name} change?", " ".join(sentences), anchor)
+
+
+def _against_baseline(row: pd.Series, adaptation: Adaptation) -> str:
+    if pd.isna(row["value"]):
+        return ""
+    is_better = (row["value"] > 0) == _HEADLINES[row["metric"]]
+    is_clear = row["low"] > 0 or row["high"] < 0
+    verdict = (
+        ("better than" if is_better else "worse than") if is_clear else "not clearly apart from"
+    )
+    return f"; {verdict} {adaptation.baseline}, {_difference(row)}"

@@ -1,0 +1,92 @@
+rule training_data:
+    """An adaptation's datasets, without any text that the study measures or tests on."""
+    input:
+        corpora=lambda wildcards: corpus_pins(plan.corpora_of_adaptation(wildcards.adaptation)),
+        measured=[
+            *expand(OUT / "samples/{domain}.jsonl", domain=DOMAINS),
+            *expand(OUT / "datasets/{dataset}.jsonl", dataset=plan.probe_tests()),
+        ],
+    output:
+        data=OUT / "training/{adaptation}.json",
+        training_data=OUT / "parts/{adaptation}/training_data.csv",
+    log:
+        OUT / "logs/training_data/{adaptation}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings(plan.training_data),
+        code=code_hash("training_data"),
+        context=context,
+        python=PYTHON,
+    shell:
+        run_stage("training_data")
+
+
+rule adapt:
+    """Train one seed of an adaptation into a Hugging Face folder."""
+    input:
+        pin=lambda wildcards: OUT / f"pins/{plan.runs[wildcards.run][0].base}.json",
+        data=lambda wildcards: OUT / f"training/{plan.runs[wildcards.run][0].name}.json",
+    output:
+        trained=trained("{run}"),
+    log:
+        OUT / "logs/adapt/{run}.log",
+    conda:
+        ENVIRONMENT
+    threads: HALF_THE_CORES
+    params:
+        settings=settings(plan.adapt),
+        code=code_hash("adapt"),
+        context=context,
+        python=PYTHON,
+    shell:
+        run_stage("adapt")
+
+
+rule evaluate:
+    """Score a trained model and its base on every dev and test set."""
+    input:
+        pin=lambda wildcards: OUT / f"pins/{plan.runs[wildcards.run][0].base}.json",
+        data=lambda wildcards: OUT / f"training/{plan.runs[wildcards.run][0].name}.json",
+        trained=trained("{run}"),
+    output:
+        adaptation=OUT / "parts/_runs/{run}/adaptation.csv",
+        training=OUT / "parts/_runs/{run}/training.csv",
+        outcomes=OUT / "parts/_runs/{run}/outcomes.json",
+    log:
+        OUT / "logs/evaluate/{run}.log",
+    conda:
+        ENVIRONMENT
+    threads: HALF_THE_CORES
+    params:
+        settings=settings(plan.adapt),
+        code=code_hash("evaluate"),
+        context=context,
+        python=PYTHON,
+    shell:
+        run_stage("evaluate")
+
+
+rule differences:
+    """An adaptation less its baseline, with intervals."""
+    input:
+        own=lambda w: expand(
+            OUT / "parts/_runs/{run}/outcomes.json", run=plan.runs_of(w.adaptation)
+        ),
+        baseline=lambda w: expand(
+            OUT / "parts/_runs/{run}/outcomes.json",
+            run=plan.runs_of(plan.adaptations[w.adaptation].baseline),
+        ),
+    output:
+        differences=OUT / "parts/{adaptation}/differences.csv",
+    log:
+        OUT / "logs/differences/{adaptation}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings(plan.differences),
+        code=code_hash("differences"),
+        context=context,
+        python=PYTHON,
+    shell:
+        run_stage("differences")
