@@ -26,19 +26,19 @@ adaptations:
   - <<: *recipe
     name: coral-relative-01
     baseline: plain
-    regulariser: {measure: coral_relative, alpha: 0.1, target: &tweets {corpus: wnut17-tweets}}
+    regulariser: {measure: coral_relative, alpha: 0.1, pooling: cls, target: &tweets {corpus: wnut17-tweets}}
   - <<: *recipe
     name: coral-relative-05
     baseline: plain
-    regulariser: {measure: coral_relative, alpha: 0.5, target: *tweets}
+    regulariser: {measure: coral_relative, alpha: 0.5, pooling: cls, target: *tweets}
   - <<: *recipe
     name: mk-mmd-01
     baseline: plain
-    regulariser: {measure: mk_mmd, alpha: 0.1, target: *tweets}
+    regulariser: {measure: mk_mmd, alpha: 0.1, pooling: cls, target: *tweets}
   - <<: *recipe
     name: mk-mmd-05
     baseline: plain
-    regulariser: {measure: mk_mmd, alpha: 0.5, target: *tweets}
+    regulariser: {measure: mk_mmd, alpha: 0.5, pooling: cls, target: *tweets}
   - <<: *recipe
     name: sharpness-01
     baseline: plain

@@ -115,6 +115,27 @@ def test_heads_share_one_body_and_the_folder_is_a_plain_classifier(make, fit, tm
     )
 
 
+def test_every_head_survives_the_disk_and_passes_on_to_a_later_adaptation(make, fit, tmp_path):
+    learner = make("bert", "classify", "mlm")
+    losses = fit(learner)[-1]["losses"]
+    learner.save(tmp_path)
+    again = make("bert", "classify", "mlm", seed=1)
+    again.load(tmp_path)
+    child = Learner(Body(str(tmp_path), None, 32), learner.settings, learner.data, seed=2)
+    for model in (again, child):
+        assert {name: model.dev_loss(name) for name in model.tasks} == losses
+
+
+def test_a_head_is_not_reused_under_other_labels(make, fit, tmp_path):
+    fit(learner := make("bert", "classify"))
+    learner.save(tmp_path)
+    for example in learner.examples("classify", "train"):
+        example["label"] = example["label"][::-1]
+    child = Learner(Body(str(tmp_path), None, 32), learner.settings, learner.data, seed=0)
+    old, new = (own.tasks["classify"].model.classifier.weight for own in (learner, child))
+    assert torch.cosine_similarity(old.flatten(), new.flatten(), 0) < 0.5
+
+
 @pytest.mark.parametrize(
     ("schedule", "batches"),
     [("sequential", [(2, 0), (3, 1), (3, 3)]), ("striped", [(2, 2), (4, 4), (6, 6)])],

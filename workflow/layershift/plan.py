@@ -14,7 +14,7 @@ from layershift.datasets import dataset_of
 from layershift.errors import InputError
 from layershift.fingerprints import file_hash, folder_hash
 from layershift.locations import workflow_root
-from layershift.study import Model, Probe, Source, Study, TrainingSource
+from layershift.study import Adaptation, Model, Objective, Probe, Source, Study, TrainingSource
 
 Settings = dict[str, Any]
 
@@ -128,28 +128,29 @@ class Plan:
                 "is_domain": bool(source.domain),
             }
 
-        objectives = {
-            objective.title: {
-                "kind": objective.kind,
-                "task": objective.task,
+        def describe(objective: Objective) -> Settings:
+            return {
+                **objective.model_dump(include={"kind", "task"}),
                 "train": reading(objective.train),
                 "dev": reading(objective.dev),
                 "tests": [(test.name, reading(test)) for test in objective.test],
             }
-            for objective in chosen.objectives
-        }
-        target = reading(chosen.target)
+
         return {
             "name": adaptation,
             "seed": self.study.seed,
-            "objectives": objectives,
-            "target": target,
+            "objectives": {objective.title: describe(objective) for objective in chosen.objectives},
+            "target": reading(chosen.target),
+            # What a model adapted from this one is tested on is barred here already.
+            "of_descendants": [
+                describe(o) for a in self._line_of(adaptation)[1:] for o in a.objectives
+            ],
         }
 
     def adapt(self, run: str) -> Settings:
         chosen, seed = self.runs[run]
-        # The data is tracked by its content, and neither of these bears on this run's training.
-        own = chosen.model_dump(exclude={"seeds", "baseline"}, exclude_unset=True)
+        unused = {"seeds": True, "baseline": True, "objectives": {"__all__": {"test"}}}
+        own = chosen.model_dump(exclude=unused, exclude_defaults=True)  # type: ignore[arg-type]
         helpers = [o.generator or (o.soft and o.soft.embeddings) for o in chosen.objectives]
         folders = [Path(name).expanduser() for name in helpers if name]
         content = [folder_hash(folder) for folder in folders if folder.is_dir()]
@@ -173,7 +174,15 @@ class Plan:
         return list(dict.fromkeys(dataset for own in tests for dataset in own))
 
     def corpora_of_adaptation(self, adaptation: str) -> list[str]:
-        return self._corpora_of([self._resolved(s) for s in self.adaptations[adaptation].sources])
+        sources = [source for own in self._line_of(adaptation) for source in own.sources]
+        return self._corpora_of([self._resolved(source) for source in sources])
+
+    def _line_of(self, adaptation: str) -> list[Adaptation]:
+        """An adaptation, and all that are trained from it."""
+        line = [self.adaptations[adaptation]]
+        for later in self.adaptations.values():
+            line += [later] if later.base in [own.name for own in line] else []
+        return line
 
     def _resolved(self, source: TrainingSource) -> Source:
         """A plain source. One that names a domain takes that domain's files and options."""

@@ -48,7 +48,12 @@ STAGE_CODE: dict[str, tuple[str, ...]] = {
     "geometry": (*_RESULTS, "measures/geometry.py", "measures/rounding.py"),
     "baseline": ("tables.py", "measures/documents.py", "measures/separability.py"),
     "probe": (*_ANNOTATIONS, *_RESULTS, "probing/*.py"),
-    "training_data": (*_ANNOTATIONS, "adaptation/data.py", "tables.py"),
+    "training_data": (
+        *_ANNOTATIONS,
+        "adaptation/data.py",
+        "adaptation/withholding.py",
+        "tables.py",
+    ),
     "adapt": (*_LEARNING, *(f"adaptation/{name}.py" for name in _LOOP)),
     "evaluate": (*_LEARNING, "adaptation/evaluation.py", "adaptation/metrics.py", "tables.py"),
     "differences": ("adaptation/metrics.py", "tables.py"),

@@ -248,6 +248,10 @@ class Objective(Section):
     def title(self) -> str:
         return self.name or self.kind
 
+    @property
+    def is_labelled(self) -> bool:
+        return self.kind in ("classify", "tag", "seq2seq")
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         _check_distinct(["train", "dev", *(test.name for test in self.test)], "datasets")

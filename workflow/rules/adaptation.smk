@@ -8,6 +8,7 @@ rule training_data:
         ],
     output:
         data=OUT / "training/{adaptation}.json",
+        tests=OUT / "training/{adaptation}.tests.json",
         training_data=OUT / "parts/{adaptation}/training_data.csv",
     log:
         OUT / "logs/training_data/{adaptation}.log",
@@ -48,6 +49,7 @@ rule evaluate:
     input:
         pin=lambda wildcards: OUT / f"pins/{plan.runs[wildcards.run][0].base}.json",
         data=lambda wildcards: OUT / f"training/{plan.runs[wildcards.run][0].name}.json",
+        tests=lambda wildcards: OUT / f"training/{plan.runs[wildcards.run][0].name}.tests.json",
         trained=trained("{run}"),
     output:
         adaptation=OUT / "parts/_runs/{run}/adaptation.csv",

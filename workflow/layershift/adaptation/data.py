@@ -2,12 +2,13 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from layershift.corpora.annotated.sentence import Sentence
 from layershift.corpora.annotations import read_sentences
 from layershift.corpora.texts import TextStream
+from layershift.corpora.tweets import normalise_tweet, without_placeholders
 from layershift.errors import InputError
 from layershift.study import Source
 
@@ -17,9 +18,10 @@ Example = dict[str, Any]
 _DEV_SHARE, _MOST_DEV = 0.1, 256
 
 
-def identity(text: str, pair: str | None = None) -> str:
-    """What makes two texts the same, however they are cased, spaced or tokenised."""
-    return "".join(unicodedata.normalize("NFC", text + (pair or "")).casefold().split())
+def identity(text: str) -> str:
+    """What makes two texts the same, however they are cased, spaced or normalised as tweets."""
+    plain = without_placeholders(normalise_tweet(text))
+    return "".join(unicodedata.normalize("NFC", plain).casefold().split())
 
 
 def read(reading: Mapping[str, Any], kind: str, task: str) -> list[Example]:
@@ -54,11 +56,13 @@ def _tagged(sentence: Sentence, task: str) -> Example:
 
 
 def identities(examples: Iterable[Example]) -> set[str]:
-    return {identity(example["text"], example.get("pair")) for example in examples}
+    """Each text of a pair counts by itself."""
+    texts = (example.get(side) for example in examples for side in ("text", "pair"))
+    return {identity(text) for text in texts if text}
 
 
-def without(examples: Iterable[Example], withheld: Collection[str]) -> list[Example]:
-    return [e for e in examples if identity(e["text"], e.get("pair")) not in withheld]
+def without(examples: Iterable[Example], withheld: set[str]) -> list[Example]:
+    return [example for example in examples if withheld.isdisjoint(identities([example]))]
 
 
 def shuffled(examples: Iterable[Example], seed: int, by: str = "text") -> list[Example]:
@@ -67,8 +71,8 @@ def shuffled(examples: Iterable[Example], seed: int, by: str = "text") -> list[E
 
 
 def cut_dev(examples: list[Example], seed: int) -> list[Example]:
-    """Whole groups, until they make a tenth of the examples or 256 of them."""
+    """Whole groups that make a tenth of the examples, and of those at most 256 examples."""
     ordered = shuffled(examples, seed, by="group")
     size = min(_MOST_DEV, max(1, round(_DEV_SHARE * len(ordered))))
     groups = {example["group"] for example in ordered[:size]}
-    return [example for example in ordered if example["group"] in groups]
+    return [example for example in examples if example["group"] in groups][:_MOST_DEV]

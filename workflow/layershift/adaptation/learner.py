@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-import shutil
+import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ TASKS: dict[str, type[Task]] = {
     "classify": labelling.Classification,
     "tag": labelling.Tagging,
 }
-_OTHER_HEADS = "heads.pt"
+_HEADS = "heads.pt"
 _TEST_BATCH = 32
 
 
@@ -50,6 +50,8 @@ class Learner(nn.Module):
             train = data["objectives"][objective.title]["train"]
             self.tasks[objective.title] = TASKS[objective.kind](body, objective, train)
         self.heads = nn.ModuleList(self.tasks.values())
+        if body.folder and (body.folder / _HEADS).is_file():  # the base is an adapted model
+            self._load_heads(body.folder)
         _freeze(body, settings.freeze_layers)
         # With α = 0 nothing of the measure runs, so the result is the baseline's to the last bit.
         given = settings.regulariser
@@ -59,8 +61,8 @@ class Learner(nn.Module):
 
     def forward(self, batches: Mapping[str, Examples], target: Examples) -> Tensor:
         """The mean loss of the batches' objectives, mixed with the measure. The loop does SAM."""
-        passes = [self.tasks[name](examples) for name, examples in batches.items()]
-        loss, given = torch.stack([own.loss for own in passes]).mean(), self.regulariser
+        passes = {name: self.tasks[name](examples) for name, examples in batches.items()}
+        loss, given = torch.stack([own.loss for own in passes.values()]).mean(), self.regulariser
         if given is None or given.measure == "sharpness":
             return loss
         if given.measure == "spectral":
@@ -76,8 +78,10 @@ class Learner(nn.Module):
             ]
             measure = sum(terms, start=loss.new_zeros(())) / max(1, len(terms))
         else:
-            texts = self.tasks[next(iter(batches))].texts(target)
-            measure = regularisers.domain_divergence(self.body, given, passes, texts)
+            # The source domain is that of the labels. Other objectives may well read the target's.
+            names = [n for n in batches if self.tasks[n].settings.is_labelled] or list(batches)
+            source, texts = [passes[n] for n in names], self.tasks[names[0]].texts(target)
+            measure = regularisers.domain_divergence(self.body, given, source, texts)
         return (1 - given.alpha) * loss + given.alpha * measure
 
     def examples(self, objective: str, dataset: str) -> Examples:
@@ -105,20 +109,46 @@ class Learner(nn.Module):
         return [examples[i : i + _TEST_BATCH] for i in range(0, len(examples), _TEST_BATCH)]
 
     def save(self, folder: Path) -> None:
-        """The last objective's model as a Hugging Face folder, with the other heads beside it."""
-        main = list(self.tasks.values())[-1].model
-        main.save_pretrained(folder)
+        """The last objective's model as a Hugging Face folder, with all the heads beside it."""
+        list(self.tasks.values())[-1].model.save_pretrained(folder)
         self.body.tokenizer.save_pretrained(folder)
-        saved = {id(parameter) for parameter in main.parameters()}
-        others = {name: p.detach() for name, p in self.named_parameters() if id(p) not in saved}
-        torch.save(others, folder / _OTHER_HEADS)
-        if self.body.kind == "sentence-transformer":  # so that `auto` pools it as it pools its base
-            shutil.copyfile(self.body.file("modules.json"), folder / "modules.json")
+        # The pooler goes with the heads, since a masked language model drops it when it loads.
+        body = {id(p) for name, p in self.body.module.named_parameters() if "pooler" not in name}
+        heads = {
+            _head_key(task): {
+                n: p.detach() for n, p in task.named_parameters() if id(p) not in body
+            }
+            for task in self.tasks.values()
+        }
+        torch.save(heads, folder / _HEADS)
+        if self.body.kind == "sentence-transformer":
+            _declare_mean_pooling(folder, self.body.module.config.hidden_size)
 
     def load(self, folder: Path) -> None:
         main = list(self.tasks.values())[-1].model
         main.load_state_dict(type(main).from_pretrained(folder).state_dict(), strict=False)
-        self.load_state_dict(torch.load(folder / _OTHER_HEADS, map_location="cpu"), strict=False)
+        self._load_heads(folder)
+
+    def _load_heads(self, folder: Path) -> None:
+        heads = torch.load(folder / _HEADS, map_location="cpu")
+        for task in self.tasks.values():
+            task.load_state_dict(heads.get(_head_key(task), {}), strict=False)
+
+
+def _head_key(task: Task) -> tuple[str, ...]:
+    return task.settings.kind, task.settings.title, *task.labels
+
+
+def _declare_mean_pooling(folder: Path, hidden: int) -> None:
+    """sentence-transformers' own files, so that `auto` pools the model as it pools its base."""
+    modules = [
+        {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
+        for n, (path, kind) in enumerate([("", "Transformer"), ("1_Pooling", "Pooling")])
+    ]
+    (folder / "modules.json").write_text(json.dumps(modules))
+    (folder / "1_Pooling").mkdir(exist_ok=True)
+    pooling = {"word_embedding_dimension": hidden, "pooling_mode_mean_tokens": True}
+    (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
 
 
 def _freeze(body: Body, count: int) -> None:

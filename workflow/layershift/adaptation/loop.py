@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,8 @@ def train(
     tell: Callable[[Validation], None] = lambda validation: None,
 ) -> list[Validation]:
     settings = learner.settings
+    if device.index is not None and settings.processes == 1:
+        os.environ["ACCELERATE_TORCH_DEVICE"] = str(device)
     unused_heads = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(cpu=device.type == "cpu", kwargs_handlers=[unused_heads])
     trainable = [parameter for parameter in learner.parameters() if parameter.requires_grad]

@@ -86,5 +86,8 @@ def differences(
         return a - b
 
     lows, highs = np.nanquantile([resampled() for _ in range(_RESAMPLES)], [0.025, 0.975], axis=0)
+    # A loss per token says nothing across two ways of cutting the text into tokens.
+    is_comparable = np.array_equal(own[0][:, 1], baseline[0][:, 1])
     for row in zip(score(own[0]), mean(own) - mean(baseline), lows, highs, strict=True):
-        yield dict(zip(("metric", "value", "low", "high"), row, strict=True))
+        if is_comparable or not row[0].endswith(("loss", "perplexity")):
+            yield dict(zip(("metric", "value", "low", "high"), row, strict=True))

@@ -3,12 +3,17 @@
 import multiprocessing
 import os
 import socket
+import threading
+import time
 from collections.abc import Callable
+from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
 import torch
 
 Result = TypeVar("Result")
+
+_GRACE_SECONDS = 20
 
 
 def run_together(count: int, main: Callable[[], Result], helper: Callable[[], object]) -> Result:
@@ -26,10 +31,19 @@ def run_together(count: int, main: Callable[[], Result], helper: Callable[[], ob
     ]
     for other in others:
         other.start()
+        threading.Thread(target=_watch, args=(other,), daemon=True).start()
     result = _as_rank(0, count, port, threads, main)
     for other in others:
         other.join()
     return result
+
+
+def _watch(other: BaseProcess) -> None:
+    """Rank 0 would wait half an hour for a process that has died."""
+    other.join()
+    if other.exitcode:
+        time.sleep(_GRACE_SECONDS)  # if rank 0 meets the same error, its message is the better one
+        os._exit(1)
 
 
 def _as_rank(rank: int, count: int, port: int, threads: int, work: Callable[[], Result]) -> Result:

@@ -18,7 +18,7 @@ class SpectralComplexity(nn.Module):
         self._matrices = [layer.weight for layer in layers]
         widths = [matrix.shape[1] for matrix in self._matrices]
         start = torch.randn(sum(widths), generator=torch.Generator().manual_seed(0))
-        self.directions, self._widths = nn.Buffer(start), widths
+        self.directions, self._widths = nn.Buffer(start.to(self._matrices[0])), widths
         self(iterations=50)
 
     def forward(self, iterations: int = 1) -> Tensor:

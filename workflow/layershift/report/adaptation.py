@@ -80,8 +80,13 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
                 )
                 text += f" {row['before']:.3g} before and {row['after']:.3g} after"
                 sentences.append(f"{text}{_against_baseline(row, adaptation)}.")
-        if adaptation.baseline and len(adaptation.seeds) == 1:
-            sentences.append("With one seed, the intervals leave out the luck of training.")
+        sides = [
+            a
+            for a in evidence.study.adaptations
+            if a.name in (adaptation.name, adaptation.baseline)
+        ]
+        if adaptation.baseline and any(len(side.seeds) == 1 for side in sides):
+            sentences.append("With one seed on a side, intervals leave out the luck of training.")
         anchor = f"adaptation-{adaptation.name}"
         yield Finding(f"What did {adaptation.name} change?", " ".join(sentences), anchor)
 

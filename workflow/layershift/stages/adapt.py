@@ -8,25 +8,43 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from layershift.adaptation.learner import Learner
 from layershift.adaptation.loop import Validation, train
 from layershift.adaptation.processes import run_together
 from layershift.encoding.loading import pick_device
+from layershift.errors import InputError
 from layershift.fingerprints import file_hash
-from layershift.stages.job import Job, write_json
+from layershift.stages.job import Job, read_json, write_json
 from layershift.stages.learner import untrained_learner
 from layershift.staleness import code_hash
 from layershift.study import Adaptation
 
+# Snakemake deletes the declared copy of this before a job starts. This one stays with its model.
+_RECORD = "adaptation.json"
+
 
 def run(job: Job) -> None:
-    adaptation, folder = Adaptation(**job.settings["adaptation"]), job.output("trained").parent
-    pin, data = job.input("pin"), job.input("data")
-    # Snakemake does not know of the checkpoint, so its name says all that it is good for.
-    identity = repr([job.settings, file_hash(pin), file_hash(data), code_hash("adapt")])
+    pin, data, folder = job.input("pin"), job.input("data"), job.output("trained").parent
+    # Snakemake tracks neither the checkpoint nor the record, so each says what it is good for.
+    inputs = repr([job.settings, file_hash(pin), file_hash(data), code_hash("adapt")])
+    identity, record = hashlib.sha256(inputs.encode()).hexdigest()[:16], folder / _RECORD
+    if not record.is_file() or read_json(record)["identity"] != identity:
+        _train_into(folder, identity, job)
+    shutil.copyfile(record, job.output("trained"))
+
+
+def _train_into(folder: Path, identity: str, job: Job) -> None:
+    adaptation, device = (
+        Adaptation(**job.settings["adaptation"]),
+        pick_device(job.settings["device"]),
+    )
+    if device.type != "cpu" and adaptation.processes > torch.accelerator.device_count():
+        raise InputError(f"{adaptation.name} has more `processes` than there are GPUs. Lower it.")
     scratch = folder.parent / "_unfinished" / folder.name
     scratch.mkdir(parents=True, exist_ok=True)
-    checkpoint = scratch / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.pt"
+    pin, data, checkpoint = job.input("pin"), job.input("data"), scratch / f"{identity}.pt"
 
     def tell(validation: Validation) -> None:
         losses = ", ".join(f"{name} {loss:.3f}" for name, loss in validation["losses"].items())
@@ -36,7 +54,7 @@ def run(job: Job) -> None:
     work = functools.partial(_train, job.settings, pin, data, checkpoint)
     learner, log = run_together(adaptation.processes, functools.partial(work, tell), work)
     learner.save(scratch / "model")
-    write_json(scratch / "model" / job.output("trained").name, {**job.settings, "log": log})
+    write_json(scratch / "model" / _RECORD, {**job.settings, "identity": identity, "log": log})
     _set_aside(folder, job)
     (scratch / "model").rename(folder)
     shutil.rmtree(scratch)

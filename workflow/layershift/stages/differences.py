@@ -19,6 +19,8 @@ def run(job: Job) -> None:
         if key in baseline
         for row in differences(key[2], own[key], baseline[key], job.settings["seed"])
     ]
+    if unmatched := [f"{key[0]} on {key[1]}" for key in own if key not in baseline]:
+        job.say(f"the baseline has no such examples, so not compared: {', '.join(unmatched)}")
     if not rows:
         raise InputError(
             f"{job.settings['adaptation']} and its baseline {job.settings['baseline']} share no "

@@ -12,6 +12,8 @@ from layershift.tables import write_table
 
 def run(job: Job) -> None:
     learner = untrained_learner(job.settings, job.input("pin"), job.input("data"))
+    for objective, tests in read_json(job.input("tests")).items():
+        learner.data["objectives"][objective] |= tests
     keys = {
         "adaptation": learner.settings.name,
         "base": learner.settings.base,

@@ -23,14 +23,16 @@ class Body:
     """The pretrained model that every objective's head sits on."""
 
     def __init__(self, model_id: str, revision: str | None, max_length: int) -> None:
+        torch.manual_seed(0)  # a checkpoint may lack the pooler, which is then drawn at random
         pretrained = load(model_id, revision)
         self.id, self.kind, self.tokenizer = model_id, pretrained.kind, pretrained.tokenizer
         folder = Path(model_id).expanduser()
+        self.folder = folder if folder.is_dir() else None
         self._location = (str(folder), None) if folder.is_dir() else (model_id, pretrained.revision)
         self.max_length = min(max_length, pretrained.limit)
-        self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.convert_ids_to_tokens(
-            0
-        )
+        # GPT-2 has no pad token. Making an ordinary token one would change how texts are split.
+        spare = self.tokenizer.eos_token or next(iter(self.tokenizer.added_tokens_encoder))
+        self.tokenizer.pad_token = self.tokenizer.pad_token or spare
         self.tokenizer.padding_side = "right"
         self.module = self.encoder = pretrained.module
         if self.kind == "encoder-decoder":
@@ -38,10 +40,12 @@ class Body:
             self.encoder = self.module.get_encoder()
 
     def with_head(self, auto: Any, **config: Any) -> Any:
-        """A whole transformers model of that kind, with the pretrained head if there is one."""
+        """A whole transformers model of that kind, with its own head if that has these labels."""
         if self.kind == "encoder-decoder":
             return self.module
         model = self._load(auto, pad_token_id=self.tokenizer.pad_token_id, **config)
+        if config and config["id2label"] != self.module.config.id2label:
+            model = auto.from_config(model.config)
         setattr(model, model.base_model_prefix, self.module)
         model.tie_weights()
         return model
@@ -55,9 +59,6 @@ class Body:
         """Which tokens are text, and not padding or special tokens."""
         special = set(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id}
         return ~torch.isin(ids, ids.new_tensor([self.tokenizer.pad_token_id, *special]))
-
-    def file(self, name: str) -> str:
-        return transformers.utils.cached_file(self._location[0], name, revision=self._location[1])
 
     def _load(self, auto: Any, **config: Any) -> Any:
         name, revision = self._location

@@ -33,11 +33,6 @@ class Classification(Task):
         return self.body.encode(self.texts(examples), pairs if any(pairs) else None)
 
     def batch(self, examples: Examples) -> Batch:
-        if unseen := {example["label"] for example in examples} - set(self.labels):
-            raise InputError(
-                f"The label {min(unseen)!r} of {self.settings.title} is not in its training set, "
-                f"which has {', '.join(self.labels)}. Rename or drop it with `labels`."
-            )
         gold = [[self.labels.index(example["label"])] for example in examples]
         return Batch(self.encode(examples), torch.tensor(gold, device=self.model.device))
 
@@ -64,7 +59,7 @@ class Tagging(Task):
     def outcomes(self, examples: Examples) -> np.ndarray:
         """Right and all tags; then hits, false alarms and misses of the tags or entities.
 
-        Words past `max_length`, and tags that training never saw, count as wrong.
+        Words past `max_length` are given O, and a tag that training never saw is never given.
         """
         batch, firsts = self._aligned(examples)
         choices, rows = self.model(**batch.inputs).logits.argmax(-1).cpu(), []

@@ -1,0 +1,69 @@
+import pytest
+
+from layershift import InputError
+from layershift.adaptation.data import identity
+from layershift.adaptation.withholding import Division
+from layershift.plan import Plan
+from layershift.study import Study
+
+ROWS = [f"g{n % 10},{'ab'[n % 2]},@bob said thing {n} &amp; more,second {n}" for n in range(100)]
+
+
+@pytest.fixture
+def source(write):
+    path = write("a.csv", "\n".join(["who,label,text,other", *ROWS]))
+    return {"files": str(path), "label_column": "label"}
+
+
+def plan(*adaptations):
+    named = [
+        {"name": f"a{n}", "base": f"a{n - 1}" if n else "m", **own}
+        for n, own in enumerate(adaptations)
+    ]
+    return Plan(Study(study="s", models=[{"name": "m", "id": "x"}], adaptations=named))
+
+
+def divide(*adaptations, measured=()):
+    return Division(plan(*adaptations).training_data("a0"), set(map(identity, measured)))
+
+
+def numbers(examples):
+    return {int(example["text"].split()[3]) for example in examples}
+
+
+def test_a_test_text_is_withheld_as_a_tweet_as_half_a_pair_and_from_a_parent(source):
+    test = {"name": "t", **source, "tweets": True, "pair_column": "other", "max_texts": 30}
+    mlm, classify = (
+        {"kind": "mlm", "train": source},
+        {"kind": "classify", "train": source, "test": [test]},
+    )
+    for adaptations in (
+        [{"objectives": [mlm, classify]}],
+        [{"objectives": [mlm]}, {"objectives": [classify]}],
+    ):
+        assert min(numbers(divide(*adaptations).training["mlm"]["train"])) >= 30
+
+
+def test_a_measured_text_is_withheld_on_either_side_of_a_pair(source):
+    objective = {"kind": "classify", "train": source | {"pair_column": "other"}}
+    own = divide({"objectives": [objective]}, measured=["SECOND  7"]).training["classify"]
+    assert numbers(own["train"] + own["dev"]) == set(range(100)) - {7}
+
+
+def test_dev_takes_whole_groups(source):
+    own = divide(
+        {"objectives": [{"kind": "mlm", "train": source | {"group_column": "who"}}]}
+    ).training["mlm"]
+    assert {n % 10 for n in numbers(own["dev"])}.isdisjoint(n % 10 for n in numbers(own["train"]))
+
+
+def test_an_unseen_label_stops_the_run_before_training(source):
+    test = {"name": "t", **source, "labels": {"a": "new"}, "max_texts": 4}
+    with pytest.raises(InputError, match="the label 'new' of t"):
+        divide({"objectives": [{"kind": "classify", "train": source, "test": [test]}]})
+
+
+def test_a_new_test_or_a_default_written_out_does_not_change_the_training_job(source):
+    objective = {"kind": "mlm", "train": source}
+    changed = {"objectives": [objective | {"test": [{"name": "t", **source}]}], "steps": 300}
+    assert plan(changed).adapt("a0") == plan({"objectives": [objective]}).adapt("a0")
