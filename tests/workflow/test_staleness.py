@@ -97,8 +97,8 @@ def test_the_table_of_each_stages_code_matches_its_imports(stage):
     graph, module = grimp.build_graph("layershift", cache_dir=None), f"layershift.stages.{stage}"
     imported = {module, *graph.find_upstream_modules(module)}
     paths = {PACKAGE.parent / f"{name.replace('.', '/')}.py" for name in imported}
-    # The first holds only settings, which are tracked by value; the others shape no result.
-    names = ("study.py", "errors.py", "locations.py", "outcome.py", "staleness.py", "stages/job.py")
-    exempt = {PACKAGE / name for name in names}
+    # Settings are tracked by value, and the others shape no result.
+    names = ("errors.py", "locations.py", "outcome.py", "staleness.py", "stages/job.py")
+    exempt = {*PACKAGE.glob("study/*.py"), *(PACKAGE / name for name in names)}
     listed = {path for path in stage_files(stage) if path.suffix == ".py"}
     assert listed == {path for path in paths - exempt if path.is_file()}

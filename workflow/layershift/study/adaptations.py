@@ -1,0 +1,135 @@
+"""The config of an adaptation."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from layershift.study.section import (
+    Distinct,
+    MeasureName,
+    Name,
+    NotEmpty,
+    OneOrMore,
+    Pooling,
+    Precision,
+    Section,
+    Seed,
+    Share,
+    check_distinct,
+)
+from layershift.study.sources import Source
+
+
+class TrainingSource(Source):
+    """A source that may also be a domain's texts outside its measured sample."""
+
+    domain: Name | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if sum(map(bool, (self.corpus, self.files, self.domain))) != 1:
+            raise ValueError("give one of `corpus`, `files` and `domain`.")
+        return self
+
+
+class TestSource(TrainingSource):
+    name: Name
+
+
+class Soft(Section):
+    weight: Share = 0.5
+    matching: Literal["best_match", "wasserstein"] = "best_match"
+    embeddings: str = "own"
+
+
+class Objective(Section):
+    kind: Literal["mlm", "clm", "denoise", "rtd", "classify", "tag", "seq2seq"]
+    name: Name | None = None
+    train: TrainingSource
+    dev: TrainingSource | None = None
+    test: list[TestSource] = []
+    label_smoothing: Share = 0.0
+    task: Literal["pos", "ner"] = "pos"
+    prefix: str = ""
+    soft: Soft | None = None
+    generator: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or self.kind
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.kind in ("classify", "tag", "seq2seq")
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        check_distinct(["train", "dev", *(test.name for test in self.test)], "datasets")
+        for key, kind in {"task": "tag", "soft": "seq2seq", "generator": "rtd"}.items():
+            if key in self.model_fields_set and self.kind != kind:
+                raise ValueError(f"`{key}` is for objectives of the kind {kind}. Remove it here.")
+        return self
+
+
+class Regulariser(Section):
+    measure: Literal[MeasureName, "sharpness", "spectral", "consistency"]
+    alpha: Share
+    layers: Annotated[list[int], OneOrMore, NotEmpty] = [-1]
+    pooling: Pooling = "auto"
+    target: TrainingSource | None = None
+    rho: PositiveFloat = 0.05
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.measure == "a_distance":
+            raise ValueError("a_distance has no gradient. Choose another measure.")
+        if self.measure in get_args(MeasureName) and self.target is None:
+            raise ValueError(f"{self.measure} needs `target`: unlabelled text of the other domain.")
+        if self.measure in ("sharpness", "spectral") and self.target is not None:
+            raise ValueError(f"{self.measure} reads no `target`. Remove it.")
+        return self
+
+
+class Adaptation(Section):
+    name: Name
+    base: Name
+    baseline: Name | None = None
+    objectives: Annotated[list[Objective], NotEmpty]
+    schedule: Literal["sequential", "striped", "dynamic"] = "striped"
+    regulariser: Regulariser | None = None
+    steps: PositiveInt = 300
+    learning_rate: PositiveFloat = 5e-5
+    batch_size: Annotated[int, Field(ge=2)] = 16
+    max_length: Annotated[int, Field(ge=8)] = 128
+    freeze_layers: NonNegativeInt = 0
+    validate_every: PositiveInt | None = None
+    seeds: Annotated[list[Seed], OneOrMore, Distinct, NotEmpty] = [0]
+    precision: Literal["auto", Precision] = "auto"
+    processes: PositiveInt = 1
+
+    @property
+    def sources(self) -> list[TrainingSource]:
+        own = [s for o in self.objectives for s in (o.train, o.dev, *o.test)]
+        return [source for source in (*own, self.target) if source]
+
+    @property
+    def target(self) -> TrainingSource | None:
+        return self.regulariser.target if self.regulariser else None
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        check_distinct([o.title for o in self.objectives], "objectives (give each a `name`)")
+        if self.batch_size % self.processes or self.batch_size < 2 * self.processes:
+            raise ValueError("batch_size must give each process the same two texts or more.")
+        if self.schedule == "sequential" and self.steps < len(self.objectives):
+            raise ValueError("there are fewer steps than objectives. Raise `steps`.")
+        needs_classes = self.regulariser and self.regulariser.measure == "consistency"
+        if needs_classes and not any(o.kind == "classify" for o in self.objectives):
+            raise ValueError("consistency compares predicted classes. Add a classify objective.")
+        return self

@@ -1,0 +1,82 @@
+"""The kinds of value, and the base class, that all parts of the config share."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from layershift.errors import suggest
+
+MeasureName = Literal[
+    "coral",
+    "coral_relative",
+    "cmd",
+    "cmd_unscaled",
+    "mk_mmd",
+    "variance_share",
+    "a_distance",
+    "mmd_energy",
+    "mmd_laplacian",
+    "mmd_rational_quadratic",
+    "sliced_wasserstein",
+]
+Pooling = Literal["auto", "cls", "mean", "last"]
+Precision = Literal["float32", "bfloat16"]
+
+
+def _check_name(name: str) -> str:
+    # The three words would come back from a CSV file as missing values.
+    if not re.fullmatch(r"[a-z][a-z0-9_-]*", name) or name in ("null", "nan", "na"):
+        raise ValueError(
+            f"{name!r} cannot be a name. Start with a letter, use only a-z, 0-9, _ and -, "
+            "and avoid null, nan and na."
+        )
+    return name
+
+
+def _as_typed(value: Any) -> Any:
+    """YAML makes numbers and booleans of 0 and False, but cells and labels are text."""
+    return str(value) if isinstance(value, bool | int | float) else value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int) else value
+
+
+def check_distinct(values: Iterable[Any], what: str = "list") -> Any:
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise ValueError(f"{value!r} is in the {what} {count} times. Rename or remove one.")
+    return values
+
+
+Name = Annotated[str, AfterValidator(_check_name)]
+Cell = Annotated[str, BeforeValidator(_as_typed)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Share = Annotated[float, Field(ge=0, le=1)]
+OneOrMore = BeforeValidator(_listed)
+Distinct = AfterValidator(check_distinct)
+NotEmpty = Field(min_length=1)
+
+
+class Section(BaseModel):
+    """A part of the config that refuses unknown keys, naming the nearest valid one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}. {suggest(str(key), cls.model_fields)}")
+        return data

@@ -1,0 +1,70 @@
+"""Where text comes from, and how it is read."""
+
+import codecs
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    PositiveInt,
+    model_validator,
+)
+
+from layershift.study.section import (
+    Cell,
+    Name,
+    OneOrMore,
+    Section,
+)
+
+TextFormat = Literal["lines", "labelled_lines", "book", "pubmed", "table", "jsonl", "json"]
+AnnotatedFormat = Literal["conllu", "columns", "conll2012", "jiant"]
+
+
+def _check_encoding(encoding: str) -> str:
+    try:
+        codecs.lookup(encoding)
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not an encoding. Try utf-16 or cp1252.") from None
+    return encoding
+
+
+class ReadOptions(Section):
+    """How to turn files into texts or annotated sentences."""
+
+    format: Literal[TextFormat, AnnotatedFormat] | None = None
+    encoding: Annotated[str, AfterValidator(_check_encoding)] = "utf-8"
+    delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    quoted: bool | None = None
+    header: bool = True
+    text_column: Annotated[list[Cell], OneOrMore] = []
+    pair_column: Cell | None = None
+    label_column: Cell | None = None
+    group_column: Cell | None = None
+    where: dict[Cell, Cell] = {}
+    labels: dict[Cell, Cell | None] = {}
+    tags: Literal["upos", "penn"] = "upos"
+    max_texts: PositiveInt | None = None
+    sentences: bool | None = None
+    tweets: bool = False
+    retweets: bool = False
+    placeholders: bool = True
+    language: str | None = None
+
+
+class Source(ReadOptions):
+    """Where text comes from: a catalogue entry or the user's files."""
+
+    corpus: Annotated[list[str], OneOrMore] = []
+    files: Annotated[list[str], OneOrMore] = []
+    label_files: Annotated[list[str], OneOrMore] = []
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.corpus) == bool(self.files):
+            raise ValueError("give either `corpus` (a catalogue name) or `files` (your own).")
+        return self
+
+
+class NamedSource(Source):
+    name: Name
