@@ -71,9 +71,10 @@ def test_nothing_that_is_measured_or_tested_on_is_trained_on(adapted):
 
     data = json.loads((adapted.results / "training/mixed.json").read_text())
     own = data["objectives"]
+    tests = json.loads((adapted.results / "training/mixed.tests.json").read_text())["classify"]
     trained = texts(own["mlm"]["train"] + own["classify"]["train"] + data["target"])
     samples = [pd.read_json(p, lines=True) for p in adapted.results.glob("samples/*.jsonl")]
-    held = texts(pd.concat(samples).to_dict("records") + own["classify"]["few"] + own["mlm"]["dev"])
+    held = texts(pd.concat(samples).to_dict("records") + tests["few"] + own["mlm"]["dev"])
     assert len(trained) > 100 and not trained & held
     assert identity(tiny.texts("garden", 1)[0]) in held
 
