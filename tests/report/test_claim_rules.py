@@ -25,6 +25,7 @@ def splits(*curves):
         (rules.rises_with_depth, splits(FLAT), "mk_mmd", "holds"),
         (rules.rises_with_depth, splits([1, 2]), "coral", "not run"),
         (rules.last_layer_drops, splits([1, 5, 4]), "coral", "holds"),
+        (rules.last_layer_drops, splits([1, 5, 4.99]), "coral", "mixed"),
         (rules.last_layer_drops, splits(UP), "coral", "fails"),
         (rules.last_layer_drops, splits(FLAT), "coral", "fails"),
         (rules.upper_layers_cluster, splits(UP / 12), "nmi", "holds"),

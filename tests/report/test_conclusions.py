@@ -3,9 +3,11 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from layershift.report import paper
+from layershift.report.certainty import exceeds
 from layershift.report.claims import CLAIMS, judge_claims
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
@@ -73,7 +75,7 @@ def test_findings_give_accuracy_layers_and_the_warning_about_scale():
     _, separable, dominant, warning = answers()
     assert "tells biomedical from standard 52.6% to 60.1%" in separable
     assert "words alone give 90.0%" in separable
-    assert "highest at layer 3" in dominant and "finds the domains at layers 3–4" in dominant
+    assert "highest at layer 3" in dominant and "at layers 3–4, so" in dominant
     assert "relative CORAL does not" in warning
 
 
@@ -101,15 +103,18 @@ def test_the_layer_to_use_comes_from_dev_and_never_from_a_test_set():
     sizes = [
         dict(probe="pos", dataset="web", status="seen", size=20, sentences=10, also_in_train=5)
     ]
+    baseline = [scores[-1] | {"method": "word_majority", "value": 0.8}]
     source = {"corpus": "gutenberg"}
     probe = dict(
         name="pos", task="pos", models="bert-base", train=source, test=[{"name": "web", **source}]
     )
-    answer = answers(probes=[probe], probe_scores={"probe_intervals": scores, "probe_data": sizes})[
-        -1
-    ]
+    answer = answers(
+        probes=[probe],
+        probe_scores={"probe_intervals": scores, "probe_data": sizes, "probes": baseline},
+    )[-1]
     assert answer.startswith("bert-base at layer 1, chosen on the dev set: micro F1 0.700 on web")
     assert "In hindsight, bert-base at layer 3" in answer and "too small" in answer
+    assert "not clearly above a baseline (0.800)" in answer
     assert "50% of web is in the training set" in answer
 
 
@@ -122,6 +127,16 @@ def test_every_claim_gets_a_row_and_those_without_models_are_not_run():
     assert verdicts["adapted_is_higher"] == verdicts["larger_is_lower"] == {"not run"}
     assert set(claims.query("claim == 'roberta_is_flat'")["baseline_model"]) == {"bert-base"}
     assert claims.query("verdict != 'not run'")["evidence"].str.contains("stand-in").all()
+
+
+@pytest.mark.parametrize("settings", [{"splits": 2}, {"shifts": (0, 0)}])
+def test_a_small_sample_or_pure_noise_gets_no_firm_verdict(settings):
+    claims = judge_claims(evidence(**settings)).query("measure == 'coral'")
+    assert set(claims["verdict"]) == {"mixed", "not run"}
+
+
+def test_a_clear_difference_stands_against_a_floor_of_two_values():
+    assert exceeds(pd.Series([1.9, 1.91, 1.92]), pd.Series([-0.2, 0.2]))
 
 
 def test_each_of_the_papers_figures_is_drawn_or_says_what_it_lacks():

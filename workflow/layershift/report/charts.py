@@ -15,7 +15,7 @@ CONFIG: dict[str, Any] = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "view": {"stroke": None},
     "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": 400, "gridColor": "#eee"},
-    "legend": {"orient": "top", "labelFontSize": 12, "labelLimit": 110, "symbolOpacity": 1},
+    "legend": {"orient": "top", "labelFontSize": 12, "labelLimit": 300, "symbolOpacity": 1},
     "header": {"labelFontSize": 11, "labelPadding": 3},
     "title": {"anchor": "start", "fontSize": 14, "subtitleColor": "#555", "subtitleFontSize": 11},
 }
@@ -161,7 +161,9 @@ def _by_series(field: str, series: Sequence[str], palette: Sequence[str]) -> tup
         chosen = [choices[palette.index(name) % len(choices)] for name in series]
         return alt.Scale(domain=list(series), range=chosen)
 
-    legend = alt.Legend(title=None, columns=3, symbolSize=70)
+    legend = alt.Legend(
+        title=None, columns=max(1, 42 // (4 + max(map(len, series)))), symbolSize=70
+    )
     return (
         alt.Color(f"{field}:N", scale=scale(COLOURS), legend=legend),
         alt.Shape(f"{field}:N", scale=scale(SHAPES), legend=legend),

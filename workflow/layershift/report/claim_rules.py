@@ -11,6 +11,7 @@ from layershift.report.wording import layers_named
 MOST = 0.8
 _CLEAR_RISE, _NO_RISE = 0.6, 0.3
 _NMI_MARGIN = 0.05
+_TIE = 0.01
 
 
 class Judgement(NamedTuple):
@@ -50,7 +51,7 @@ def last_layer_drops(curves: np.ndarray, measure: str) -> Judgement:
         return _too_shallow(2)
     before, last = curves[:, -2], curves[:, -1]
     evidence = f"From {before.mean():.3g} to {last.mean():.3g} at the last layer"
-    return _by_splits(last < before, last >= before, evidence)
+    return _by_splits(last < before - _TIE * np.abs(before), last >= before, evidence)
 
 
 def upper_layers_cluster(curves: np.ndarray, measure: str) -> Judgement:
@@ -80,7 +81,10 @@ def roberta_is_flat(curves: np.ndarray, baseline: np.ndarray) -> Judgement:
 RELATIONS: dict[str, tuple[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]] = {
     "larger_is_lower": ("Below", lambda model, base: model < base),
     "distilled_is_higher": ("Above", lambda model, base: model > base),
-    "adapted_is_higher": ("At or above", lambda model, base: model >= base - 0.05 * np.abs(base)),
+    "adapted_is_higher": (
+        "Above, or within 5% of,",
+        lambda model, base: model >= base - 0.05 * np.abs(base),
+    ),
 }
 
 
@@ -112,5 +116,5 @@ def probes_peak_together(
     if set(tied[0]).isdisjoint(tied[1]):
         return Judgement("fails", evidence)
     if max(map(len, tied)) > layers / 2:
-        return Judgement("mixed", f"{evidence} The test sets are too small to place the peak.")
+        return Judgement("mixed", f"{evidence} Too many layers tie to place the peak.")
     return Judgement("holds" if best[0] == best[1] else "mixed", evidence)

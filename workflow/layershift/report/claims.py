@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from layershift.report import claim_rules as rules
+from layershift.report.certainty import TOO_SMALL, can_tell, is_noise
 from layershift.report.evidence import Evidence
 from layershift.study import Source
 from layershift.tables import frame
@@ -19,7 +20,10 @@ CLAIMS = {
     "rises_with_depth": ("CORAL and CMD rise with depth; MK-MMD does not clearly", "`domains`"),
     "last_layer_drops": ("Divergence falls at the last layer", "`domains`"),
     "larger_is_lower": ("A larger model's divergence is lower", "a model with `larger_than`"),
-    "roberta_is_flat": ("RoBERTa varies less across layers than BERT", "both, equally deep"),
+    "roberta_is_flat": (
+        "RoBERTa varies less across layers than BERT",
+        "a RoBERTa and a BERT of one depth",
+    ),
     "adapted_is_higher": (
         "An adapted model is at or above its base",
         "a model with `adapted_from`",
@@ -39,6 +43,7 @@ _BASELINE_KEY = {
     "adapted_is_higher": "adapted_from",
     "distilled_is_higher": "distilled_from",
 }
+_A_DISTANCE_CEILING = 1.8
 _PAPERS_PEAK = {"pos": 5, "ner": 10, "coref": 8}
 
 
@@ -120,8 +125,29 @@ def _row(
         why = f"{skipped[0]} is skipped." if skipped else "The models share no pooling."
         return {"claim": claim, **keys, "verdict": "not run", "evidence": why}
     sources = [d for d in evidence.study.domains if d.name in (evidence.reference, keys["domain"])]
-    text = f"{judgement.evidence} {_data_note(evidence, sources)}"
-    return {"claim": claim, **keys, "verdict": judgement.verdict, "evidence": text}
+    verdict, text = judgement
+    if verdict != "not run" and (doubt := _doubt(evidence, keys)):
+        verdict, text = "mixed", f"{doubt} {text}"
+    return {
+        "claim": claim,
+        **keys,
+        "verdict": verdict,
+        "evidence": f"{text} {_data_note(evidence, sources)}",
+    }
+
+
+def _doubt(evidence: Evidence, keys: dict[str, str]) -> str | None:
+    """Why the curves cannot carry a verdict, whatever their shape."""
+    models = [keys[key] for key in ("model", "baseline_model") if key in keys]
+    cases = [(model, keys["pooling"], keys["domain"], keys["measure"]) for model in models]
+    if not can_tell(evidence):
+        return TOO_SMALL
+    if all(is_noise(evidence, *case) for case in cases):
+        return "The values are within the noise floor."
+    lowest = min(evidence.curves(*case).iloc[:, 1:].mean().min() for case in cases)
+    if keys["measure"] == "a_distance" and lowest >= _A_DISTANCE_CEILING:
+        return "The classifier is right 95% of the time or more at every layer, near its ceiling."
+    return None
 
 
 def _of_probes(evidence: Evidence) -> Rows:

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 import pandas as pd
-from scipy import stats
 
 from layershift.report import adaptation
+from layershift.report.certainty import TOO_SMALL, can_tell, exceeds, is_noise
 from layershift.report.claim_rules import rises_with_depth
 from layershift.report.evidence import Evidence
 from layershift.report.probe_findings import probe_findings
 from layershift.report.wording import MUCH_TRUNCATION, Finding, layers_named, listing
 
-_MIN_SPLITS, _MIN_SIZE = 3, 30
-_LEVEL = 0.05
 _NEAR_PEAK = 0.9
 _CLUSTERS_CLEARLY = 0.5
 _MUCH_OVERLAP = 0.01
@@ -26,7 +24,7 @@ def find(evidence: Evidence) -> list[Finding]:
             if measure not in evidence.study.measures:
                 findings.append(Finding(question, f"Add {measure} to `measures`.", "settings"))
             else:
-                text = " ".join([*answer(lead), *lead.caution()])
+                text = " ".join([*answer(lead), *([] if lead.can_tell else [TOO_SMALL])])
                 findings.append(Finding(question, text, f"measure-{measure}"))
         findings += [
             *_scale_warning(lead),
@@ -37,82 +35,69 @@ def find(evidence: Evidence) -> list[Finding]:
 
 
 class _Lead:
-    """The model that the findings speak of, under its first pooling, from layer 1 up."""
+    """A model that the findings speak of, under its first pooling, from layer 1 up."""
 
     def __init__(self, evidence: Evidence, model: str) -> None:
-        self.evidence, self.model = evidence, model
-        self._keys = (model, evidence.default_pooling[model])
-        self.domains = evidence.domains[1:]
-        sample = evidence.study.sample
-        self.can_tell = sample.splits >= _MIN_SPLITS and sample.size >= _MIN_SIZE
+        self.evidence, self.model, self.pooling = evidence, model, evidence.default_pooling[model]
+        self.domains, self.can_tell = evidence.domains[1:], can_tell(evidence)
 
     def curves(self, domain: str, measure: str) -> pd.DataFrame:
-        return self.evidence.curves(*self._keys, domain, measure).iloc[:, 1:]
-
-    def floor(self, domain: str, measure: str) -> pd.DataFrame | None:
-        floor = self.evidence.floor(*self._keys, domain, measure)
-        return None if floor is None else floor.iloc[:, 1:]
+        return self.evidence.curves(self.model, self.pooling, domain, measure).iloc[:, 1:]
 
     def is_noise(self, domain: str, measure: str) -> bool:
-        """Whether the mean over layers stays within the noise floor, on a sample that can tell."""
-        floor = self.floor(domain, measure)
-        values = self.curves(domain, measure).mean(axis=1)
-        return self.can_tell and floor is not None and not _exceeds(values, floor.mean(axis=1))
+        return is_noise(self.evidence, self.model, self.pooling, domain, measure)
 
-    def caution(self) -> Iterator[str]:
-        if not self.can_tell:
-            yield (
-                "The sample is too small to tell this from chance: that takes "
-                f"{_MIN_SPLITS} splits of {_MIN_SIZE} texts or more."
-            )
+    def ranking(self) -> list[tuple[str, pd.Series]]:
+        shares = {d: self.curves(d, "variance_share").mean(axis=1) for d in self.domains}
+        return sorted(shares.items(), key=lambda item: -item[1].mean())
 
-
-def _exceeds(a: pd.Series, b: pd.Series) -> bool:
-    """Whether Welch's 95% interval for the difference of the means lies above 0."""
-    if a.std() == b.std() == 0:
-        return bool(a.mean() > b.mean())
-    summaries = [value for sample in (a, b) for value in (sample.mean(), sample.std(), len(sample))]
-    test = stats.ttest_ind_from_stats(*summaries, equal_var=False, alternative="greater")
-    return bool(test.pvalue < _LEVEL / 2)
+    def furthest(self) -> str | None:
+        """The first of the ranking, unless it cannot be told from the second."""
+        (first, top), *rest = self.ranking()
+        return None if rest and self.can_tell and not exceeds(top, rest[0][1]) else first
 
 
 def _furthest(lead: _Lead) -> Iterator[str]:
-    def ranking(of: _Lead) -> list[tuple[str, pd.Series]]:
-        shares = {d: of.curves(d, "variance_share").mean(axis=1) for d in of.domains}
-        return sorted(shares.items(), key=lambda item: -item[1].mean())
-
     evidence, reference = lead.evidence, lead.evidence.reference
-    (first, top), *rest = ranking(lead)
+    (first, top), *rest = lead.ranking()
     against = "".join(f", against {share.mean():.1%} for {name}" for name, share in rest)
     figures = f"domain is {top.mean():.1%} of the variation, averaged over layers{against}."
+    model = f"{lead.model} ({lead.pooling} pooling)"
     if lead.is_noise(first, "variance_share"):
-        yield f"To {lead.model}, no domain is further from {reference} than sampling noise."
+        yield f"To {model}, no domain is further from {reference} than sampling noise."
     elif not rest:
-        yield f"Between {first} and {reference} in {lead.model}, {figures}"
-    elif lead.can_tell and not _exceeds(top, rest[0][1]):
+        yield f"Between {first} and {reference} in {model}, {figures}"
+    elif lead.furthest() is None:
         yield f"The sample is too small to rank {first} and {rest[0][0]}."
-        yield f"For {first} in {lead.model}, {figures}"
+        yield f"For {first} in {model}, {figures}"
     else:
-        yield f"To {lead.model}, {first} is furthest from {reference}: {figures}"
-        others = {m: ranking(_Lead(evidence, m))[0][0] for m in evidence.trained_models[1:]}
-        if differing := [f"{m} puts {name} first" for m, name in others.items() if name != first]:
-            yield f"But {listing(differing)}."
-        elif others:
-            yield f"{listing(others)} {'agree' if len(others) > 1 else 'agrees'}."
+        yield f"To {model}, {first} is furthest from {reference}: {figures}"
+        others: dict[str | None, list[str]] = {}
+        for other in evidence.trained_models[1:]:
+            others.setdefault(_Lead(evidence, other).furthest(), []).append(other)
+        for name, models in others.items():
+            says = "it is the same" if name == first else f"it is {name}" if name else "it is a tie"
+            yield f"To {listing(models)}, {says}."
 
 
 def _separable(lead: _Lead) -> Iterator[str]:
+    evidence = lead.evidence
+
+    def accuracy(of: _Lead, domain: str) -> str:
+        by_layer = 0.5 + of.curves(domain, "a_distance").mean() / 4
+        return " to ".join(dict.fromkeys(f"{v:.1%}" for v in (by_layer.min(), by_layer.max())))
+
+    untrained = [_Lead(evidence, m) for m in evidence.models if m not in evidence.trained_models]
     for domain in lead.domains:
-        if lead.is_noise(domain, "a_distance"):
-            yield f"For {domain}, a linear classifier does no better than chance on this sample."
-            continue
-        accuracy = 0.5 + lead.curves(domain, "a_distance").mean() / 4
-        words = 0.5 + lead.evidence.rows("bag_of_words", domain=domain)["a_distance"].mean() / 4
+        words = 0.5 + evidence.rows("bag_of_words", domain=domain)["a_distance"].mean() / 4
+        controls = [f"words alone give {words:.1%}"]
+        controls += [f"random weights {accuracy(model, domain)}" for model in untrained[:1]]
         yield (
-            f"A linear classifier on {lead.model} tells {domain} from {lead.evidence.reference} "
-            f"{accuracy.min():.1%} to {accuracy.max():.1%} of the time, depending on the layer; "
-            f"words alone give {words:.1%}."
+            f"A linear classifier on a layer of {lead.model} tells {domain} from "
+            f"{evidence.reference} {accuracy(lead, domain)} of the time; {listing(controls)}."
         )
+        if lead.is_noise(domain, "a_distance"):
+            yield "This sample cannot tell that from chance."
 
 
 def _dominant(lead: _Lead) -> Iterator[str]:
@@ -121,15 +106,16 @@ def _dominant(lead: _Lead) -> Iterator[str]:
             yield f"For {domain}, at none that this sample can show."
             continue
         share, nmi = (lead.curves(domain, m).mean() for m in ("variance_share", "nmi"))
-        clustered = list(nmi.index[nmi >= _CLUSTERS_CLEARLY])
-        yield (
-            f"For {domain}, domain's share is highest at "
-            f"{layers_named(share.index[share >= _NEAR_PEAK * share.max()])} of {lead.model} "
-            f"(up to {share.max():.0%}) and lowest at layer {share.idxmin()} ({share.min():.0%}); "
-            f"k-means finds the domains at {layers_named(clustered) if clustered else 'no layer'}."
-        )
-    if not all(lead.is_noise(domain, "variance_share") for domain in lead.domains):
-        yield "To select or cluster texts by domain, use a layer where the share is high."
+        peak = layers_named(share.index[share >= _NEAR_PEAK * share.max()])
+        peak += f" of {lead.model} ({share.max():.1%})"
+        yield f"For {domain}, domain's share is highest at {peak}."
+        if clustered := list(nmi.index[nmi >= _CLUSTERS_CLEARLY]):
+            yield (
+                f"K-means finds the domains at {layers_named(clustered)}, so select or cluster "
+                f"texts there, best at layer {nmi.idxmax()} (NMI {nmi.max():.2f})."
+            )
+        else:
+            yield "It dominates nowhere: k-means finds the domains at no layer."
 
 
 _QUESTIONS = (

@@ -13,6 +13,7 @@ from layershift.study import Probe
 LEVEL = 0.05
 _MIN_TARGETS_PER_LABEL = 10
 _LABELS_LISTED = 5
+_MOST_LABELS = 20
 
 Row = Mapping[str, object]
 
@@ -65,15 +66,15 @@ def significance(evidence: Evidence) -> Listing:
     tests = evidence.rows("significance").query("reference != domain")
     rows = []
     for keys, own in tests.groupby(["model", "pooling", "domain", "measure"], sort=False):
-        worst = own.groupby("layer")["p_adjusted"].max()
-        differing = worst[worst <= LEVEL]
+        splits = own["split"].nunique()
+        found = (own["p_adjusted"] <= LEVEL).groupby(own["layer"]).sum()
+        columns = {"In every split": found == splits, "In some": (found > 0) & (found < splits)}
         rows.append(
             dict(zip(("Model", "Pooling", "Domain", "Measure"), keys, strict=True))
-            | {"Layers that differ": layer_ranges(differing.index) or "none"}
-            | {"Their largest p": f"{differing.max():.3f}" if len(differing) else ""}
+            | {name: layer_ranges(found.index[which]) or "none" for name, which in columns.items()}
         )
     caption = (
-        f"Layers where the domain differs from the reference in every split: p ≤ {LEVEL} over "
+        f"The layers where the domain differs from the reference: p ≤ {LEVEL} over "
         f"{evidence.study.permutations} permutations, corrected across layers."
     )
     return listing(caption, rows)
@@ -163,7 +164,10 @@ def _losses(evidence: Evidence, probe: Probe) -> Iterator[Row]:
 
 def probe_data(evidence: Evidence, probe: Probe) -> Listing:
     def counted(rows: pd.DataFrame) -> str:
-        return ", ".join(f"{r.label} ({r.targets:,})" for r in rows.itertuples()) or "none"
+        listed = [f"{r.label} ({r.targets:,})" for r in rows.itertuples()]
+        if not evidence.study.report.show_texts or len(listed) > _MOST_LABELS:
+            return f"{rows['targets'].sum():,}"  # a wrong label column would put texts here
+        return ", ".join(listed) or "none"
 
     return listing(
         "A label that training never saw counts as a miss each time.",
@@ -191,8 +195,18 @@ def claim(claims: pd.DataFrame, name: str) -> Listing:
         own.pivot_table(column, keys, "measure", aggfunc="first", sort=False).reset_index()
         for column in ("verdict", "evidence")
     )
-    used = [column for column in verdicts if verdicts[column].ne("").any()]
-    return Listing(f"{name}: {CLAIMS[name][0]}.", verdicts[used], hints.drop(columns=keys))
+    # A key that is the same in every row would only push the verdicts off a narrow screen.
+    constant = [key for key in keys if verdicts[key].nunique() == 1]
+    about = ", ".join(value for key in constant if (value := verdicts[key].iloc[0]))
+    tally = ", ".join(
+        f"{count} {verdict}" for verdict, count in own["verdict"].value_counts().items()
+    )
+    reversed_claim = {"mk_mmd": "mk_mmd (no rise)"} if name == "rises_with_depth" else {}
+    return Listing(
+        f"{name}: {CLAIMS[name][0]}{f' ({about})' if about else ''}. {tally}.",
+        verdicts.drop(columns=constant).rename(columns=reversed_claim),
+        hints.drop(columns=keys).rename(columns=reversed_claim),
+    )
 
 
 def typical_texts(evidence: Evidence, model: str, pooling: str, domain: str) -> Listing:

@@ -34,6 +34,7 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
     settings = evidence.study.model_dump(exclude_unset=True) | evidence.study.model_dump(
         include={"seed", "sample", "embed", "measures", "permutations"}
     )
+    settings = settings if evidence.study.report.show_texts else _without_values(settings)
     return environment.get_template("report.html").render(
         study=evidence.study,
         findings=findings,
@@ -58,6 +59,18 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
         },
         vega=vl_convert.javascript_bundle(),  # type: ignore[call-arg]  # its stub has no default
     )
+
+
+def _without_values(settings: Any) -> Any:
+    """The values under `where` are from the user's data."""
+    if isinstance(settings, list):
+        return [_without_values(item) for item in settings]
+    if not isinstance(settings, dict):
+        return settings
+    return {
+        key: dict.fromkeys(value, "(withheld)") if key == "where" else _without_values(value)
+        for key, value in settings.items()
+    }
 
 
 def _for_script(panel: Panel, with_text: bool) -> dict[str, Any]:

@@ -57,9 +57,18 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
             )
     rows, (title, _) = pd.concat(parts), MEASURES[measure]
     has_floor = bool(rows["floor"].notna().any())
-    note = f"Mean ± one standard deviation over splits.{' Dashed: noise floor.' * has_floor}"
+    note = "Mean ± one standard deviation over splits." if evidence.study.sample.splits > 1 else ""
+    note += " Dashed: noise floor." * has_floor
+    if len({evidence.default_pooling[model] for model in models}) > 1:
+        note += (
+            f" First poolings: {', '.join(f'{m} {evidence.default_pooling[m]}' for m in models)}."
+        )
     chart = Lines(
-        title, models, evidence.models, "noise floor" * has_floor, allows_log=measure != "nmi"
+        title,
+        models,
+        evidence.models,
+        "noise floor" * has_floor,
+        allows_log=measure not in ("nmi", "a_distance"),
     )
     tags = {"domain": domain} | ({} if measure == "nmi" else {"measure": measure})
     heading = f"{title}: {domain} against {evidence.reference}"

@@ -67,6 +67,8 @@ def figures(evidence: Evidence) -> list[Figure]:
     have = {*evidence.models, *evidence.domains[1:], *evidence.study.measures}
     found = [_probes(evidence)]
     for number, (models, domains, measures) in _CURVES.items():
+        if number == 1:  # it compares no model with another, so it stands without some
+            models = tuple(model for model in models if model in have) or models
         missing = [name for name in (*models, *domains, *measures) if name not in have]
         cases = [] if missing else itertools.product(domains, measures)
         panels = [_fixed(evidence, measure_panel(evidence, m, d, models)) for d, m in cases]

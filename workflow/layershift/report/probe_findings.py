@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from layershift.report.evidence import Evidence
 from layershift.report.wording import METRICS, MUCH_TRUNCATION, Finding, layers_named, listing
 from layershift.study import Probe
@@ -24,11 +26,31 @@ def probe_findings(evidence: Evidence) -> Iterator[Finding]:
             f"{model} at layer {layer}, chosen on the dev set: {METRICS[scores[0]['metric']]} "
             f"{listing(template.format(**score) for score in scores)}.",
             *([f"The dev set cannot tell it from {layers_named(rivals)}."] if rivals else []),
+            *_tied_models(dev, model),
+            *_baselines(evidence, probe, model, scores),
             *_hindsight(evidence, probe, models, model, layer),
             *_doubts(evidence, probe, model),
         ]
         question = f"Which model and layer carry {probe.name} best?"
         yield Finding(question, " ".join(sentences), f"probe-{probe.name}")
+
+
+def _tied_models(dev: dict[str, pd.DataFrame], model: str) -> Iterator[str]:
+    reach = dev[model][dev[model]["best"]]["low"].iloc[0]
+    if close := [name for name, c in dev.items() if name != model and c["value"].max() >= reach]:
+        yield f"Within its interval on dev: {listing(close)}."
+
+
+def _baselines(
+    evidence: Evidence, probe: Probe, model: str, scores: list[pd.Series]
+) -> Iterator[str]:
+    for score in scores:
+        rows = evidence.rows(
+            "probes", probe=probe.name, model=model, **score[["dataset", "metric"]]
+        )
+        best = rows[rows["method"].isin(["majority", "word_majority", "tfidf"])]["value"].max()
+        if best >= score["low"]:
+            yield f"On {score['dataset']} it is not clearly above a baseline ({best:.3f})."
 
 
 def _hindsight(

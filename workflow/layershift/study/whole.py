@@ -146,6 +146,8 @@ class Study(Section):
         for place, name in mentions:
             if name is not None and name not in names:
                 raise ValueError(f"{place} names no model: {name!r}. {suggest(name, names)}")
+        if 0 < self.permutations < 19:
+            raise ValueError("no p-value can reach 0.05 under 19 permutations. Set more, or 0.")
         if not self.active_models:
             raise ValueError("skip_models leaves no model to run. Take one off that list.")
         if len(self.domains) == 1:
