@@ -10,27 +10,28 @@ domains:
   - {name: biomedical, corpus: pubmed-2021}
   - {name: twitter, corpus: wnut17-tweets}
 
-sample: {size: 400, splits: 5}
+sample: {size: 200, splits: 3}
 
 adaptations:
   - &recipe
     name: on-standard
     base: distilbert
-    steps: 200
-    validate_every: 50
+    steps: 120
+    validate_every: 60
+    learning_rate: 1.0e-4
     max_length: 48
     objectives:
       - kind: mlm
-        train: {domain: standard, max_texts: 4000}
+        train: {domain: standard, max_texts: 2200}
         test: &test
-          - {name: standard, domain: standard, max_texts: 100}
-          - {name: biomedical, domain: biomedical, max_texts: 100}
-          - {name: twitter, domain: twitter, max_texts: 100}
+          - {name: standard, domain: standard, max_texts: 48}
+          - {name: biomedical, domain: biomedical, max_texts: 48}
+          - {name: twitter, domain: twitter, max_texts: 48}
   - <<: *recipe
     name: on-biomedical
     baseline: on-standard
-    objectives: [{kind: mlm, train: {domain: biomedical, max_texts: 4000}, test: *test}]
+    objectives: [{kind: mlm, train: {domain: biomedical, max_texts: 2200}, test: *test}]
   - <<: *recipe
     name: on-twitter
     baseline: on-standard
-    objectives: [{kind: mlm, train: {domain: twitter, max_texts: 4000}, test: *test}]
+    objectives: [{kind: mlm, train: {domain: twitter, max_texts: 2200}, test: *test}]

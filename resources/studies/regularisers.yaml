@@ -10,19 +10,21 @@ adaptations:
   - &recipe
     name: plain
     base: minilm
-    steps: 200
-    validate_every: 50
-    max_length: 64
+    steps: 120
+    validate_every: 40
+    learning_rate: 1.0e-4
+    max_length: 48
     objectives:
       - kind: classify
         train: {corpus: sst2-train}
-        dev: {corpus: sst2-dev, max_texts: 400}
+        dev: {corpus: sst2-dev, max_texts: 500}
         test:
-          - {name: films, corpus: sst2-test, max_texts: 1000}
-          - {name: tweets, corpus: tweeteval-test, max_texts: 1000}
-          - {name: products, corpus: custrev}
-  - {<<: *recipe, name: plain-faster, baseline: plain, learning_rate: 1.0e-4}
+          - {name: films, corpus: sst2-test, max_texts: 800}
+          - {name: tweets, corpus: tweeteval-test, max_texts: 800}
+          - {name: products, corpus: custrev, random_texts: 1000}
+  - {<<: *recipe, name: plain-faster, baseline: plain, learning_rate: 2.0e-4}
   - {<<: *recipe, name: frozen, baseline: plain, freeze_layers: 3}
+  - {<<: *recipe, name: frozen-faster, baseline: plain, freeze_layers: 3, learning_rate: 2.0e-4}
   - <<: *recipe
     name: coral-relative-01
     baseline: plain

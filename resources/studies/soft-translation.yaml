@@ -9,8 +9,8 @@ adaptations:
   - &recipe
     name: cross-entropy
     base: t5
-    steps: 100
-    validate_every: 25
+    steps: 60
+    validate_every: 20
     learning_rate: 3.0e-4
     max_length: 64
     objectives:

@@ -122,7 +122,7 @@ class Plan:
             if source is None:
                 return None
             # Of a domain, `max_texts` takes a random part. Its first texts might be one document.
-            limit = source.max_texts if source.domain else None
+            limit = source.random_texts or (source.max_texts if source.domain else None)
             return self._reading(self._resolved(source)) | {
                 "random_part": limit,
                 "is_domain": bool(source.domain),
@@ -186,7 +186,7 @@ class Plan:
 
     def _resolved(self, source: TrainingSource) -> Source:
         """A plain source. One that names a domain takes that domain's files and options."""
-        options = source.model_dump(exclude={"name", "domain"}, exclude_unset=True)
+        options = source.model_dump(exclude={"name", "domain", "random_texts"}, exclude_unset=True)
         for domain in self.study.domains:
             if domain.name == source.domain:
                 options.pop("max_texts", None)

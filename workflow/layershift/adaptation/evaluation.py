@@ -1,7 +1,6 @@
 """A model's outcomes on each dataset, and three measures of how well it may generalise."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -16,14 +15,11 @@ _TOLERATED_RISE, _DRAWS = 0.1, 3
 _SIGMA_RANGE, _HALVINGS = (1e-5, 1.0), 7
 
 
-def outcomes(learner: Learner) -> Iterator[tuple[str, str, np.ndarray]]:
-    """For each objective and each dataset but train, a row per example."""
-    for name, task in learner.tasks.items():
-        for dataset, examples in learner.data["objectives"][name].items():
-            if dataset != "train":
-                with learner.testing():
-                    rows = [task.outcomes(batch) for batch in learner.test_batches(examples)]
-                yield name, dataset, np.vstack(rows)
+def outcomes(learner: Learner, objective: str, dataset: str) -> np.ndarray:
+    """A row per example."""
+    batches = learner.test_batches(learner.examples(objective, dataset))
+    with learner.testing():
+        return np.vstack([learner.tasks[objective].outcomes(batch) for batch in batches])
 
 
 def generalisation(learner: Learner) -> dict[str, float]:

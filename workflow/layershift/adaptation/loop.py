@@ -39,7 +39,7 @@ def train(
     unused_heads = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(cpu=device.type == "cpu", kwargs_handlers=[unused_heads])
     trainable = [parameter for parameter in learner.parameters() if parameter.requires_grad]
-    model, optimiser = accelerator.prepare(learner, torch.optim.AdamW(trainable))
+    model, optimiser = accelerator.prepare(learner, torch.optim.AdamW(trainable, fused=True))
     if checkpoint.is_file():
         saved = torch.load(checkpoint, map_location="cpu")
         learner.load_state_dict(saved["weights"])

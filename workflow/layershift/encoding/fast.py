@@ -43,6 +43,10 @@ def supports(config: Any) -> bool:
     )
 
 
+def layers_of(module: Any) -> nn.ModuleList:
+    return attrgetter(_FAMILIES[module.config.model_type][0])(module)
+
+
 @dataclass(frozen=True)
 class _Layer:
     query_key_value: Linear
@@ -63,9 +67,9 @@ class FastPath:
             bias = torch.cat([part.bias.detach() for part in parts])
             return backend(weight.to(dtype), bias.to(dtype))
 
-        layers, parts = _FAMILIES[module.config.model_type]
+        _, parts = _FAMILIES[module.config.model_type]
         self._layers = []
-        for layer in attrgetter(layers)(module):
+        for layer in layers_of(module):
             query, key, value, output, norm, up, down, last = attrgetter(*parts.split())(layer)
             self._layers.append(
                 _Layer(

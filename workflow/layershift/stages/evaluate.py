@@ -1,12 +1,19 @@
 """Score one trained model, and its base before training."""
 
 import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
 
 from layershift.adaptation.evaluation import generalisation, outcomes
+from layershift.adaptation.learner import Learner
 from layershift.adaptation.metrics import FAMILIES
 from layershift.encoding.loading import pick_device
 from layershift.stages.job import Job, read_json, write_json
 from layershift.stages.learner import untrained_learner
+from layershift.staleness import code_hash
 from layershift.tables import write_table
 
 
@@ -14,40 +21,67 @@ def run(job: Job) -> None:
     learner = untrained_learner(job.settings, job.input("pin"), job.input("data"))
     for objective, tests in read_json(job.input("tests")).items():
         learner.data["objectives"][objective] |= tests
-    keys = {
-        "adaptation": learner.settings.name,
-        "base": learner.settings.base,
-        "seed": learner.seed,
-    }
-    rows, kept = [], []
-    for done, stage in enumerate(("before", "after")):
-        job.progress(done, 2)
-        if stage == "after":
-            learner.load(job.input("trained").parent)
-        learner.to(pick_device(job.settings["device"]))
-        for objective, dataset, found in outcomes(learner):
-            family, here = (
-                learner.tasks[objective].scores,
-                {"objective": objective, "dataset": dataset},
-            )
-            scores = FAMILIES[family](found).items()
-            rows += [keys | here | dict(stage=stage, metric=m, value=v) for m, v in scores]
-            if stage == "after":
-                examples = hashlib.sha256(repr(learner.examples(objective, dataset)).encode())
-                kept.append(
-                    here | dict(family=family, examples=examples.hexdigest(), rows=found.tolist())
-                )
-    rows += [
-        keys | dict(stage="after", metric=m, value=v) for m, v in generalisation(learner).items()
+    learner.to(pick_device(job.settings["device"]))
+    found = {"before": {key: _before(job, learner, *key) for key in _datasets(learner)}}
+    job.progress(1, 2)
+    learner.load(job.input("trained").parent)
+    found["after"] = {key: outcomes(learner, *key) for key in _datasets(learner)}
+
+    own = learner.settings
+    keys = {"adaptation": own.name, "base": own.base, "seed": learner.seed}
+    rows = [
+        keys | dict(stage=stage, objective=objective, dataset=dataset, metric=metric, value=value)
+        for stage in found
+        for (objective, dataset), table in found[stage].items()
+        for metric, value in FAMILIES[learner.tasks[objective].scores](table).items()
     ]
+    measures = generalisation(learner).items()
+    rows += [keys | dict(stage="after", metric=metric, value=value) for metric, value in measures]
     write_table(job.output("adaptation"), rows)
-    write_json(job.output("outcomes"), kept)
-    write_table(
-        job.output("training"),
-        (
-            keys
-            | dict(objective=name, step=entry["step"], batches=entry["batches"][name], loss=loss)
-            for entry in read_json(job.input("trained"))["log"]
-            for name, loss in entry["losses"].items()
-        ),
+    write_json(
+        job.output("outcomes"),
+        [
+            {
+                "objective": objective,
+                "dataset": dataset,
+                "family": learner.tasks[objective].scores,
+                "examples": _digest(learner.examples(objective, dataset)),
+                "rows": table.tolist(),
+            }
+            for (objective, dataset), table in found["after"].items()
+        ],
     )
+    curves = (
+        keys | dict(objective=name, step=entry["step"], batches=entry["batches"][name], loss=loss)
+        for entry in read_json(job.input("trained"))["log"]
+        for name, loss in entry["losses"].items()
+    )
+    write_table(job.output("training"), curves)
+
+
+def _datasets(learner: Learner) -> Iterator[tuple[str, str]]:
+    for objective, datasets in learner.data["objectives"].items():
+        yield from ((objective, dataset) for dataset in datasets if dataset != "train")
+
+
+def _before(job: Job, learner: Learner, objective: str, dataset: str) -> np.ndarray:
+    """The recipes of a study mostly start from one model, which is then scored only once."""
+    task = learner.tasks[objective]
+    decisive = [
+        read_json(job.input("pin")),
+        task.settings.model_dump(include={"kind", "name", "task", "prefix", "generator"}),
+        (task.labels, learner.seed, learner.body.max_length, job.settings["content"]),
+        learner.examples(objective, dataset),
+        code_hash("evaluate"),
+    ]
+    path = job.output("outcomes").parent.with_name("_before") / f"{_digest(decisive)}.npy"
+    if not path.is_file():
+        path.parent.mkdir(exist_ok=True)
+        partial = Path(f"{path}.{os.getpid()}.npy")  # another job may be at it too
+        np.save(partial, outcomes(learner, objective, dataset))
+        partial.replace(path)
+    return np.load(path)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()

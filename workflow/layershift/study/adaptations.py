@@ -30,6 +30,7 @@ class TrainingSource(Source):
     """A source that may also be a domain's texts outside its measured sample."""
 
     domain: Name | None = None
+    random_texts: PositiveInt | None = None
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:

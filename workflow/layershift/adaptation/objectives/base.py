@@ -11,6 +11,8 @@ import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 
+from layershift.adaptation.objectives.shortcuts import WithoutPadding, scored_pass
+from layershift.encoding import fast
 from layershift.encoding.loading import load
 from layershift.errors import InputError
 from layershift.study import Objective
@@ -38,6 +40,8 @@ class Body:
         if self.kind == "encoder-decoder":
             self.module = self._load(transformers.AutoModelForSeq2SeqLM)
             self.encoder = self.module.get_encoder()
+        elif fast.supports(self.module.config):
+            WithoutPadding(self.module)
 
     def with_head(self, auto: Any, **config: Any) -> Any:
         """A whole transformers model of that kind, with its own head if that has these labels."""
@@ -121,26 +125,25 @@ class Task(nn.Module):
         return self.cross_entropy(self.batch(examples))
 
     def cross_entropy(self, batch: Batch, smooth: bool = True) -> Pass:
-        output = self.model(**batch.inputs, output_hidden_states=True)
-        losses = self._losses(output.logits, batch.labels, smooth * self.settings.label_smoothing)
+        output, losses = self._losses(batch, smooth * self.settings.label_smoothing)
         states = output.get("encoder_hidden_states") or output.hidden_states
         loss = losses.sum() / (batch.labels != IGNORED).sum().clamp(min=1)
         return Pass(loss, states, batch.inputs["attention_mask"])
 
     def summed_losses(self, batch: Batch) -> np.ndarray:
         """[texts, 2]: each text's plain cross-entropy, and over how many predictions."""
-        losses = self._losses(self.model(**batch.inputs).logits, batch.labels, 0.0)
+        _, losses = self._losses(batch, 0.0)
         return torch.stack([losses.sum(1), (batch.labels != IGNORED).sum(1)], dim=1).cpu().numpy()
 
     def outcomes(self, examples: Examples) -> np.ndarray:
         """A row per example, from which `metrics` computes the scores of any resample."""
         return self.summed_losses(self.batch(examples))
 
-    @staticmethod
-    def _losses(logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
-        scored = labels != IGNORED
-        chosen = logits.reshape(*labels.shape, -1)[scored].float()
+    def _losses(self, batch: Batch, smoothing: float) -> tuple[Any, Tensor]:
+        """The model's output, and the loss at each of [texts, positions]."""
+        scored = batch.labels != IGNORED
+        output, logits = scored_pass(self.model, batch.inputs, scored)
         losses = functional.cross_entropy(
-            chosen, labels[scored], reduction="none", label_smoothing=smoothing
+            logits.float(), batch.labels[scored], reduction="none", label_smoothing=smoothing
         )
-        return losses.new_zeros(labels.shape).masked_scatter(scored, losses)
+        return output, losses.new_zeros(scored.shape).masked_scatter(scored, losses)

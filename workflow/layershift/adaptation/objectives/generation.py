@@ -19,6 +19,10 @@ _MEAN_SPAN = 3
 _SPARE_TOKENS = 4  # by which the decoder's own text may outrun the reference in training
 
 
+def _for_encoder(inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {key: inputs[key] for key in ("input_ids", "attention_mask")}
+
+
 class _Generating(Task):
     suits = ("encoder-decoder",)
     auto = None
@@ -26,8 +30,7 @@ class _Generating(Task):
     def teacher_forced(self, inputs: dict[str, Tensor], targets: dict[str, Tensor]) -> Batch:
         labels = targets["input_ids"].masked_fill(targets["attention_mask"] == 0, IGNORED)
         shifted = self.model.prepare_decoder_input_ids_from_labels(labels=labels)
-        encoder = {key: inputs[key] for key in ("input_ids", "attention_mask")}
-        return Batch(encoder | {"decoder_input_ids": shifted}, labels)
+        return Batch(_for_encoder(inputs) | {"decoder_input_ids": shifted}, labels)
 
 
 class SequenceToSequence(_Generating):
@@ -53,7 +56,7 @@ class SequenceToSequence(_Generating):
 
     def soft(self, batch: Batch, matching: str) -> Tensor:
         """The decoder reads its own text. Given the reference, it could score by echoing it."""
-        encoder = {key: batch.inputs[key] for key in ("input_ids", "attention_mask")}
+        encoder = _for_encoder(batch.inputs)
         own = self._generate(encoder, batch.labels.shape[1] + _SPARE_TOKENS)
         logits = self.model(**encoder, decoder_input_ids=own[:, :-1]).logits
         is_end = own[:, 1:] == self.body.tokenizer.eos_token_id
@@ -73,8 +76,7 @@ class SequenceToSequence(_Generating):
     def outcomes(self, examples: Examples) -> np.ndarray:
         """The loss's two sums, then the counts of BLEU and of chrF."""
         batch = self.batch(examples)
-        encoder = {key: batch.inputs[key] for key in ("input_ids", "attention_mask")}
-        written = self._generate(encoder, self.body.max_length)
+        written = self._generate(_for_encoder(batch.inputs), self.body.max_length)
         texts = self.body.tokenizer.batch_decode(written, skip_special_tokens=True)
         references = [[example["label"] for example in examples]]
         counts = [

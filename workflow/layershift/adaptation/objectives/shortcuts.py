@@ -1,0 +1,58 @@
+"""Leaving out the rows of a matrix product that nothing reads. No result changes by it."""
+
+from typing import Any
+
+from torch import Tensor, nn
+
+from layershift.encoding import fast
+
+
+class WithoutPadding:
+    """Makes the linear layers of a BERT, RoBERTa or DistilBERT on a CPU skip the padding.
+
+    Padding is half of a batch drawn at random, and attention never looks at it.
+    """
+
+    def __init__(self, encoder: Any) -> None:
+        self._rows: Tensor | None = None
+        self._shape: tuple[int, ...] = ()
+        self._hidden = encoder.config.hidden_size
+        encoder.register_forward_pre_hook(self._note, with_kwargs=True)
+        for module in fast.layers_of(encoder).modules():
+            if isinstance(module, nn.Linear):
+                module.register_forward_pre_hook(self._pack)
+                module.register_forward_hook(self._unpack)
+
+    def _note(self, encoder: nn.Module, args: Any, kwargs: dict[str, Any]) -> None:
+        mask, self._rows = kwargs.get("attention_mask"), None
+        if mask is not None and mask.is_cpu and not mask.all():
+            self._rows, self._shape = mask.flatten().nonzero().squeeze(1), tuple(mask.shape)
+
+    def _pack(self, linear: nn.Module, args: tuple[Tensor]) -> Tensor | None:
+        if self._rows is None or args[0].ndim == 2:
+            return None
+        return args[0].flatten(0, 1).index_select(0, self._rows)
+
+    def _unpack(self, linear: nn.Module, args: Any, output: Tensor) -> Tensor | None:
+        # The wide middle of a feed-forward block stays packed for the layer that narrows it.
+        if self._rows is None or output.shape[1] != self._hidden:
+            return None
+        padded = output.new_zeros(self._shape[0] * self._shape[1], self._hidden)
+        return padded.index_copy_(0, self._rows, output).view(*self._shape, -1)
+
+
+def scored_pass(model: Any, inputs: dict[str, Tensor], scored: Tensor) -> tuple[Any, Tensor]:
+    """The model's output, and its logits [predictions, classes] where `scored` is true.
+
+    A layer as wide as the vocabulary is run on those positions alone.
+    """
+    head = model.get_output_embeddings()
+    hook = head and head.register_forward_pre_hook(lambda _, args: args[0][scored])
+    try:
+        output = model(**inputs, output_hidden_states=True)
+    finally:
+        if hook:
+            hook.remove()
+    if hook and output.logits.ndim == 2:
+        return output, output.logits
+    return output, output.logits.reshape(*scored.shape, -1)[scored]
