@@ -1,6 +1,6 @@
 # corpora -> sample -> embed -> divergence, clustering, geometry -> tables -> report
 # annotated corpora -> words -> states -> probe ---------------------^
-# corpora -> training_data -> adapt -> evaluate, and the model enters embed like any other
+# corpora -> select -> training_data -> adapt -> evaluate, and the model enters embed like any other
 
 import atexit
 
@@ -14,6 +14,7 @@ include: "workflow/rules/corpora.smk"
 include: "workflow/rules/embedding.smk"
 include: "workflow/rules/measures.smk"
 include: "workflow/rules/probing.smk"
+include: "workflow/rules/selection.smk"
 include: "workflow/rules/adaptation.smk"
 include: "workflow/rules/report.smk"
 

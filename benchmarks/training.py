@@ -27,7 +27,9 @@ SOURCE, BATCH = {"corpus": "sst2-train"}, 16
 
 def learner_of(model, kind, examples, steps):
     objective = {"kind": kind, "train": SOURCE}
-    settings = Adaptation(name="a", base="b", objectives=[objective], steps=steps, validate_every=steps + 1)
+    settings = Adaptation(
+        name="a", base="b", objectives=[objective], steps=steps, validate_every=steps + 1
+    )
     datasets = {"objectives": {kind: {"train": examples, "dev": examples[:2]}}, "target": []}
     return Learner(Body(model, None, settings.max_length), settings, datasets, seed=0)
 
@@ -66,6 +68,11 @@ if __name__ == "__main__":
     examples = data.shuffled(everything, seed=0)[: given.steps * BATCH]
     for model, kind in CASES:
         learner = learner_of(model, kind, examples, given.steps)
-        times = [(stock_seconds(learner, kind, examples), own_seconds(learner)) for _ in range(given.rounds)]
+        times = [
+            (stock_seconds(learner, kind, examples), own_seconds(learner))
+            for _ in range(given.rounds)
+        ]
         stock, own = (given.steps / min(side) for side in zip(*times, strict=True))
-        print(f"{model}, {kind}: stock {stock:.2f} steps/s, layershift {own:.2f}, ratio {own / stock:.2f}")
+        print(
+            f"{model}, {kind}: stock {stock:.2f} steps/s, ours {own:.2f}, ratio {own / stock:.2f}"
+        )

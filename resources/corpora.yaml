@@ -55,6 +55,13 @@ pubmedqa:
   files: [pubmedqa/*]
   options: {format: json, text_column: [CONTEXTS, LONG_ANSWER], sentences: true}
 
+ncbi-disease:
+  description: Sentences of 793 PubMed titles and abstracts
+  licence: public domain (US Government work)
+  citation: Doğan, Leaman and Lu 2014, NCBI Disease Corpus
+  files: [ncbi_disease/*]
+  options: {format: pubtator}
+
 wnut17-tweets:
   description: 40,000 raw tweets, filtered for English
   licence: CC BY 4.0
@@ -250,6 +257,34 @@ imdb-train: &imdb
 imdb-dev: {<<: *imdb, files: [imdb/dev.tsv]}
 imdb-test: {<<: *imdb, files: [imdb/test.tsv]}
 
+# Inference: the text is the premise, and its pair the hypothesis
+
+snli-train: &snli
+  description: A sample of SNLI's pairs of captions and hypotheses
+  licence: Apache-2.0 (repository)
+  citation: Bowman et al. 2015, SNLI; sampled by Kaushik, Hovy and Lipton 2020
+  files: [snli_sample/train.tsv]
+  options: &pairs {text_column: sentence1, pair_column: sentence2, label_column: gold_label}
+snli-dev: {<<: *snli, files: [snli_sample/dev.tsv]}
+snli-test: {<<: *snli, files: [snli_sample/test.tsv]}
+
+snli-revised-train: &snli-revised
+  description: Those pairs, edited by people so that the label changes
+  licence: Apache-2.0
+  citation: Kaushik, Hovy and Lipton 2020, counterfactually augmented data
+  files: [snli_revised/train.tsv]
+  options: *pairs
+snli-revised-dev: {<<: *snli-revised, files: [snli_revised/dev.tsv]}
+snli-revised-test: {<<: *snli-revised, files: [snli_revised/test.tsv]}
+
+breaking-nli:
+  description: SNLI's premises, each against itself with one word replaced
+  licence: CC BY-SA 4.0
+  citation: Glockner, Shwartz and Goldberg 2018, Breaking NLI
+  caveat: 87% of its pairs are contradictions, so read its scores by class.
+  files: [breaking_nli/*]
+  options: *pairs
+
 # English to German: each text's label is its translation
 
 multi30k-de-train: &multi30k
@@ -277,6 +312,13 @@ rocs-mt-de:
   files: [rocs_mt/*.raw-manseg.en]
   label_files: [rocs_mt/*.ref.de]
   options: {format: lines}
+
+tico19-fr:
+  description: Text on COVID-19 with French translations (TICO-19)
+  licence: CC0 1.0
+  citation: Anastasopoulos et al. 2020, TICO-19
+  files: [tico19/*]
+  options: {format: tmx, text_column: en, label_column: fr}
 
 # The sample that ships in resources/annotated
 

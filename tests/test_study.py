@@ -9,10 +9,10 @@ import pytest
 
 import layershift
 from layershift import InputError
-from layershift.datasets import dataset_of
 from layershift.locations import workflow_root
 from layershift.measures.divergences import MEASURES
 from layershift.plan import Plan
+from layershift.plan.datasets import dataset_of
 from layershift.report import wording
 from layershift.study import MeasureName, Source
 from layershift.study_file import load_study, read_config
@@ -20,6 +20,11 @@ from layershift.study_file import load_study, read_config
 MODELS = [{"name": "bert", "id": "some/bert"}]
 DOMAINS = [{"name": "a", "corpus": "gutenberg"}, {"name": "b", "corpus": "medline"}]
 PROBE = {"name": "p", "task": "pos", "train": {"corpus": "ewt-dev"}}
+PICK = {"name": "pick", "pool": {"corpus": "custrev"}, "like": {"domain": "b"}}
+
+
+def trained(**source):
+    return [{"name": "new", "base": "bert", "objectives": [{"kind": "mlm", "train": source}]}]
 
 
 def study(**changes):
@@ -50,6 +55,25 @@ def study(**changes):
         ),
         ({"domains": [DOMAINS[0], {**DOMAINS[1], "language": False}]}, "Put it in quotes"),
         ({"probes": [{**PROBE, "test": [{"name": "dev", "corpus": "ewt-test"}]}]}, "Rename"),
+        ({"selections": [PICK | {"scorer": "random", "layer": 3}]}, "reads words"),
+        ({"selections": [PICK | {"like": {"domain": "c"}}]}, "pick has the domain 'c'"),
+        ({"selections": [PICK], "adaptations": trained(selection="pik")}, "Did you mean 'pick'?"),
+        (
+            {"selections": [PICK | {"model": "new"}], "adaptations": trained(selection="pick")},
+            "List that model before",
+        ),
+        (
+            {
+                "selections": [PICK | {"scorer": "random"}],
+                "adaptations": trained(selection="pick", weighted=True),
+            },
+            "domain classifier's odds",
+        ),
+        (
+            {"selections": [PICK], "adaptations": trained(selection="pick", tweets=True)},
+            "Move `tweets`",
+        ),
+        ({"compare_scorers": True, "sample": {"splits": 1}}, "two splits"),
     ],
 )
 def test_a_bad_config_is_told_its_cause_and_mend(changes, message):

@@ -16,13 +16,14 @@ adaptations:
   - &recipe
     name: on-standard
     base: distilbert
-    steps: 120
-    validate_every: 60
+    steps: 100
+    validate_every: 50
     learning_rate: 1.0e-4
     max_length: 48
     objectives:
       - kind: mlm
-        train: {domain: standard, max_texts: 2200}
+        train: {domain: standard, max_texts: 1600}
+        dev: {domain: standard, max_texts: 32}
         test: &test
           - {name: standard, domain: standard, max_texts: 48}
           - {name: biomedical, domain: biomedical, max_texts: 48}
@@ -30,8 +31,16 @@ adaptations:
   - <<: *recipe
     name: on-biomedical
     baseline: on-standard
-    objectives: [{kind: mlm, train: {domain: biomedical, max_texts: 2200}, test: *test}]
+    objectives:
+      - kind: mlm
+        train: {domain: biomedical, max_texts: 1600}
+        dev: {domain: biomedical, max_texts: 32}
+        test: *test
   - <<: *recipe
     name: on-twitter
     baseline: on-standard
-    objectives: [{kind: mlm, train: {domain: twitter, max_texts: 2200}, test: *test}]
+    objectives:
+      - kind: mlm
+        train: {domain: twitter, max_texts: 1600}
+        dev: {domain: twitter, max_texts: 32}
+        test: *test

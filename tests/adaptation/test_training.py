@@ -1,5 +1,4 @@
 import copy
-import random
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +6,7 @@ import pytest
 import sacrebleu
 import torch
 import transformers
-from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.metrics import f1_score, recall_score, roc_auc_score
 
 import tiny
 from layershift import Encoder, InputError, divergence
@@ -17,51 +16,7 @@ from layershift.adaptation.learner import Learner
 from layershift.adaptation.loop import train
 from layershift.adaptation.objectives.base import IGNORED, Body
 from layershift.adaptation.weights import SpectralComplexity
-from layershift.study import Adaptation
-
-CPU = torch.device("cpu")
-SOURCE = {"files": "unread"}
-
-
-def examples(count, seed, kind):
-    rng, found = random.Random(seed), []
-    for number in range(count):
-        domain = ["garden", "clinic"][number % 2]
-        words, tags = zip(*tiny.tagged(domain, rng), strict=True)
-        label = words[-1] if kind == "seq2seq" else domain
-        found.append({"text": " ".join(words), "label": label, "words": words, "tags": tags})
-    return found
-
-
-@pytest.fixture
-def make(model_folder):
-    def make(family, *objectives, seed=0, **settings):
-        given = [{"kind": o} if isinstance(o, str) else o for o in objectives]
-        defaults = {"steps": 6, "learning_rate": 3e-3, "batch_size": 8, "precision": "float32"}
-        adaptation = Adaptation(
-            name="a",
-            base="b",
-            objectives=[o | {"train": SOURCE} for o in given],
-            **defaults | settings,
-        )
-        data = {
-            o.title: {"train": examples(200, 0, o.kind), "dev": examples(16, 1, o.kind)}
-            for o in adaptation.objectives
-        }
-        target = [{"text": text} for text in tiny.texts("chat", 40)]
-        body = Body(str(model_folder(family)), None, 32)
-        return Learner(body, adaptation, {"objectives": data, "target": target}, seed)
-
-    return make
-
-
-@pytest.fixture
-def fit(tmp_path_factory):
-    return lambda learner: train(learner, CPU, tmp_path_factory.mktemp("run") / "checkpoint.pt")
-
-
-def weights(learner):
-    return torch.cat([parameter.detach().flatten() for parameter in learner.parameters()])
+from learning import CPU, SOURCE, weights
 
 
 def measure(name, alpha=0.5):
@@ -91,11 +46,10 @@ def test_each_objective_learns_and_its_model_comes_back_from_disk(
     learner.save(tmp_path)
     again = make(family, objective, seed=1)
     again.load(tmp_path)
-    for (name, _, ours), (_, _, theirs) in zip(
-        *map(evaluation.outcomes, (learner, again)), strict=True
-    ):
-        np.testing.assert_allclose(ours, theirs, atol=1e-5)
-        assert np.isfinite(list(metrics.FAMILIES[learner.tasks[name].scores](ours).values())).all()
+    [(name, task)] = learner.tasks.items()
+    ours, theirs = (evaluation.outcomes(own, name, "dev") for own in (learner, again))
+    np.testing.assert_allclose(ours, theirs, atol=1e-5)
+    assert np.isfinite(list(metrics.FAMILIES[task.scores](ours).values())).all()
     assert Encoder(tmp_path).embed(["ok"]).shape == (4, 1, 32)
 
 
@@ -269,6 +223,28 @@ def test_a_separate_model_can_be_the_generator_or_give_the_token_vectors(make, m
     torch.testing.assert_close(task.token_vectors.norm(dim=1), torch.ones(len(task.body.tokenizer)))
 
 
+@pytest.mark.parametrize("family", ["bert", "distilbert"])
+def test_skipping_padding_and_unscored_positions_changes_no_gradient(make, family):
+    task = (learner := make(family, "mlm").eval()).tasks["mlm"]
+    stock = task.auto.from_config(task.model.config).eval()
+    stock.load_state_dict(task.model.state_dict(), strict=False)
+    batch = task.batch(learner.examples("mlm", "dev"))
+    assert not batch.inputs["attention_mask"].all()
+    task.cross_entropy(batch).loss.backward()
+    stock(**batch.inputs, labels=batch.labels).loss.backward()
+    for name, theirs in stock.named_parameters():
+        torch.testing.assert_close(task.model.get_parameter(name).grad, theirs.grad)
+
+
+def test_outcomes_come_in_the_order_of_the_examples(make):
+    learner = make("bert", "classify")
+    with learner.testing():
+        unsorted = learner.tasks["classify"].outcomes(learner.examples("classify", "train"))
+    np.testing.assert_allclose(
+        evaluation.outcomes(learner, "classify", "train"), unsorted, atol=1e-5
+    )
+
+
 def test_the_faster_arithmetics_give_the_same_gradient(make):
     def gradient(context):
         learner = make("bert", "classify").eval()
@@ -308,6 +284,10 @@ def test_scores_agree_with_scikit_learn_and_sacrebleu(make, monkeypatch):
     assert scores["macro_f1"] == pytest.approx(
         f1_score(gold, probabilities.argmax(1), average="macro")
     )
+    by_class = metrics.scoring("classes", "abc", rows := np.c_[gold, probabilities])(rows)
+    for name, theirs in (("f1", f1_score), ("recall", recall_score)):
+        expected = theirs(gold, probabilities.argmax(1), average=None)
+        assert [by_class[f"{name}:{label}"] for label in "abc"] == pytest.approx(expected)
     learner, references = make("t5", "seq2seq"), tiny.texts("garden", 9)
     written = [text.replace("the", "a", 1) for text in references]
     task = learner.tasks["seq2seq"]

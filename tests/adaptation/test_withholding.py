@@ -20,11 +20,11 @@ def plan(*adaptations):
         {"name": f"a{n}", "base": f"a{n - 1}" if n else "m", **own}
         for n, own in enumerate(adaptations)
     ]
-    return Plan(Study(study="s", models=[{"name": "m", "id": "x"}], adaptations=named))
+    return Plan(Study(study="s", models=[{"name": "m", "id": "x"}], adaptations=named)).training
 
 
 def divide(*adaptations, measured=()):
-    return Division(plan(*adaptations).training_data("a0"), set(map(identity, measured)))
+    return Division(plan(*adaptations).data("a0"), set(map(identity, measured)))
 
 
 def numbers(examples):
@@ -67,3 +67,25 @@ def test_a_new_test_or_a_default_written_out_does_not_change_the_training_job(so
     objective = {"kind": "mlm", "train": source}
     changed = {"objectives": [objective | {"test": [{"name": "t", **source}]}], "steps": 300}
     assert plan(changed).adapt("a0") == plan({"objectives": [objective]}).adapt("a0")
+
+
+def test_a_selection_trains_as_a_subset_or_by_its_weights_without_the_tests(source):
+    rows = [
+        {"text": f"@bob said thing {n} & more", "source": "a:1", "label": "ab"[n % 2], "weight": n}
+        for n in range(5, 40)
+    ]
+    for weighted in (False, True):
+        own = {"train": {"selection": "s", "weighted": weighted}, "dev": source | {"max_texts": 12}}
+        objective = {"kind": "classify", **own, "test": [{"name": "t", **source, "max_texts": 10}]}
+        study = Study(
+            study="s",
+            models=[{"name": "m", "id": "x"}],
+            selections=[{"name": "s", "pool": source, "like": source, "scorer": "classifier"}],
+            adaptations=[{"name": "a", "base": "m", "objectives": [objective]}],
+        )
+        train = Division(Plan(study).training.data("a"), set(), {"s": rows}).training["classify"][
+            "train"
+        ]
+        assert numbers(train) == set(range(12, 40))
+        weights = sorted(example.get("weight", 1) for example in train)
+        assert weights == pytest.approx([n / 25.5 if weighted else 1 for n in range(12, 40)])

@@ -23,13 +23,23 @@ PLAIN = {
     "base": "tiny",
     "steps": 20,
     "learning_rate": 0.003,
-    "objectives": [CLASSIFY],
+    "objectives": [CLASSIFY | {"debias": {"method": "product_of_experts"}}],
+}
+SELF_TRAINING = {"threshold": 0.5, "unlabelled": {"domain": "chat"}}
+PICKED = {
+    "name": "picked",
+    "pool": [{"files": ["data/*.jsonl"]}, {"files": ["data/garden {1}.txt"]}],
+    "like": {"domain": "chat"},
+    "top": 140,
 }
 MIXED = PLAIN | {
     "name": "mixed",
     "baseline": "plain",
     "processes": 2,
-    "objectives": [{"kind": "mlm", "train": {"domain": "chat"}}, CLASSIFY],
+    "objectives": [
+        {"kind": "mlm", "train": {"selection": "picked", "weighted": True}},
+        CLASSIFY | {"self_training": SELF_TRAINING},
+    ],
     "regulariser": {"measure": "coral_relative", "alpha": 0.1, "target": {"domain": "chat"}},
 }
 
@@ -42,6 +52,7 @@ def adapted(unrun):
         "embed": {"device": "cpu"},
         "probes": [],
         "adaptations": [PLAIN, MIXED],
+        "selections": [PICKED],
     }
     # Measuring all three models would show nothing more, and take three times as long.
     tables = [f"parts/{name}.csv" for name in ("mixed/differences", "_runs/mixed/adaptation")]
@@ -72,11 +83,31 @@ def test_nothing_that_is_measured_or_tested_on_is_trained_on(adapted):
     data = json.loads((adapted.results / "training/mixed.json").read_text())
     own = data["objectives"]
     tests = json.loads((adapted.results / "training/mixed.tests.json").read_text())["classify"]
-    trained = texts(own["mlm"]["train"] + own["classify"]["train"] + data["target"])
+    trained = texts(
+        own["mlm"]["train"] + own["classify"]["train"] + data["target"] + data["unlabelled"]
+    )
     samples = [pd.read_json(p, lines=True) for p in adapted.results.glob("samples/*.jsonl")]
     held = texts(pd.concat(samples).to_dict("records") + tests["few"] + own["mlm"]["dev"])
     assert len(trained) > 100 and not trained & held
     assert identity(tiny.texts("garden", 1)[0]) in held
+
+
+def test_a_selection_reads_the_layer_that_clusters_best(adapted):
+    nmi = pd.read_csv(adapted.results / "parts/tiny/chat/clustering.csv").set_index("layer")["nmi"]
+    summary = json.loads((adapted.results / "selections/picked.summary.json").read_text())
+    assert summary["layer"] == nmi[1:].idxmax()
+    rows = pd.read_json(adapted.results / "selections/picked.jsonl", lines=True)
+    assert len(rows) == 140 and rows["source"].str.startswith("data/chat.jsonl:").mean() > 0.9
+
+
+def test_self_training_and_the_weak_model_give_an_account(adapted):
+    scores = pd.read_csv(adapted.results / "parts/_runs/mixed/adaptation.csv")
+    sizes = pd.read_csv(adapted.results / "parts/mixed/training_data.csv").set_index("dataset")
+    assert scores.query("dataset == 'unlabelled'")["value"].sum() == sizes.at["unlabelled", "size"]
+    assert set(pd.read_csv(adapted.results / "parts/plain/weak_models.csv")["dataset"]) == {
+        "dev",
+        "few",
+    }
 
 
 def test_another_seed_or_a_new_rate_retrains_only_what_it_must(adapted):

@@ -12,6 +12,7 @@ from pathlib import Path
 from layershift.locations import PACKAGE
 
 _TEXTS = (
+    "corpora/bare.py",
     "corpora/catalogue.py",
     "corpora/download.py",
     "corpora/files.py",
@@ -27,7 +28,9 @@ _ENCODING = ("encoding/*.py", "fingerprints.py", "stages/model.py", "store.py")
 _RESULTS = ("store.py", "tables.py")
 _DIVERGENCES = "divergences mmd moments pair rounding separability wasserstein"
 _MEASURES = f"{_DIVERGENCES} curves documents permutation"
-_LOOP = ("arithmetic", "loop", "processes", "schedules")
+_LOOP = ("arithmetic", "loop", "processes", "schedules", "self_training")
+_WITHHOLDING = (*_ANNOTATIONS, "adaptation/data.py", "adaptation/withholding.py", "tables.py")
+_SCORING = tuple(f"adaptation/selection/{name}.py" for name in ("ngrams", "ranking", "scorers"))
 _LEARNING = (
     *(f"adaptation/{name}.py" for name in ("learner", "objectives/*", "regularisers", "weights")),
     *(f"measures/{name}.py" for name in _DIVERGENCES.split()),
@@ -48,12 +51,24 @@ STAGE_CODE: dict[str, tuple[str, ...]] = {
     "geometry": (*_RESULTS, "measures/geometry.py", "measures/rounding.py"),
     "baseline": ("tables.py", "measures/documents.py", "measures/separability.py"),
     "probe": (*_ANNOTATIONS, *_RESULTS, "probing/*.py"),
-    "training_data": (
-        *_ANNOTATIONS,
-        "adaptation/data.py",
-        "adaptation/withholding.py",
-        "tables.py",
+    "select": (
+        *_WITHHOLDING,
+        *_SCORING,
+        "adaptation/selection/layers.py",
+        "adaptation/selection/output.py",
+        "encoding/*.py",
+        "fingerprints.py",
     ),
+    "recovery": (
+        *_RESULTS,
+        *_SCORING,
+        "adaptation/selection/recovery.py",
+        "corpora/bare.py",
+        "corpora/records.py",
+        "corpora/tweets.py",
+        "measures/rounding.py",
+    ),
+    "training_data": (*_WITHHOLDING, "adaptation/weak_model.py"),
     "adapt": (*_LEARNING, *(f"adaptation/{name}.py" for name in _LOOP)),
     "evaluate": (*_LEARNING, "adaptation/evaluation.py", "adaptation/metrics.py", "tables.py"),
     "differences": ("adaptation/metrics.py", "tables.py"),

@@ -52,6 +52,24 @@ def read_config(path: Path) -> dict[str, Any]:
     return config
 
 
+def read_options(entries: Sequence[str]) -> dict[str, Any]:
+    """From `key=value` on a command line. A value stays text, unless it opens a list or mapping.
+
+    >>> read_options(["delimiter=|", "where={lang: no}"])
+    {'delimiter': '|', 'where': {'lang': 'no'}}
+    """
+    options = {}
+    for entry in entries:
+        key, equals, value = entry.partition("=")
+        if not equals:
+            raise InputError(f"Write {entry!r} as key=value, like text_column=body.")
+        try:
+            options[key] = yaml.load(value, yaml.BaseLoader) if value[:1] in ("[", "{") else value
+        except yaml.YAMLError:
+            raise InputError(f"Check the brackets and quotes in {entry!r}.") from None
+    return options
+
+
 def load_study(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Study:
     """`config` is the `files` merged, with any --config entries on top, as Snakemake has it.
 

@@ -25,12 +25,16 @@ COLUMNS = {
     "training": "adaptation seed objective step batches loss",
     "training_data": "adaptation objective dataset size withheld",
     "differences": "adaptation baseline objective dataset metric value low high",
+    "weak_models": "adaptation objective dataset accuracy low high majority",
+    "selection_scores": "selection low high pool selected",
+    "selection_origins": "selection file label pool selected",
+    "recovery": "scorer model pooling layer domain precision n",
     "claims": "claim model baseline_model pooling domain measure alignment probe verdict evidence",
 }
 _TEXT_COLUMNS = [
     *("model", "pooling", "reference", "domain", "measure", "of", "id", "revision"),
     *("architecture", "default_pooling", "device", "probe", "dataset", "method", "label"),
-    *("adaptation", "base", "baseline", "stage", "objective"),
+    *("adaptation", "base", "baseline", "stage", "objective", "selection", "file", "scorer"),
     *("status", "metric", "claim", "baseline_model", "alignment", "verdict", "evidence"),
 ]
 _WHOLE_NUMBERS = ("layer", "seed")  # which may be empty, and must not be written as 3.0

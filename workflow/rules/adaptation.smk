@@ -1,21 +1,23 @@
 rule training_data:
     """An adaptation's datasets, without any text that the study measures or tests on."""
     input:
-        corpora=lambda wildcards: corpus_pins(plan.corpora_of_adaptation(wildcards.adaptation)),
-        measured=[
-            *expand(OUT / "samples/{domain}.jsonl", domain=DOMAINS),
-            *expand(OUT / "datasets/{dataset}.jsonl", dataset=plan.probe_tests()),
+        corpora=lambda wildcards: corpus_pins(training.corpora_of_adaptation(wildcards.adaptation)),
+        measured=MEASURED,
+        selections=lambda wildcards: [
+            OUT / f"selections/{name}.jsonl"
+            for name in training.adaptations[wildcards.adaptation].selections
         ],
     output:
         data=OUT / "training/{adaptation}.json",
         tests=OUT / "training/{adaptation}.tests.json",
         training_data=OUT / "parts/{adaptation}/training_data.csv",
+        weak_models=OUT / "parts/{adaptation}/weak_models.csv",
     log:
         OUT / "logs/training_data/{adaptation}.log",
     conda:
         ENVIRONMENT
     params:
-        settings=settings(plan.training_data),
+        settings=settings(training.data),
         code=code_hash("training_data"),
         context=context,
         python=PYTHON,
@@ -26,8 +28,8 @@ rule training_data:
 rule adapt:
     """Train one seed of an adaptation into a Hugging Face folder."""
     input:
-        pin=lambda wildcards: OUT / f"pins/{plan.runs[wildcards.run][0].base}.json",
-        data=lambda wildcards: OUT / f"training/{plan.runs[wildcards.run][0].name}.json",
+        pin=lambda wildcards: OUT / f"pins/{training.runs[wildcards.run][0].base}.json",
+        data=lambda wildcards: OUT / f"training/{training.runs[wildcards.run][0].name}.json",
     output:
         trained=trained("{run}"),
     log:
@@ -36,7 +38,7 @@ rule adapt:
         ENVIRONMENT
     threads: HALF_THE_CORES
     params:
-        settings=settings(plan.adapt),
+        settings=settings(training.adapt),
         code=code_hash("adapt"),
         context=context,
         python=PYTHON,
@@ -47,9 +49,9 @@ rule adapt:
 rule evaluate:
     """Score a trained model and its base on every dev and test set."""
     input:
-        pin=lambda wildcards: OUT / f"pins/{plan.runs[wildcards.run][0].base}.json",
-        data=lambda wildcards: OUT / f"training/{plan.runs[wildcards.run][0].name}.json",
-        tests=lambda wildcards: OUT / f"training/{plan.runs[wildcards.run][0].name}.tests.json",
+        pin=lambda wildcards: OUT / f"pins/{training.runs[wildcards.run][0].base}.json",
+        data=lambda wildcards: OUT / f"training/{training.runs[wildcards.run][0].name}.json",
+        tests=lambda wildcards: OUT / f"training/{training.runs[wildcards.run][0].name}.tests.json",
         trained=trained("{run}"),
     output:
         adaptation=OUT / "parts/_runs/{run}/adaptation.csv",
@@ -61,7 +63,7 @@ rule evaluate:
         ENVIRONMENT
     threads: HALF_THE_CORES
     params:
-        settings=settings(plan.adapt),
+        settings=settings(training.adapt),
         code=code_hash("evaluate"),
         context=context,
         python=PYTHON,
@@ -73,11 +75,11 @@ rule differences:
     """An adaptation less its baseline, with intervals."""
     input:
         own=lambda w: expand(
-            OUT / "parts/_runs/{run}/outcomes.json", run=plan.runs_of(w.adaptation)
+            OUT / "parts/_runs/{run}/outcomes.json", run=training.runs_of(w.adaptation)
         ),
         baseline=lambda w: expand(
             OUT / "parts/_runs/{run}/outcomes.json",
-            run=plan.runs_of(plan.adaptations[w.adaptation].baseline),
+            run=training.runs_of(training.adaptations[w.adaptation].baseline),
         ),
     output:
         differences=OUT / "parts/{adaptation}/differences.csv",
@@ -86,7 +88,7 @@ rule differences:
     conda:
         ENVIRONMENT
     params:
-        settings=settings(plan.differences),
+        settings=settings(training.differences),
         code=code_hash("differences"),
         context=context,
         python=PYTHON,

@@ -16,10 +16,14 @@ try:
 except InputError as error:
     sys.exit(str(error))
 
+training = plan.training
 OUT = plan.results
 ENVIRONMENT = str(workflow_root() / "envs" / "layershift.yaml")
 MODELS = [model.name for model in study.active_models]
 DOMAINS = [domain.name for domain in study.domains]
+SAMPLES = [OUT / f"samples/{domain}.jsonl" for domain in DOMAINS]
+# The texts that nothing may be trained on.
+MEASURED = [*SAMPLES, *(OUT / f"datasets/{dataset}.jsonl" for dataset in plan.probe_tests())]
 # Two jobs at a time: one loads its libraries while the other computes.
 HALF_THE_CORES = min(16, max(1, (workflow.resource_settings.cores or 1) // 2))
 
@@ -76,5 +80,6 @@ wildcard_constraints:
     corpus=one_of(plan.corpora),
     probe=one_of(probe.name for probe in study.probes),
     dataset=one_of(plan.datasets),
-    adaptation=one_of(plan.adaptations),
-    run=one_of(plan.runs),
+    adaptation=one_of(training.adaptations),
+    selection=one_of(training.selections),
+    run=one_of(training.runs),

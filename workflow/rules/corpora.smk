@@ -61,7 +61,7 @@ rule words:
 rule prepare:
     """All that models read. Built in a run of its own, what comes out unchanged costs nothing."""
     input:
-        expand(OUT / "samples/{domain}.jsonl", domain=DOMAINS),
+        SAMPLES,
         expand(OUT / "datasets/{dataset}.jsonl", dataset=plan.datasets),
-        expand(OUT / "training/{adaptation}.json", adaptation=plan.adaptations),
-        expand(OUT / "pins/{model}.json", model=[m for m in MODELS if m not in plan.adaptations]),
+        expand(OUT / "training/{adaptation}.json", adaptation=training.adaptations),
+        expand(OUT / "pins/{model}.json", model=[m for m in MODELS if m not in training.adaptations]),

@@ -1,7 +1,7 @@
 rule pin:
     """Fix a model's revision. Only `--forcerun pin` moves a hub model to a newer one."""
     input:
-        trained=lambda w: [trained(w.model)] if w.model in plan.adaptations else [],
+        trained=lambda w: [trained(w.model)] if w.model in training.adaptations else [],
     output:
         pin=OUT / "pins/{model}.json",
     log:

@@ -3,8 +3,9 @@ PER_DOMAIN = expand("{model}/{domain}", model=MODELS, domain=DOMAINS)
 PER_COMPARISON = expand("{model}/{domain}", model=MODELS, domain=DOMAINS[1:])
 PER_MODEL = MODELS if DOMAINS else []
 PER_PROBE = [f"{m}/_probes/{name}" for name, p in plan.probes.items() for m in study.models_of(p)]
-PER_RUN = expand("_runs/{run}", run=plan.runs)
-COMPARED = [name for name, own in plan.adaptations.items() if own.baseline in plan.adaptations]
+PER_RUN = expand("_runs/{run}", run=training.runs)
+PER_SELECTION = expand("_selections/{name}", name=training.selections)
+COMPARED = [name for name, own in training.adaptations.items() if own.baseline in training.adaptations]
 PARTS = {
     "divergence": PER_DOMAIN,
     "significance": PER_DOMAIN,
@@ -19,8 +20,12 @@ PARTS = {
     "probe_data": PER_PROBE,
     "adaptation": PER_RUN,
     "training": PER_RUN,
-    "training_data": list(plan.adaptations),
+    "training_data": list(training.adaptations),
     "differences": COMPARED,
+    "weak_models": [n for n, own in training.adaptations.items() if any(o.debias for o in own.objectives)],
+    "selection_scores": PER_SELECTION,
+    "selection_origins": PER_SELECTION,
+    "recovery": ["_words", *MODELS] if study.compare_scorers else [],
 }
 TABLES = {name: OUT / f"tables/{name}.csv" for name, folders in PARTS.items() if folders}
 
@@ -47,7 +52,8 @@ rule report:
     """Judge the paper's claims, word the findings, draw the charts and write the page."""
     input:
         tables=list(TABLES.values()),
-        texts=expand(OUT / "samples/{domain}.jsonl", domain=DOMAINS),
+        texts=SAMPLES,
+        selections=expand(OUT / "selections/{name}.summary.json", name=training.selections),
         counts=expand(OUT / "samples/{domain}.counts.json", domain=DOMAINS),
         pins=expand(OUT / "pins/{model}.json", model=MODELS),
     output:

@@ -1,8 +1,9 @@
 """The examples that an adaptation trains, validates and tests on."""
 
 import hashlib
+import statistics
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from layershift.corpora.annotated.sentence import Sentence
@@ -13,6 +14,7 @@ from layershift.errors import InputError
 from layershift.study import Source
 
 # Has `text` and `group`; as its objective needs, `pair`, `label`, or `words` and `tags`.
+# A training example may have a `weight`, and a `weak` model's log-probabilities.
 Example = dict[str, Any]
 
 _DEV_SHARE, _MOST_DEV = 0.1, 256
@@ -28,20 +30,39 @@ def read(reading: Mapping[str, Any], kind: str, task: str) -> list[Example]:
     source = Source(**reading["source"])
     if kind == "tag":
         return [_tagged(sentence, task) for sentence in read_sentences(source, task)]
-    return list(
-        _texts(TextStream(source, reading["language_model"]), kind in ("classify", "seq2seq"))
-    )
+    stream = TextStream(source, reading["language_model"])
+    return [_example(text._asdict(), kind) for text in stream]
 
 
-def _texts(stream: TextStream, is_labelled: bool) -> Iterator[Example]:
-    for text in stream:
-        if is_labelled and text.label is None:
-            raise InputError(
-                f"{text.source}: this text has no label or target. Set `label_column` or "
-                "`label_files`; if one is set, fill in the gap or remove the row."
-            )
-        labelled = {"label": text.label, "pair": text.pair} if is_labelled else {}
-        yield {"text": text.text, "group": text.group, **labelled}
+def selected(rows: Sequence[Example], reading: Mapping[str, Any], kind: str) -> list[Example]:
+    """From the rows of a selection's file."""
+    examples = []
+    for row in rows[: reading["max_texts"]]:
+        label = reading["labels"].get(row.get("label"), row.get("label"))
+        if label is not None or "label" not in row:
+            group = f"{reading['selection']}#{row['group']}" if "group" in row else row["text"]
+            weight = {"weight": row["weight"]} if reading["weighted"] else {}
+            examples.append(_example(row | {"label": label, "group": group}, kind) | weight)
+    return examples
+
+
+def with_mean_weight_one(examples: list[Example]) -> list[Example]:
+    if "weight" not in examples[0]:
+        return examples
+    mean = statistics.fmean(example["weight"] for example in examples)
+    return [example | {"weight": example["weight"] / mean} for example in examples]
+
+
+def _example(row: Mapping[str, Any], kind: str) -> Example:
+    example = {"text": row["text"], "group": row["group"], "pair": row.get("pair")}
+    if kind not in ("classify", "seq2seq"):
+        return example
+    if row["label"] is None:
+        raise InputError(
+            f"{row['source']}: this text has no label or target. Set `label_column` or "
+            "`label_files`; if one is set, fill in the gap or remove the row."
+        )
+    return example | {"label": row["label"]}
 
 
 def _tagged(sentence: Sentence, task: str) -> Example:

@@ -16,10 +16,13 @@ _SIGMA_RANGE, _HALVINGS = (1e-5, 1.0), 7
 
 
 def outcomes(learner: Learner, objective: str, dataset: str) -> np.ndarray:
-    """A row per example."""
-    batches = learner.test_batches(learner.examples(objective, dataset))
+    """A row per example. They run in order of length, which saves padding and generation."""
+    examples = learner.examples(objective, dataset)
+    order = np.argsort([len(example["text"]) for example in examples], kind="stable")
+    batches = learner.test_batches([examples[index] for index in order])
     with learner.testing():
-        return np.vstack([learner.tasks[objective].outcomes(batch) for batch in batches])
+        rows = np.vstack([learner.tasks[objective].outcomes(batch) for batch in batches])
+    return rows[np.argsort(order)]
 
 
 def generalisation(learner: Learner) -> dict[str, float]:
@@ -67,6 +70,4 @@ def _training_loss(learner: Learner) -> Tensor:
         (t, t.batch(learner.examples(name, "train")[:_EXAMPLES]))
         for name, t in learner.tasks.items()
     ]
-    return torch.stack(
-        [task.cross_entropy(batch, smooth=False).loss for task, batch in batches]
-    ).mean()
+    return torch.stack([task.cross_entropy(batch).loss for task, batch in batches]).mean()

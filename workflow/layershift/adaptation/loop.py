@@ -32,8 +32,10 @@ def train(
     device: torch.device,
     checkpoint: Path,
     tell: Callable[[Validation], None] = lambda validation: None,
+    until: int | None = None,
 ) -> list[Validation]:
-    settings = learner.settings
+    """With `until`, training pauses after that step. The same call without it goes on."""
+    settings, last = learner.settings, until or learner.settings.steps
     if device.index is not None and settings.processes == 1:
         os.environ["ACCELERATE_TORCH_DEVICE"] = str(device)
     unused_heads = DistributedDataParallelKwargs(find_unused_parameters=True)
@@ -62,7 +64,7 @@ def train(
             )
         accelerator.backward(share * loss)
 
-    for step in range(log[-1]["step"], settings.steps):
+    for step in range(log[-1]["step"], last):
         history = {name: [entry["losses"][name] for entry in log] for name in learner.tasks}
         rng = np.random.default_rng(seed_of(learner.seed, "schedule", step))
         batches = {}
@@ -84,13 +86,14 @@ def train(
         optimiser.param_groups[0]["lr"] = learning_rate(settings, step)
         optimiser.step()
         every = settings.validate_every or math.ceil(settings.steps / _VALIDATIONS)
-        if (step + 1) % every == 0 or step + 1 == settings.steps:
+        if (step + 1) % every == 0 or step + 1 == last:
             log.append(_validate(learner, step + 1, taken))
             if accelerator.is_main_process:
                 state = {"weights": learner.state_dict(), "optimiser": optimiser.state_dict()}
                 torch.save(state | {"log": log}, partial := checkpoint.with_suffix(".partial"))
                 partial.replace(checkpoint)
                 tell(log[-1])
+    accelerator.wait_for_everyone()  # the checkpoint may be read next
     return log
 
 

@@ -12,6 +12,7 @@ Scores = dict[str, float]
 
 _RESAMPLES = 500
 _BLEU_COUNTS = 10
+_MOST_CLASSES = 20  # that are scored one by one
 
 
 def _loss(rows: np.ndarray) -> Scores:
@@ -65,14 +66,35 @@ FAMILIES: dict[str, Callable[[np.ndarray], Scores]] = {
 }
 
 
+def scoring(family: str, labels: Sequence[str], rows: np.ndarray) -> Callable[[np.ndarray], Scores]:
+    """A family's scores, and those of each class in `rows`, for `rows` or any resample of them."""
+    if family != "classes" or not 0 < len(labels) <= _MOST_CLASSES:
+        return FAMILIES[family]
+    present = {int(c): labels[int(c)] for c in np.unique(rows[:, 0])}
+
+    def by_class(rows: np.ndarray) -> Scores:
+        gold, given, scores = rows[:, 0], rows[:, 1:].argmax(axis=1), {}
+        for c, label in present.items():
+            hits, count = np.sum((given == c) & (gold == c)), np.sum(gold == c) or np.nan
+            scores[f"recall:{label}"] = hits / count
+            scores[f"f1:{label}"] = 2 * hits / (np.sum(given == c) + count)
+        return scores
+
+    return lambda rows: _classes(rows) | by_class(rows)
+
+
 def differences(
-    family: str, own: Sequence[np.ndarray], baseline: Sequence[np.ndarray], seed: int
+    family: str,
+    own: Sequence[np.ndarray],
+    baseline: Sequence[np.ndarray],
+    seed: int,
+    labels: Sequence[str] = (),
 ) -> Iterator[dict[str, Any]]:
     """The mean over seeds less the baseline's, with a 95% bootstrap interval.
 
     Each resample draws the same examples for both sides, and each side's seeds anew.
     """
-    score, rng = FAMILIES[family], np.random.default_rng(seed)
+    score, rng = scoring(family, labels, own[0]), np.random.default_rng(seed)
 
     def mean(runs: Sequence[np.ndarray]) -> np.ndarray:
         return np.mean([list(score(rows).values()) for rows in runs], axis=0)
@@ -89,5 +111,5 @@ def differences(
     # A loss per token says nothing across two ways of cutting the text into tokens.
     is_comparable = np.array_equal(own[0][:, 1], baseline[0][:, 1])
     for row in zip(score(own[0]), mean(own) - mean(baseline), lows, highs, strict=True):
-        if is_comparable or not row[0].endswith(("loss", "perplexity")):
+        if is_comparable or row[0] not in ("loss", "perplexity", "pseudo_perplexity"):
             yield dict(zip(("metric", "value", "low", "high"), row, strict=True))

@@ -1,6 +1,6 @@
 """Dividing an adaptation's data, so that nothing measured or tested on is trained on."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from layershift.adaptation import data
@@ -10,48 +10,38 @@ from layershift.errors import InputError
 Settings = Mapping[str, Any]
 
 
-class Division:
-    """Each objective's `tests` and `training` (train and dev), and the regulariser's `target`.
+def measured_in(rows: Iterable[Mapping[str, Any]]) -> set[str]:
+    """The identities of the rows of samples and of probes' datasets."""
+    return {data.identity(row.get("text") or " ".join(row["words"])) for row in rows}
 
-    All tests are taken first, then all dev sets: each objective trains the body of every other.
-    """
 
-    def __init__(self, settings: Settings, measured: set[str]) -> None:
-        self._name, self._seed, self._measured = settings["name"], settings["seed"], measured
-        self.account: list[dict[str, Any]] = []
-        objectives = settings["objectives"]
-        self.tests = {title: self._tests(own) for title, own in objectives.items()}
-        later = [self._tests(own) for own in settings["of_descendants"]]
-        barred = measured | _identities(
-            t for own in (*self.tests.values(), *later) for t in own.values()
-        )
-        devs = {title: self._dev(own, barred) for title, own in objectives.items()}
-        barred |= _identities(devs.values())
-        self.training = {}
-        for title, own in objectives.items():
-            groups = set() if own["dev"] else {example["group"] for example in devs[title]}
-            train, withheld = self._take(own, "train", own["train"], barred, groups)
-            self.training[title] = {"train": train, "dev": devs[title]}
-            for dataset, examples in (self.training[title] | self.tests[title]).items():
-                self._note(title, dataset, examples, withheld if dataset == "train" else 0)
-                if own["kind"] == "classify":
-                    self._check_labels(dataset, examples, train)
-        self.target: list[Example] = []
-        if reading := settings["target"]:
-            self.target, withheld = self._take({"kind": "mlm"}, "target", reading, barred)
-            self._note("", "target", self.target, withheld)
+class Datasets:
+    """Reads the datasets of an adaptation or a selection, less the texts that are barred."""
 
-    def _tests(self, objective: Settings) -> dict[str, list[Example]]:
+    def __init__(
+        self,
+        name: str,
+        seed: int,
+        measured: set[str],
+        selections: Mapping[str, Sequence[Example]] | None = None,
+    ) -> None:
+        self.name, self.seed, self.measured = name, seed, measured
+        self._selections = selections or {}
+
+    def tests(self, objective: Settings) -> dict[str, list[Example]]:
         return {
-            name: self._take(objective, name, own, self._measured if own["is_domain"] else set())[0]
+            name: self.take(objective, name, own, self.measured if own["is_domain"] else set())[0]
             for name, own in objective["tests"]
         }
 
-    def _dev(self, objective: Settings, barred: set[str]) -> list[Example]:
-        examples, _ = self._take(objective, "dev", objective["dev"] or objective["train"], barred)
-        return examples if objective["dev"] else data.cut_dev(examples, self._seed)
+    def tested(self, objectives: Iterable[Settings]) -> set[str]:
+        return _identities(test for own in objectives for test in self.tests(own).values())
 
-    def _take(
+    def dev(self, objective: Settings, barred: set[str]) -> list[Example]:
+        examples, _ = self.take(objective, "dev", objective["dev"] or objective["train"], barred)
+        return examples if objective["dev"] else data.cut_dev(examples, self.seed)
+
+    def take(
         self,
         objective: Settings,
         role: str,
@@ -59,15 +49,57 @@ class Division:
         barred: set[str],
         groups: Collection[str] = (),
     ) -> tuple[list[Example], int]:
-        everything = data.read(reading, objective["kind"], objective.get("task", ""))
+        """The examples, and how many were withheld."""
+        if "selection" in reading:
+            rows = self._selections[reading["selection"]]
+            everything = data.selected(rows, reading, objective["kind"])
+        else:
+            everything = data.read(reading, objective["kind"], objective.get("task", ""))
         allowed = [e for e in data.without(everything, barred) if e["group"] not in groups]
         if not allowed:
             raise InputError(
-                f"{self._name}: no text is left for {role}. All {len(everything):,} are measured, "
+                f"{self.name}: no text is left for {role}. All {len(everything):,} are measured, "
                 "tested on, or in a group with the dev set. Add texts, or give a `dev` set."
             )
-        kept = data.shuffled(allowed, self._seed)[: reading["random_part"]]
+        kept = data.shuffled(allowed, self.seed)[: reading["random_texts"]]
         return kept, len(everything) - len(allowed)
+
+
+class Division:
+    """Each objective's `tests` and `training` (train and dev), and the `unlabelled` texts by role.
+
+    All tests are taken first, then all dev sets: each objective trains the body of every other.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        measured: set[str],
+        selections: Mapping[str, Sequence[Example]] | None = None,
+    ) -> None:
+        self._name, objectives = settings["name"], settings["objectives"]
+        datasets = Datasets(self._name, settings["seed"], measured, selections)
+        self.account: list[dict[str, Any]] = []
+        self.tests = {title: datasets.tests(own) for title, own in objectives.items()}
+        barred = measured | datasets.tested(settings["of_descendants"])
+        barred |= _identities(test for own in self.tests.values() for test in own.values())
+        devs = {title: datasets.dev(own, barred) for title, own in objectives.items()}
+        barred |= _identities(devs.values())
+        self.training = {}
+        for title, own in objectives.items():
+            groups = set() if own["dev"] else {example["group"] for example in devs[title]}
+            train, withheld = datasets.take(own, "train", own["train"], barred, groups)
+            self.training[title] = {"train": data.with_mean_weight_one(train), "dev": devs[title]}
+            for dataset, examples in (self.training[title] | self.tests[title]).items():
+                self._note(title, dataset, examples, withheld if dataset == "train" else 0)
+                if own["kind"] == "classify":
+                    self._check_labels(dataset, examples, train)
+        self.unlabelled: dict[str, list[Example]] = {"target": [], "unlabelled": []}
+        for role in filter(settings.get, list(self.unlabelled)):
+            self.unlabelled[role], withheld = datasets.take(
+                {"kind": ""}, role, settings[role], barred
+            )
+            self._note("", role, self.unlabelled[role], withheld)
 
     def _note(self, objective: str, dataset: str, examples: list[Example], withheld: int) -> None:
         keys = {"adaptation": self._name, "objective": objective, "dataset": dataset}

@@ -1,18 +1,53 @@
-"""The commands and their help."""
+"""The commands and their help. Each imports its work when it is called, so that help is quick."""
 
 import sys
-from typing import Annotated
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from typer import Argument, Option
 
-from layershift.cli.running import run_workflow
 from layershift.errors import InputError
+from layershift.study import DEFAULT_SCORER, ScorerName, Source
+from layershift.study_file import read_options, validate
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
+Profile = Annotated[
+    str | None, Option(help="A Snakemake profile: a folder, or the shipped name `slurm`.")
+]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Seeds every random choice.")]
+
+
+def _reading(what: str) -> Any:
+    example = "as in a study: text_column=body, encoding=cp1252, tweets=true. May be repeated."
+    return Option(metavar="KEY=VALUE", help=f"How to read {what}, {example}")
+
+
+def _source(path: str, options: list[str] | None, flag: str) -> Source:
+    return validate(Source, {"files": [path], **read_options(options or [])}, flag)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        sys.exit(str(error))
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(version("layershift"))
+        raise typer.Exit
+
 
 @app.callback()
-def layershift() -> None:
+def layershift(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
     """See, layer by layer, where a language model treats your text as foreign."""
 
 
@@ -20,22 +55,20 @@ def layershift() -> None:
 def run(
     study: Annotated[
         str | None,
-        typer.Argument(
+        Argument(
             help="A study's YAML file, or a shipped name such as `paper`. "
             "Without it: ./config.yaml, or else the quick start."
         ),
     ] = None,
-    profile: Annotated[
-        str | None, typer.Option(help="A Snakemake profile: a folder or a name.")
-    ] = None,
+    profile: Profile = None,
     snakemake_args: Annotated[
         list[str] | None,
-        typer.Argument(
-            help="After `--`: arguments for Snakemake, such as `-n` or `--config seed=1`."
-        ),
+        Argument(help="After `--`: arguments for Snakemake, such as `-n` or `--config seed=1`."),
     ] = None,
 ) -> None:
     """Run a study in the current folder. Only stale stages run again."""
+    from layershift.cli.running import run_workflow
+
     extra = snakemake_args or []
     # The parser drops the `--`, and would take the first argument after it for the study.
     after_dashes = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
@@ -43,7 +76,47 @@ def run(
         study, extra = None, after_dashes
     if extra != after_dashes or (study or "").startswith("-"):
         sys.exit("Give one study, and put Snakemake's arguments after `--`: layershift run -- -n")
-    try:
-        raise typer.Exit(run_workflow(study, profile, extra))
-    except InputError as error:
-        sys.exit(str(error))
+    raise typer.Exit(run_workflow(study, profile, extra))
+
+
+@app.command()
+def select(
+    pool: Annotated[str, Argument(help="The texts to choose from: a file, folder or quoted glob.")],
+    like: Annotated[str, Option(help="Texts of the target domain; hundreds are enough.")],
+    top: Annotated[int, Option(min=1, help="How many texts to keep.")],
+    scorer: Annotated[
+        ScorerName,
+        Option(
+            help="The embedding scorers run a model over the pool. "
+            "For millions of texts, take `classifier` or `moore_lewis`."
+        ),
+    ] = DEFAULT_SCORER,
+    model: Annotated[
+        str | None, Option(help="A hub id or folder.", show_default="all-MiniLM-L6-v2")
+    ] = None,
+    layer: Annotated[int | None, Option(help="Its layer.", show_default="two thirds up")] = None,
+    pool_option: Annotated[list[str] | None, _reading("the pool")] = None,
+    like_option: Annotated[list[str] | None, _reading("the target")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Print the texts of a pool that are most like a target, best first, as JSON lines.
+
+    Each has `text`, `score` and `source`, and with `--pool-option label_column=NAME` its `label`.
+    """
+    from layershift.cli.selecting import print_selection
+
+    sources = (
+        _source(pool, pool_option, "--pool-option"),
+        _source(like, like_option, "--like-option"),
+    )
+    print_selection(*sources, top, scorer, model, layer, seed)
+
+
+@app.command()
+def inspect(
+    file: Annotated[Path, Argument(help="An .h5 file under a study's embeddings/ or states/.")],
+) -> None:
+    """Say what an HDF5 file holds, and how it was made."""
+    from layershift.cli.inspecting import describe
+
+    print(*describe(file), sep="\n")

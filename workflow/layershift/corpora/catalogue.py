@@ -21,7 +21,7 @@ class PinnedFile(Section):
     origin: str
     sha256: str  # of the unpacked bytes
     sha256_download: str = ""  # of the bytes at the URL, where they are packed
-    members: str = ""  # the files to take from a wheel
+    members: str = ""  # the files to take from a wheel or zip file
     encoding: str = ""
 
 

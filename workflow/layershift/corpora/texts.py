@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from layershift.corpora.bare import bare_words
 from layershift.corpora.download import locate
 from layershift.corpora.files import DataFile
 from layershift.corpora.language import language_filter
@@ -80,7 +81,10 @@ class TextStream:
                 continue
             source = f"{file.name}:{record.line}"
             texts = split_sentences(record.text, options.language or "en") if split else None
-            for text in texts or (record.text,):
+            for written in texts or (record.text,):
+                if not (text := bare_words(written) if options.bare else written):
+                    self.dropped[BLANK.reason] += 1
+                    continue
                 # Without a named document, the record is one: its text, wherever it stands.
                 yield Text(text, source, record.label, record.group or record.text, record.pair)
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import torch
@@ -105,19 +106,24 @@ class Encoder:
                 ids[index] = cut["input_ids"]
         return Tokenised(ids, full_lengths)
 
-    def pool(self, sequences: Sequence[TokenIds], poolings: Iterable[str]) -> dict[str, np.ndarray]:
-        """[layers + 1, texts, hidden] under each pooling, from one pass of the model."""
-        vectors = {name: self._empty(len(sequences)) for name in self.resolve_poolings(poolings)}
+    def pool(
+        self, sequences: Sequence[TokenIds], poolings: Iterable[str], up_to: int | None = None
+    ) -> dict[str, np.ndarray]:
+        """[layers + 1, texts, hidden] under each pooling, from one pass, which may end early."""
+        depth = 1 + (self.layers if up_to is None else up_to)
+        vectors = {
+            name: self._empty(len(sequences))[:depth] for name in self.resolve_poolings(poolings)
+        }
 
         def only_cls(indices: list[int]) -> None:
             batch = [sequences[index] for index in indices]
-            for layer, states in enumerate(self._path.first_tokens(batch)):
+            for layer, states in enumerate(islice(self._path.first_tokens(batch), depth)):
                 vectors["cls"][layer, indices] = states.cpu().numpy()
 
         def any_poolings(indices: list[int]) -> None:
             batch = [sequences[index] for index in indices]
             lengths = torch.tensor([len(ids) for ids in batch])
-            for layer, states in enumerate(self._path.layers(batch)):
+            for layer, states in enumerate(islice(self._path.layers(batch), depth)):
                 for name, pooled in vectors.items():
                     pooled[layer, indices] = POOLINGS[name](states, lengths).cpu().numpy()
 

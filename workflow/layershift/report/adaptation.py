@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from layershift.report.charts import Training
+from layershift.report.charts import Intervals, Training
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
@@ -33,6 +33,28 @@ def training_panel(evidence: Evidence, adaptation: Adaptation) -> Panel:
     )
 
 
+def difference_panels(evidence: Evidence) -> Iterator[Panel]:
+    """For each baseline and objective, all that are compared with it, on the telling scores."""
+    for (baseline, objective), own in evidence.rows("differences").groupby(
+        ["baseline", "objective"], sort=False
+    ):
+        headline = next(metric for metric in _HEADLINES if metric in set(own["metric"]))
+        for metric, rows in own[own["metric"].isin([headline, "auroc"])].groupby(
+            "metric", sort=False
+        ):
+            title = METRICS.get(metric, metric)
+            rows = rows.rename(columns={"adaptation": "name", "dataset": "series"})
+            yield Panel(
+                f"differences-{baseline}-{objective}-{metric}",
+                f"{objective}: {title}, less that of {baseline}",
+                f"95% intervals. {'Lower' if metric == 'loss' else 'Higher'} is better.",
+                Intervals(
+                    f"Difference in {title}", *(list(rows[c].unique()) for c in ("name", "series"))
+                ),
+                rows[["name", "series", "value", "low", "high"]],
+            )
+
+
 def _difference(row: pd.Series) -> str:
     return f"{row['value']:+.3g} ({row['low']:+.2g} to {row['high']:+.2g})"
 
@@ -42,20 +64,53 @@ def _scores(evidence: Evidence, adaptation: Adaptation) -> pd.DataFrame:
     keys = ["objective", "dataset", "metric"]
     own = evidence.rows("adaptation", adaptation=adaptation.name)
     scores = own.pivot_table("value", keys, "stage", sort=False).reset_index()
+    scores["of_a_class"] = scores["metric"].str.contains(":")
     gaps = evidence.rows("differences", adaptation=adaptation.name)[[*keys, "value", "low", "high"]]
     return scores.merge(gaps, how="left", on=keys)
 
 
 def scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
+    caption = (
+        f"Means over {len(adaptation.seeds)} seed{'s' * (len(adaptation.seeds) > 1)}. "
+        "Before training, a new head is random."
+    )
+    return _listed(caption, _scores(evidence, adaptation).query("not of_a_class"), adaptation)
+
+
+def class_scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
+    rows = _scores(evidence, adaptation).query("of_a_class")
+    if any(objective.test for objective in adaptation.objectives):
+        rows = rows.query("dataset != 'dev'")
+    caption = "By class."
+    if adaptation.self_training:
+        caption += " `labelled` counts the unlabelled texts that the last phase trained on."
+    return _listed(caption, rows, adaptation)
+
+
+def _listed(caption: str, rows: pd.DataFrame, adaptation: Adaptation) -> Listing:
     compared = f"Less {adaptation.baseline} (95% interval)"
     return listing(
-        f"Means over {len(adaptation.seeds)} seed{'s' * (len(adaptation.seeds) > 1)}. "
-        "Before training, a new head is random.",
+        caption,
         (
             {key.title(): row[key] for key in ("objective", "dataset", "metric")}
             | {s.title(): "" if pd.isna(row[s]) else f"{row[s]:.4g}" for s in ("before", "after")}
             | ({compared: _difference(row)} if pd.notna(row["value"]) else {})
-            for _, row in _scores(evidence, adaptation).iterrows()
+            for _, row in rows.iterrows()
+        ),
+    )
+
+
+def weak_model(evidence: Evidence, adaptation: Adaptation) -> Listing:
+    return listing(
+        "The weak model alone, beside always giving the commonest label.",
+        (
+            {
+                "Objective": row.objective,
+                "Dataset": row.dataset,
+                "Accuracy (95% interval)": f"{row.accuracy:.3f} ({row.low:.3f}–{row.high:.3f})",
+                "Commonest label": f"{row.majority:.3f}",
+            }
+            for row in evidence.rows("weak_models", adaptation=adaptation.name).itertuples()
         ),
     )
 
@@ -80,6 +135,7 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
                 )
                 text += f" {row['before']:.3g} before and {row['after']:.3g} after"
                 sentences.append(f"{text}{_against_baseline(row, adaptation)}.")
+        sentences += _warnings(evidence, adaptation)
         sides = [
             a
             for a in evidence.study.adaptations
@@ -89,6 +145,18 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
             sentences.append("With one seed on a side, intervals leave out the luck of training.")
         anchor = f"adaptation-{adaptation.name}"
         yield Finding(f"What did {adaptation.name} change?", " ".join(sentences), anchor)
+
+
+def _warnings(evidence: Evidence, adaptation: Adaptation) -> Iterator[str]:
+    """When a method had nothing to work with."""
+    weak = evidence.rows("weak_models", adaptation=adaptation.name, dataset="dev")
+    if (weak["low"] <= weak["majority"]).any():
+        yield "The weak model found no shortcut: on dev it hardly beats the commonest label."
+    counts = evidence.rows(
+        "adaptation", adaptation=adaptation.name, dataset="unlabelled", objective=""
+    )
+    if (counts.groupby("seed")["value"].sum() == 0).any():
+        yield "Under some seed no unlabelled text got a label. Lower `threshold`, or raise `steps`."
 
 
 def _against_baseline(row: pd.Series, adaptation: Adaptation) -> str:

@@ -156,6 +156,73 @@ class Training:
         return chart.properties(width=340, height=bottom)
 
 
+@dataclass(frozen=True)
+class Histogram:
+    """Stacked counts. Rows have series, value, and the bin's edges low and high."""
+
+    x_title: str
+    series: Sequence[str]
+    is_logarithmic: bool = False
+
+    def views(self) -> list[View]:
+        return [View()]
+
+    def draw(self, data: Any, view: View) -> Any:
+        scale = alt.Scale(type="log" if self.is_logarithmic else "linear", zero=False, nice=False)
+        colours = alt.Scale(domain=list(self.series), range=[COLOURS[0], COLOURS[-1]])
+        return (
+            alt.Chart(data)
+            .transform_stack(
+                ["bottom", "top"],
+                stack="value",
+                groupby=["low"],
+                sort=[alt.SortField("series", "descending")],
+            )
+            .mark_rect()
+            .encode(
+                x=alt.X("low:Q", title=self.x_title, scale=scale).axis(grid=False, tickCount=6),
+                x2="high:Q",
+                y=alt.Y("bottom:Q", title="Texts"),
+                y2="top:Q",
+                color=alt.Color("series:N", scale=colours, title=None),
+                tooltip=["series:N", "low:Q", "high:Q", alt.Tooltip("value:Q", title="texts")],
+            )
+            .properties(width=340, height=220)
+        )
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """Differences about a line at 0. Rows have name, series, value, low and high."""
+
+    x_title: str
+    names: Sequence[str]
+    series: Sequence[str]
+
+    def views(self) -> list[View]:
+        return [View()]
+
+    def draw(self, data: Any, view: View) -> Any:
+        colour, shape = _by_series("series", self.series, self.series)
+        base = alt.Chart(data).encode(
+            y=alt.Y("name:N", title=None, sort=list(self.names)),
+            yOffset=alt.YOffset("series:N", sort=list(self.series)),
+            color=colour,
+        )
+        bars = base.mark_rule(strokeWidth=1.8).encode(
+            x=alt.X("low:Q", title=self.x_title).axis(tickCount=6), x2="high:Q"
+        )
+        points = base.mark_point(filled=True, size=45, opacity=1).encode(
+            x="value:Q", shape=shape, tooltip=["name:N", "series:N", "value:Q", "low:Q", "high:Q"]
+        )
+        zero = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(0))
+        height = len(self.names) * (14 + 9 * len(self.series))
+        return alt.layer(zero, bars, points).properties(width=340, height=height)
+
+
+Chart = Lines | Scatter | Training | Histogram | Intervals
+
+
 def _by_series(field: str, series: Sequence[str], palette: Sequence[str]) -> tuple[Any, Any]:
     def scale(choices: Sequence[str]) -> alt.Scale:
         chosen = [choices[palette.index(name) % len(choices)] for name in series]

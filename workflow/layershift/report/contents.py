@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from layershift.report import adaptation, listings, panels, paper
+from layershift.report import adaptation, listings, panels, paper, selection
 from layershift.report.claims import CLAIMS
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing
@@ -63,6 +63,7 @@ def sections(
             "come from other labelling habits or a harder test set.",
             list(_probes(evidence)),
         ),
+        Section("Selection", "selection", "", list(_selections(evidence))),
         Section("Adaptation", "adaptation", "", list(_adaptations(evidence))),
         Section(
             "Claims",
@@ -135,13 +136,29 @@ def _probes(evidence: Evidence) -> Iterator[Block]:
         )
 
 
+def _selections(evidence: Evidence) -> Iterator[Block]:
+    if evidence.study.compare_scorers:
+        charts, table = list(selection.recovery_panels(evidence)), selection.recovery(evidence)
+        yield Block("The scorers compared", "recovery", panels=charts, listings=[table])
+    for own in evidence.study.active_selections:
+        yield Block(
+            own.name,
+            f"selection-{own.name}",
+            panels=[selection.scores_panel(evidence, own)],
+            listings=[selection.ends(evidence, own), selection.origins(evidence, own)],
+        )
+
+
 def _adaptations(evidence: Evidence) -> Iterator[Block]:
+    if comparisons := list(adaptation.difference_panels(evidence)):
+        yield Block("Against the baseline", "differences", panels=comparisons)
+    tables = (adaptation.scores, adaptation.class_scores, adaptation.weak_model, adaptation.data)
     for own in evidence.study.active_adaptations:
         yield Block(
             f"{own.name}, from {own.base}",
             f"adaptation-{own.name}",
             panels=[adaptation.training_panel(evidence, own)],
-            listings=[adaptation.scores(evidence, own), adaptation.data(evidence, own)],
+            listings=[table(evidence, own) for table in tables],
         )
 
 

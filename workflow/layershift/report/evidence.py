@@ -21,6 +21,7 @@ class Evidence:
     counts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     revisions: Mapping[str, str] = field(default_factory=dict)
     corpora: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    selections: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def rows(self, table: str, **keys: Any) -> pd.DataFrame:
         """The rows of a table that have these keys. A table that the study lacks has none."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from layershift.report import adaptation
+from layershift.report import adaptation, selection
 from layershift.report.certainty import TOO_SMALL, can_tell, exceeds, is_noise
 from layershift.report.claim_rules import rises_with_depth
 from layershift.report.evidence import Evidence
@@ -31,7 +31,8 @@ def find(evidence: Evidence) -> list[Finding]:
             *_truncation_warning(evidence),
             *_overlap_warning(evidence),
         ]
-    return [*findings, *probe_findings(evidence), *adaptation.findings(evidence)]
+    later = (probe_findings, selection.findings, adaptation.findings)
+    return findings + [finding for part in later for finding in part(evidence)]
 
 
 class _Lead:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from layershift.report.charts import Lines, Scatter, Training
+from layershift.report.charts import Chart, Lines, Scatter
 from layershift.report.evidence import Evidence
 from layershift.report.wording import MEASURES, METRICS
 from layershift.study import Probe
@@ -31,7 +31,7 @@ class Panel:
     name: str
     title: str
     note: str
-    chart: Lines | Scatter | Training
+    chart: Chart
     rows: pd.DataFrame
     tags: Mapping[str, str] = field(default_factory=dict)
 

@@ -26,9 +26,19 @@ METRICS = {
     "macro_f1": "macro F1",
     "positive_f1": "F1 of coreferent pairs",
     "bleu": "BLEU",
+    "auroc": "AUROC",
     "selectivity": "selectivity",
     "compression": "compression of the online code",
     "mix_weight": "weight in the learned mix",
+}
+# What each scorer's score is.
+SCORERS = {
+    "perplexity": "Perplexity under the target (lower is better)",
+    "moore_lewis": "Cross-entropy difference (lower is better)",
+    "classifier": "Log-odds of the target",
+    "embedding": "Cosine to the target's mean",
+    "embedding_classifier": "Log-odds of the target",
+    "random": "Random number",
 }
 
 

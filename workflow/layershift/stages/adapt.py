@@ -13,6 +13,7 @@ import torch
 from layershift.adaptation.learner import Learner
 from layershift.adaptation.loop import Validation, train
 from layershift.adaptation.processes import run_together
+from layershift.adaptation.self_training import self_train
 from layershift.encoding.loading import pick_device
 from layershift.errors import InputError
 from layershift.fingerprints import file_hash
@@ -67,8 +68,14 @@ def _train(
     checkpoint: Path,
     tell: Callable[[Validation], None] = print,
 ) -> tuple[Learner, list[Validation]]:
-    learner = untrained_learner(settings, pin, data)
-    return learner, train(learner, pick_device(settings["device"]), checkpoint, tell)
+    def untrained(seed: int) -> Learner:
+        return untrained_learner({**settings, "seed": seed}, pin, data)
+
+    adaptation, device = Adaptation(**settings["adaptation"]), pick_device(settings["device"])
+    if adaptation.self_training:
+        return self_train(adaptation, untrained, settings["seed"], device, checkpoint, tell)
+    learner = untrained(settings["seed"])
+    return learner, train(learner, device, checkpoint, tell)
 
 
 def _set_aside(folder: Path, job: Job) -> None:

@@ -17,7 +17,7 @@ def run(job: Job) -> None:
         job.settings | {"objective": key[0], "dataset": key[1]} | row
         for key in own
         if key in baseline
-        for row in differences(key[2], own[key], baseline[key], job.settings["seed"])
+        for row in differences(key[2], own[key], baseline[key], job.settings["seed"], key[4:])
     ]
     if unmatched := [f"{key[0]} on {key[1]}" for key in own if key not in baseline]:
         job.say(f"the baseline has no such examples, so not compared: {', '.join(unmatched)}")
@@ -33,5 +33,7 @@ def _by_dataset(paths: list[Path]) -> dict[tuple[str, ...], list[np.ndarray]]:
     runs = defaultdict(list)
     for entry in (entry for path in paths for entry in read_json(path)):
         key = tuple(entry[name] for name in ("objective", "dataset", "family", "examples"))
+        # Outcomes number the classes, so they compare only under the same labels.
+        key += tuple(entry["labels"]) * (entry["family"] == "classes")
         runs[key].append(np.array(entry["rows"]))
     return runs

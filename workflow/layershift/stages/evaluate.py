@@ -9,7 +9,7 @@ import numpy as np
 
 from layershift.adaptation.evaluation import generalisation, outcomes
 from layershift.adaptation.learner import Learner
-from layershift.adaptation.metrics import FAMILIES
+from layershift.adaptation.metrics import Scores, scoring
 from layershift.encoding.loading import pick_device
 from layershift.stages.job import Job, read_json, write_json
 from layershift.stages.learner import untrained_learner
@@ -33,10 +33,15 @@ def run(job: Job) -> None:
         keys | dict(stage=stage, objective=objective, dataset=dataset, metric=metric, value=value)
         for stage in found
         for (objective, dataset), table in found[stage].items()
-        for metric, value in FAMILIES[learner.tasks[objective].scores](table).items()
+        for metric, value in _scores(learner, objective, table).items()
     ]
     measures = generalisation(learner).items()
     rows += [keys | dict(stage="after", metric=metric, value=value) for metric, value in measures]
+    log = read_json(job.input("trained"))["log"]
+    rows += [
+        keys | dict(stage="after", dataset="unlabelled", metric=f"labelled:{label}", value=count)
+        for label, count in log[-1].get("pseudo_labels", {}).items()
+    ]
     write_table(job.output("adaptation"), rows)
     write_json(
         job.output("outcomes"),
@@ -45,6 +50,7 @@ def run(job: Job) -> None:
                 "objective": objective,
                 "dataset": dataset,
                 "family": learner.tasks[objective].scores,
+                "labels": learner.tasks[objective].labels,
                 "examples": _digest(learner.examples(objective, dataset)),
                 "rows": table.tolist(),
             }
@@ -53,10 +59,15 @@ def run(job: Job) -> None:
     )
     curves = (
         keys | dict(objective=name, step=entry["step"], batches=entry["batches"][name], loss=loss)
-        for entry in read_json(job.input("trained"))["log"]
+        for entry in log
         for name, loss in entry["losses"].items()
     )
     write_table(job.output("training"), curves)
+
+
+def _scores(learner: Learner, objective: str, table: np.ndarray) -> Scores:
+    task = learner.tasks[objective]
+    return scoring(task.scores, task.labels, table)(table)
 
 
 def _datasets(learner: Learner) -> Iterator[tuple[str, str]]:

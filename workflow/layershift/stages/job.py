@@ -11,6 +11,8 @@ from layershift.errors import InputError
 from layershift.outcome import PROGRESS_MARK
 
 _SECONDS_BETWEEN_UPDATES = 5
+# JSON leaves these three as they are, but str.splitlines and some editors end a line at them.
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 @dataclass
@@ -57,11 +59,12 @@ def read_rows(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def write_rows(path: Path, rows: Iterable[dict[str, Any]]) -> None:
-    # JSON leaves these three as they are, but str.splitlines and some editors end a line at them.
-    line_ends = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
     with path.open("w", encoding="utf-8", newline="\n") as stream:
-        for row in rows:
-            stream.write(json.dumps(row, ensure_ascii=False).translate(line_ends) + "\n")
+        stream.writelines(map(json_line, rows))
+
+
+def json_line(row: dict[str, Any]) -> str:
+    return json.dumps(row, ensure_ascii=False).translate(_LINE_ENDS) + "\n"
 
 
 def _parse(path: Path, content: bytes) -> Any:

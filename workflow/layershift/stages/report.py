@@ -48,4 +48,5 @@ def _gather(job: Job) -> Evidence:
         },
         revisions={path.stem: read_json(path)["revision"] for path in job.inputs["pins"]},
         corpora={entry["name"]: entry for entry in job.settings["corpora"]},
+        selections={p.name.split(".")[0]: read_json(p) for p in job.inputs["selections"]},
     )

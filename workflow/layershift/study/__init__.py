@@ -1,13 +1,15 @@
 """The typed config of a study. Every cluster job imports this, so it stays light."""
 
-from layershift.study.adaptations import Adaptation, Objective, Regulariser, TrainingSource
+from layershift.study.adaptations import Adaptation, Objective, Regulariser, SelfTraining
 from layershift.study.probes import Probe, SpanTask, Training
 from layershift.study.section import MeasureName, Section
-from layershift.study.sources import ReadOptions, Source
+from layershift.study.selections import DEFAULT_SCORER, ScorerName, Selection
+from layershift.study.sources import ReadOptions, Source, TrainingSource
 from layershift.study.whole import DEFAULT_MEASURES, Model, Sample, Study
 
 __all__ = [
     "DEFAULT_MEASURES",
+    "DEFAULT_SCORER",
     "Adaptation",
     "MeasureName",
     "Model",
@@ -16,7 +18,10 @@ __all__ = [
     "ReadOptions",
     "Regulariser",
     "Sample",
+    "ScorerName",
     "Section",
+    "Selection",
+    "SelfTraining",
     "Source",
     "SpanTask",
     "Study",

@@ -23,20 +23,7 @@ from layershift.study.section import (
     Share,
     check_distinct,
 )
-from layershift.study.sources import Source
-
-
-class TrainingSource(Source):
-    """A source that may also be a domain's texts outside its measured sample."""
-
-    domain: Name | None = None
-    random_texts: PositiveInt | None = None
-
-    @model_validator(mode="after")
-    def _has_one_origin(self) -> Self:
-        if sum(map(bool, (self.corpus, self.files, self.domain))) != 1:
-            raise ValueError("give one of `corpus`, `files` and `domain`.")
-        return self
+from layershift.study.sources import TrainingSource
 
 
 class TestSource(TrainingSource):
@@ -47,6 +34,33 @@ class Soft(Section):
     weight: Share = 0.5
     matching: Literal["best_match", "wasserstein"] = "best_match"
     embeddings: str = "own"
+
+
+class SelfTraining(Section):
+    method: Literal["confidence", "tri_training"] = "confidence"
+    unlabelled: TrainingSource
+    rounds: PositiveInt = 1
+    threshold: Share = 0.9
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.method != "confidence" and "threshold" in self.model_fields_set:
+            raise ValueError("tri_training goes by agreement. Remove `threshold`.")
+        return self
+
+
+class Debias(Section):
+    method: Literal["product_of_experts", "reweighting"]
+    reads: Literal["text", "pair", "both"] = "both"
+
+
+_KIND_OF_KEY = {
+    "task": "tag",
+    "soft": "seq2seq",
+    "generator": "rtd",
+    "self_training": "classify",
+    "debias": "classify",
+}
 
 
 class Objective(Section):
@@ -60,6 +74,8 @@ class Objective(Section):
     prefix: str = ""
     soft: Soft | None = None
     generator: str | None = None
+    self_training: SelfTraining | None = None
+    debias: Debias | None = None
 
     @property
     def title(self) -> str:
@@ -72,9 +88,18 @@ class Objective(Section):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         check_distinct(["train", "dev", *(test.name for test in self.test)], "datasets")
-        for key, kind in {"task": "tag", "soft": "seq2seq", "generator": "rtd"}.items():
+        for key, kind in _KIND_OF_KEY.items():
             if key in self.model_fields_set and self.kind != kind:
                 raise ValueError(f"`{key}` is for objectives of the kind {kind}. Remove it here.")
+        if self.self_training and self.debias:
+            raise ValueError(
+                "the weak model knows only the labelled texts. "
+                "Choose one of `self_training` and `debias`."
+            )
+        if any(test.selection for test in self.test):
+            raise ValueError("a selection cannot be a test set. Name its file under `files`.")
+        if self.kind == "tag" and any(s and s.selection for s in (self.train, self.dev)):
+            raise ValueError("a selection holds no annotated words. Give `corpus` or `files`.")
         return self
 
 
@@ -117,7 +142,19 @@ class Adaptation(Section):
     @property
     def sources(self) -> list[TrainingSource]:
         own = [s for o in self.objectives for s in (o.train, o.dev, *o.test)]
-        return [source for source in (*own, self.target) if source]
+        return [source for source in (*own, self.target, self.unlabelled) if source]
+
+    @property
+    def selections(self) -> list[str]:
+        return list(dict.fromkeys(s.selection for s in self.sources if s.selection))
+
+    @property
+    def self_training(self) -> SelfTraining | None:
+        return next((o.self_training for o in self.objectives if o.self_training), None)
+
+    @property
+    def unlabelled(self) -> TrainingSource | None:
+        return self.self_training.unlabelled if self.self_training else None
 
     @property
     def target(self) -> TrainingSource | None:
@@ -130,6 +167,17 @@ class Adaptation(Section):
             raise ValueError("batch_size must give each process the same two texts or more.")
         if self.schedule == "sequential" and self.steps < len(self.objectives):
             raise ValueError("there are fewer steps than objectives. Raise `steps`.")
+        if sum(bool(o.self_training) for o in self.objectives) > 1:
+            raise ValueError("only one objective can have `self_training`. Remove the others.")
+        if self.self_training and self.steps <= self.self_training.rounds:
+            raise ValueError("self-training needs more steps than rounds. Raise `steps`.")
+        if self.self_training and self.schedule == "sequential" and self.objectives[1:]:
+            raise ValueError(
+                "in sequence, the classifier might label before it has learnt. "
+                "Use `schedule: striped`, or two adaptations."
+            )
+        if any(s.weighted and s not in [o.train for o in self.objectives] for s in self.sources):
+            raise ValueError("only `train` can be `weighted`. Remove that key elsewhere.")
         needs_classes = self.regulariser and self.regulariser.measure == "consistency"
         if needs_classes and not any(o.kind == "classify" for o in self.objectives):
             raise ValueError("consistency compares predicted classes. Add a classify objective.")

@@ -49,6 +49,7 @@ class ReadOptions(Section):
     tweets: bool = False
     retweets: bool = False
     placeholders: bool = True
+    bare: bool = False
     language: str | None = None
 
 
@@ -68,3 +69,23 @@ class Source(ReadOptions):
 
 class NamedSource(Source):
     name: Name
+
+
+class TrainingSource(Source):
+    """A source that may also be a domain's texts outside its measured sample, or a selection."""
+
+    domain: Name | None = None
+    selection: Name | None = None
+    weighted: bool = False
+    random_texts: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if sum(map(bool, (self.corpus, self.files, self.domain, self.selection))) != 1:
+            raise ValueError("give one of `corpus`, `files`, `domain` and `selection`.")
+        if self.weighted and not self.selection:
+            raise ValueError("weights come from a `selection`. Name one, or remove `weighted`.")
+        unread = self.model_fields_set & set(Source.model_fields) - {"labels", "max_texts"}
+        if self.selection and unread:
+            raise ValueError(f"a selection is already read. Move `{min(unread)}` to its `pool`.")
+        return self

@@ -1,6 +1,7 @@
 """A study, and the checks that span its parts."""
 
-from typing import Annotated, Self
+from collections.abc import Iterable
+from typing import Annotated, Any, Self
 
 from pydantic import (
     Field,
@@ -25,6 +26,7 @@ from layershift.study.section import (
     Seed,
     check_distinct,
 )
+from layershift.study.selections import Selection
 from layershift.study.sources import NamedSource
 
 DEFAULT_MEASURES: tuple[MeasureName, ...] = (
@@ -81,6 +83,8 @@ class Study(Section):
     measures: Annotated[list[MeasureName], OneOrMore, Distinct, NotEmpty] = list(DEFAULT_MEASURES)
     permutations: NonNegativeInt = 199
     probes: list[Probe] = []
+    selections: list[Selection] = []
+    compare_scorers: bool = False
     adaptations: list[Adaptation] = []
     report: Report = Report()
     results_dir: Annotated[str, NotEmpty] = "results"
@@ -100,10 +104,11 @@ class Study(Section):
 
     @property
     def skipped(self) -> set[str]:
-        """`skip_models`, and whatever would be trained from them."""
+        """`skip_models`, and whatever would be trained from them or on what they select."""
         skipped = set(self.skip_models)
         for adaptation in self.adaptations:
-            skipped |= {adaptation.name} if adaptation.base in skipped else set()
+            if not skipped.isdisjoint(self._needs(adaptation)):
+                skipped.add(adaptation.name)
         return skipped
 
     @property
@@ -114,21 +119,56 @@ class Study(Section):
     def active_adaptations(self) -> list[Adaptation]:
         return [own for own in self.adaptations if own.name not in self.skipped]
 
+    @property
+    def active_selections(self) -> list[Selection]:
+        return [own for own in self.selections if self.model_of(own) not in self.skipped]
+
+    def model_of(self, selection: Selection) -> str:
+        """The name of the model that a selection reads its texts with, if it needs one."""
+        return (selection.model or self.models[0].name) if selection.reads_vectors else ""
+
+    def encoder_options(self, model: Model) -> dict[str, Any]:
+        return {
+            **model.model_dump(include={"max_length", "prefix", "random_weights"}),
+            **self.embed.model_dump(include={"precision", "device"}),
+            "seed": self.seed if model.random_weights else 0,
+        }
+
+    def _needs(self, adaptation: Adaptation) -> list[str]:
+        """The models that must be there before an adaptation can be trained."""
+        used = [own for own in self.selections if own.name in adaptation.selections]
+        return [adaptation.base, *filter(None, map(self.model_of, used))]
+
     def models_of(self, probe: Probe) -> list[str]:
         """The names of the active models that a probe runs on."""
         return [m.name for m in self.active_models if not probe.models or m.name in probe.models]
 
     @model_validator(mode="after")
-    def _adaptations_agree(self) -> Self:
+    def _training_agrees(self) -> Self:
+        check_distinct([own.name for own in self.selections], "selections")
+        given, others = [m.name for m in self.models], [own.name for own in self.adaptations]
         bases = [model.name for model in self.models if not model.random_weights]
-        others, domains = [a.name for a in self.adaptations], [d.name for d in self.domains]
-        for own in self.adaptations:
-            wanted = [("base", own.base, bases), ("baseline", own.baseline, others)]
-            wanted += [("domain", source.domain, domains) for source in own.sources]
-            for key, name, valid in wanted:
-                if name is not None and name not in valid:
-                    raise ValueError(f"{own.name} has the {key} {name!r}. {suggest(name, valid)}")
-            bases.append(own.name)
+        domains, selections = [d.name for d in self.domains], {s.name: s for s in self.selections}
+        for chosen in self.selections:
+            _check_known(chosen.name, "model", [chosen.model], given + others)
+            _check_known(chosen.name, "domain", [s.domain for s in chosen.sources], domains)
+        for index, own in enumerate(self.adaptations):
+            _check_known(own.name, "base", [own.base], bases + others[:index])
+            _check_known(own.name, "baseline", [own.baseline], others)
+            _check_known(own.name, "domain", [source.domain for source in own.sources], domains)
+            _check_known(own.name, "selection", own.selections, list(selections))
+            if late := set(self._needs(own)) & set(others[index:]):
+                raise ValueError(
+                    f"{own.name} trains on what {min(late)} selects. List that model before it."
+                )
+            for source in own.sources:
+                if source.weighted and not selections[str(source.selection)].gives_weights:
+                    raise ValueError(
+                        f"{own.name} wants weights, which are a domain classifier's odds. Give "
+                        f"{source.selection} the scorer `classifier` or `embedding_classifier`."
+                    )
+        if self.compare_scorers and (not self.domains or self.sample.splits < 2):
+            raise ValueError("compare_scorers needs `domains`, and two splits or more of each.")
         return self
 
     @model_validator(mode="after")
@@ -153,3 +193,9 @@ class Study(Section):
         if len(self.domains) == 1:
             raise ValueError("domains has only the reference. Add a domain to compare with it.")
         return self
+
+
+def _check_known(owner: str, key: str, names: Iterable[str | None], valid: list[str]) -> None:
+    for name in filter(None, names):
+        if name not in valid:
+            raise ValueError(f"{owner} has the {key} {name!r}. {suggest(name, valid)}")

@@ -1,7 +1,7 @@
 """What all objectives share: the body, tokenising, and cross-entropy over a batch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -78,10 +78,16 @@ class Body:
 
 @dataclass(frozen=True)
 class Batch:
-    """`labels` is [texts, positions], with IGNORED where nothing is to be predicted."""
+    """`labels` is [texts, positions], with IGNORED where nothing is to be predicted.
+
+    `weights` [texts] multiply the losses, and `offsets` [texts, classes] are added to the logits.
+    """
 
     inputs: dict[str, Tensor]
     labels: Tensor
+    weights: Tensor | float = 1.0
+    offsets: Tensor | float = 0.0
+    smoothing: float = 0.0
 
 
 class Pass(NamedTuple):
@@ -122,28 +128,39 @@ class Task(nn.Module):
         return [self.settings.prefix + example["text"] for example in examples]
 
     def forward(self, examples: Examples) -> Pass:
-        return self.cross_entropy(self.batch(examples))
+        return self.cross_entropy(self.training_batch(examples))
 
-    def cross_entropy(self, batch: Batch, smooth: bool = True) -> Pass:
-        output, losses = self._losses(batch, smooth * self.settings.label_smoothing)
+    def training_batch(self, examples: Examples) -> Batch:
+        """With all that only training sees. Validation and tests go by plain cross-entropy."""
+        weights = torch.tensor([example.get("weight", 1.0) for example in examples])
+        smoothing = self.settings.label_smoothing
+        return replace(
+            self.batch(examples), weights=weights.to(self.model.device), smoothing=smoothing
+        )
+
+    def cross_entropy(self, batch: Batch) -> Pass:
+        output, losses = self._losses(batch)
         states = output.get("encoder_hidden_states") or output.hidden_states
-        loss = losses.sum() / (batch.labels != IGNORED).sum().clamp(min=1)
+        loss = (batch.weights * losses.T).sum() / (batch.labels != IGNORED).sum().clamp(min=1)
         return Pass(loss, states, batch.inputs["attention_mask"])
 
     def summed_losses(self, batch: Batch) -> np.ndarray:
         """[texts, 2]: each text's plain cross-entropy, and over how many predictions."""
-        _, losses = self._losses(batch, 0.0)
+        _, losses = self._losses(batch)
         return torch.stack([losses.sum(1), (batch.labels != IGNORED).sum(1)], dim=1).cpu().numpy()
 
     def outcomes(self, examples: Examples) -> np.ndarray:
         """A row per example, from which `metrics` computes the scores of any resample."""
         return self.summed_losses(self.batch(examples))
 
-    def _losses(self, batch: Batch, smoothing: float) -> tuple[Any, Tensor]:
+    def _losses(self, batch: Batch) -> tuple[Any, Tensor]:
         """The model's output, and the loss at each of [texts, positions]."""
         scored = batch.labels != IGNORED
         output, logits = scored_pass(self.model, batch.inputs, scored)
         losses = functional.cross_entropy(
-            logits.float(), batch.labels[scored], reduction="none", label_smoothing=smoothing
+            logits.float() + batch.offsets,
+            batch.labels[scored],
+            reduction="none",
+            label_smoothing=batch.smoothing,
         )
         return output, losses.new_zeros(scored.shape).masked_scatter(scored, losses)

@@ -47,7 +47,7 @@ class SequenceToSequence(_Generating):
         return self.teacher_forced(self.body.encode(self.texts(examples)), targets)
 
     def forward(self, examples: Examples) -> Pass:
-        batch, soft = self.batch(examples), self.settings.soft
+        batch, soft = self.training_batch(examples), self.settings.soft
         plain = self.cross_entropy(batch)
         if soft is None or not soft.weight:
             return plain
@@ -71,7 +71,7 @@ class SequenceToSequence(_Generating):
                 )
                 for text, kept, gold in zip(logits, is_written, batch.labels, strict=True)
             ]
-        return torch.stack(losses).mean()
+        return (batch.weights * torch.stack(losses)).mean()
 
     def outcomes(self, examples: Examples) -> np.ndarray:
         """The loss's two sums, then the counts of BLEU and of chrF."""

@@ -1,6 +1,7 @@
 """Classifying texts, pairs of texts, and words."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -36,11 +37,23 @@ class Classification(Task):
         gold = [[self.labels.index(example["label"])] for example in examples]
         return Batch(self.encode(examples), torch.tensor(gold, device=self.model.device))
 
+    def training_batch(self, examples: Examples) -> Batch:
+        batch, debias = super().training_batch(examples), self.settings.debias
+        if debias is None:
+            return batch
+        weak = torch.tensor([example["weak"] for example in examples], device=self.model.device)
+        if debias.method == "product_of_experts":
+            return replace(batch, offsets=weak)
+        hardness = (1 - weak.gather(1, batch.labels).squeeze(1).exp()).clamp(min=1e-6)
+        return replace(batch, weights=batch.weights * hardness / hardness.mean())
+
+    def probabilities(self, examples: Examples) -> np.ndarray:
+        return self.model(**self.encode(examples)).logits.cpu().double().softmax(-1).numpy()
+
     def outcomes(self, examples: Examples) -> np.ndarray:
         """The gold class, then each class's probability."""
-        batch = self.batch(examples)
-        probabilities = self.model(**batch.inputs).logits.double().softmax(-1)
-        return torch.cat([batch.labels, probabilities], dim=1).cpu().numpy()
+        gold = [self.labels.index(example["label"]) for example in examples]
+        return np.c_[gold, self.probabilities(examples)]
 
 
 class Tagging(Task):

@@ -1,0 +1,24 @@
+"""Made-up examples for training, and a look at the weights."""
+
+import random
+
+import torch
+
+import tiny
+
+CPU = torch.device("cpu")
+SOURCE = {"files": "unread"}
+
+
+def examples(count, seed, kind):
+    rng, found = random.Random(seed), []
+    for number in range(count):
+        domain = ["garden", "clinic"][number % 2]
+        words, tags = zip(*tiny.tagged(domain, rng), strict=True)
+        label = words[-1] if kind == "seq2seq" else domain
+        found.append({"text": " ".join(words), "label": label, "words": words, "tags": tags})
+    return found
+
+
+def weights(learner):
+    return torch.cat([parameter.detach().flatten() for parameter in learner.parameters()])

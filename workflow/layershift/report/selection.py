@@ -1,0 +1,134 @@
+"""What the report says of selections, and of how well the scorers find each domain."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from layershift.report.charts import Histogram, Lines
+from layershift.report.evidence import Evidence
+from layershift.report.listings import Listing, listing
+from layershift.report.panels import Panel
+from layershift.report.wording import SCORERS, Finding
+from layershift.study import Selection
+
+_LONGEST_TEXT = 400
+_MOST_ORIGINS = 30
+
+
+def scores_panel(evidence: Evidence, selection: Selection) -> Panel:
+    bins = evidence.rows("selection_scores", selection=selection.name)
+    sides = {"selected": bins["selected"], "left out": bins["pool"] - bins["selected"]}
+    rows = pd.concat(bins[["low", "high"]].assign(series=k, value=v) for k, v in sides.items())
+    layer = evidence.selections[selection.name]["layer"]
+    read = "" if layer is None else f", layer {layer} of {evidence.study.model_of(selection)}"
+    return Panel(
+        f"selection-{selection.name}",
+        f"{selection.name}: {selection.scorer}{read}",
+        "The outermost bars take in the tails.",
+        Histogram(SCORERS[selection.scorer], list(sides), selection.scorer == "perplexity"),
+        rows,
+    )
+
+
+def ends(evidence: Evidence, selection: Selection) -> Listing:
+    summary = evidence.selections[selection.name]
+    return listing(
+        "Both ends of the ranking.",
+        (
+            {
+                "": end,
+                "Score": f"{row['score']:.3g}",
+                "Text": row["text"][:_LONGEST_TEXT] + "…" * (len(row["text"]) > _LONGEST_TEXT),
+                "Source": row["source"],
+            }
+            for end in ("best", "worst")
+            for row in summary[end]
+            if evidence.study.report.show_texts
+        ),
+    )
+
+
+def origins(evidence: Evidence, selection: Selection) -> Listing:
+    rows = evidence.rows("selection_origins", selection=selection.name)
+    dropped = evidence.selections[selection.name]["dropped"]
+    reasons = ", ".join(f"{count:,} {why.replace('_', ' ')}" for why, count in dropped.items())
+    return listing(
+        f"Where the texts come from{', the largest parts' * (len(rows) > _MOST_ORIGINS)}. "
+        f"Dropped on reading: {reasons or 'none'}.",
+        (
+            {"File": row.file}
+            | ({"Label": row.label} if rows["label"].any() else {})
+            | {"In the pool": f"{row.pool:,}", "Selected": f"{row.selected:,}"}
+            | {"Share selected": f"{row.selected / row.pool:.0%}"}
+            for row in rows.nlargest(_MOST_ORIGINS, "pool").sort_index().itertuples()
+        ),
+    )
+
+
+def recovery_panels(evidence: Evidence) -> Iterator[Panel]:
+    trials = evidence.rows("recovery").query("model != ''")
+    for (model, pooling), own in trials.groupby(["model", "pooling"], sort=False):
+        precision = own.groupby(["scorer", "layer"], sort=False)["precision"]
+        rows = precision.agg(value="mean", low="min", high="max").reset_index()
+        names = list(rows["scorer"].unique())
+        yield Panel(
+            f"recovery-{model}-{pooling}",
+            f"Finding a hidden domain with {model} ({pooling})",
+            "The mean over domains. Band: from the worst domain to the best.",
+            Lines("Precision", names, names, from_zero=False, allows_log=False),
+            rows.rename(columns={"scorer": "series"}).assign(
+                depth=rows["layer"] / rows["layer"].max()
+            ),
+        )
+
+
+def _precisions(evidence: Evidence) -> pd.DataFrame:
+    """[ways to score, domains], the best way first."""
+    trials = evidence.rows("recovery")
+    ways = [
+        row.scorer
+        + (f", layer {row.layer:.0f} of {row.model} ({row.pooling})" if row.model else "")
+        for row in trials.itertuples()
+    ]
+    table = trials.assign(way=ways).pivot(index="way", columns="domain", values="precision")
+    return table.loc[table.mean(axis=1).sort_values(ascending=False).index, evidence.domains]
+
+
+def recovery(evidence: Evidence) -> Listing:
+    sample = evidence.study.sample
+    hidden = sample.size * (sample.splits - 1)
+    return listing(
+        f"Precision at {hidden:,}. Each domain's first {sample.size:,} texts are its target, and "
+        f"its other {hidden:,} are mixed with those of the other domains.",
+        (
+            {"Scorer": way, "Mean": f"{row.mean():.3f}"} | {d: f"{v:.3f}" for d, v in row.items()}
+            for way, row in _precisions(evidence).iterrows()
+        ),
+    )
+
+
+def findings(evidence: Evidence) -> Iterator[Finding]:
+    if evidence.study.compare_scorers:
+        means = _precisions(evidence).mean(axis=1)
+        on_words = means[[", layer" not in way for way in means.index]]
+        yield Finding(
+            "Which scorer finds a domain in a mixed pool?",
+            f"The best on this sample is {means.index[0]}, with a mean precision of "
+            f"{means.iloc[0]:.2f}. Without a model, {on_words.index[0]} has "
+            f"{on_words.iloc[0]:.2f}; chance is {1 / len(evidence.domains):.2f}.",
+            "recovery",
+        )
+    for selection in evidence.study.active_selections:
+        rows = evidence.rows("selection_origins", selection=selection.name)
+        text = f"{rows['selected'].sum():,} of {rows['pool'].sum():,} texts, by {selection.scorer}."
+        for column, words in (("file", "are from"), ("label", "have the label")):
+            shares = (
+                rows.groupby(column)[["pool", "selected"]].sum() / rows[["pool", "selected"]].sum()
+            )
+            if len(shares) > 1:
+                name = (shares["selected"] - shares["pool"]).idxmax()
+                pool, selected = shares.loc[name]
+                text += (
+                    f" {selected:.0%} {words} {name or '(none)'}, against {pool:.0%} of the pool."
+                )
+        yield Finding(f"What did {selection.name} select?", text, f"selection-{selection.name}")
