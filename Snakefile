@@ -2,14 +2,13 @@
 # annotated corpora -> words -> states -> probe ---------------------^
 # corpora -> select -> training_data -> adapt -> evaluate, and the model enters embed like any other
 
-import atexit
-
 from snakemake.utils import min_version
 
 min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/resources.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/embedding.smk"
 include: "workflow/rules/measures.smk"

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=resources/study.schema.json
 # The quick start: two models, three kinds of text, and three small probes.
 # Every key is described in docs/configuration.md.
 study: quickstart  # results go to results/quickstart/

@@ -2,6 +2,7 @@ import csv
 import os
 
 import h5py
+import numpy as np
 import pytest
 
 from layershift import InputError, fingerprints, store
@@ -42,3 +43,21 @@ def test_a_remembered_hash_does_not_survive_an_edit_that_keeps_the_date(write, m
     write("other.txt", "two").replace(path)
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     assert fingerprints.file_hash(path) != before
+
+
+def test_a_changed_byte_is_blamed_on_its_own_file_among_several_open_ones(tmp_path):
+    paths = [tmp_path / f"{name}.h5" for name in ("hurt", "fine")]
+    for path in paths:
+        with store.create(path, {}) as file:
+            store.add_layers(file, "cls", (2, 300, 8), "text")[:] = 1.5
+    content = bytearray(paths[0].read_bytes())
+    content[content.index(np.float32(1.5).tobytes() * 9)] ^= 1
+    paths[0].write_bytes(content)
+    with (
+        pytest.raises(InputError, match=r"hurt\.h5.*delete it"),
+        store.read(paths[0]) as hurt,
+        store.read(paths[1]),
+    ):
+        hurt["cls"][0]
+    with pytest.raises(KeyError), store.read(paths[1]) as fine:
+        fine["mean"]

@@ -1,20 +1,26 @@
 import doctest
 import importlib
+import json
 import pkgutil
+import re
 import subprocess
 import sys
 from typing import get_args
 
+import jsonschema
 import pytest
+import yaml
 
 import layershift
 from layershift import InputError
 from layershift.locations import workflow_root
 from layershift.measures.divergences import MEASURES
 from layershift.plan import Plan
+from layershift.plan.costs import Costs
 from layershift.plan.datasets import dataset_of
 from layershift.report import wording
 from layershift.study import MeasureName, Source
+from layershift.study.schema import schema_text
 from layershift.study_file import load_study, read_config
 
 MODELS = [{"name": "bert", "id": "some/bert"}]
@@ -38,6 +44,8 @@ def study(**changes):
         ({"sample": {"sise": 3}}, "sample: unknown key 'sise'. Did you mean 'size'?"),
         ({"measures": ["corall"]}, "Did you mean 'coral'?"),
         ({"study": "../up"}, "cannot be a name"),
+        ({"study": "a" * 101}, "cannot be a name"),
+        ({"sample": {"size": 25_001}}, "less than or equal to 25000"),
         ({"study": "nan"}, "cannot be a name"),
         ({"models": MODELS * 2}, "'bert' is in the models 2 times"),
         ({"models": [{"name": "bert"}]}, "models[0].id: this key is required"),
@@ -149,3 +157,57 @@ def test_the_examples_in_docstrings_hold():
     results = [doctest.testmod(importlib.import_module(module.name)) for module in modules]
     assert sum(r.attempted for r in results) > 0
     assert sum(r.failed for r in results) == 0
+
+
+def test_the_schema_is_current_and_agrees_with_the_config():
+    root = workflow_root()
+    assert (root / "resources/study.schema.json").read_text() == schema_text()
+    validator = jsonschema.Draft202012Validator(json.loads(schema_text()))
+    for path in (
+        root / "config.yaml",
+        root / "resources/new-study.yaml",
+        *root.glob("resources/studies/*.yaml"),
+    ):
+        validator.validate(read_config(path))
+    valid = {
+        "study": "s",
+        "models": MODELS,
+        "domains": [{"name": "a", "files": "x", "where": {"n": 1}}],
+    }
+    assert validator.is_valid(valid)
+    for wrong in (
+        {"sampel": {}},
+        {"study": "Up"},
+        {"measures": "corall"},
+        {"sample": {"size": 10**6}},
+    ):
+        assert not validator.is_valid(valid | wrong)
+
+
+def test_every_comment_of_a_new_study_can_be_switched_on():
+    _, body = (workflow_root() / "resources/new-study.yaml").read_text().split("study: ", 1)
+    whole = load_study(yaml.safe_load("study: " + re.sub(r"(?m)^( *)# ", r"\1", body)))
+    assert whole.probes and whole.selections and whole.adaptations and len(whole.domains) == 4
+
+
+def test_the_conda_environment_has_the_pins_of_the_requirements():
+    folder = workflow_root() / "envs"
+    pins = re.findall(r"(?m)^(?!snakemake)\S+==\S+", (folder / "requirements.txt").read_text())
+    assert read_config(folder / "layershift.yaml")["dependencies"][-1] == {"pip": pins}
+
+
+def test_costs_follow_the_model_and_the_sample(write):
+    def costs(layers, size, **changes):
+        config = write(
+            f"{layers}/config.json", json.dumps({"n_layers": layers, "dim": 100, "vocab_size": 9})
+        )
+        models = [{"name": "m", "id": str(config.parent)}]
+        return Costs(Plan(study(models=models, sample={"size": size}, **changes)))
+
+    small, deep, large = (
+        own.embed(0, model="m") for own in (costs(4, 500), costs(8, 500), costs(4, 1000))
+    )
+    assert deep.flops == large.flops == 2 * small.flops and deep.memory > small.memory
+    assert (small.gpus, costs(4, 500, embed={"device": "cuda"}).embed(0, model="m").gpus) == (0, 1)
+    assert costs(4, 10_000).divergence(0, model="m").megabytes > 3000
+    assert next(costs(4, 10_000).disk({})).startswith("Disk: about 0.20 GB")

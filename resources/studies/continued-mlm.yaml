@@ -10,14 +10,14 @@ domains:
   - {name: biomedical, corpus: pubmed-2021}
   - {name: twitter, corpus: wnut17-tweets}
 
-sample: {size: 200, splits: 3}
+sample: {size: 150, splits: 3}
 
 adaptations:
   - &recipe
     name: on-standard
     base: distilbert
-    steps: 100
-    validate_every: 50
+    steps: 80
+    validate_every: 40
     learning_rate: 1.0e-4
     max_length: 48
     objectives:

@@ -10,10 +10,10 @@ selections:
   - &selection
     name: like-products
     pool:
-      - {corpus: sst2-train, random_texts: 1200}
-      - {corpus: tweeteval-test, random_texts: 1200}
+      - {corpus: sst2-train, random_texts: 960}
+      - {corpus: tweeteval-test, random_texts: 960}
     like: {corpus: custrev, random_texts: 500}
-    top: 800
+    top: 640
   - {<<: *selection, name: by-chance, scorer: random}
   - {<<: *selection, name: everything, scorer: random, top: null}
 
@@ -22,15 +22,15 @@ adaptations:
     name: random
     base: minilm
     seeds: [0, 1, 2]
-    steps: 100
-    validate_every: 50
+    steps: 80
+    validate_every: 40
     learning_rate: 2.0e-4
     max_length: 48
     objectives:
       - &sentiment
         kind: classify
         train: {selection: by-chance}
-        dev: {corpus: sst2-dev, max_texts: 200}
+        dev: {corpus: sst2-dev, max_texts: 100}
         test: [{name: products, corpus: custrev, random_texts: 1000}]
   - &variant
     <<: *recipe
@@ -39,14 +39,14 @@ adaptations:
     objectives: [{<<: *sentiment, train: {selection: like-products}}]
   - <<: *variant  # one epoch
     name: all
-    steps: 150
+    steps: 120
     objectives: [{<<: *sentiment, train: {selection: everything}}]
   - <<: *variant
     name: confidence
     seeds: [0]
     objectives:
       - <<: *sentiment
-        self_training: {threshold: 0.8, unlabelled: &reviews {corpus: custrev, random_texts: 800}}
+        self_training: {threshold: 0.8, unlabelled: &reviews {corpus: custrev, random_texts: 640}}
   - <<: *variant
     name: tri-training
     seeds: [0]

@@ -1,5 +1,5 @@
 # The three schedules on masked language modelling and then sentiment: what is forgotten?
-# Each takes 140 batches. A striped update takes two, so it has half the steps.
+# Each takes 120 batches. A striped update takes two, so it has half the steps.
 study: schedules
 
 models:
@@ -10,8 +10,10 @@ adaptations:
     name: sequential
     base: distilbert
     schedule: sequential
-    steps: 140
-    validate_every: 14
+    steps: 120
+    validate_every: 12
+    learning_rate: 1.0e-4
+    freeze_layers: 3
     max_length: 48
     objectives:
       - kind: mlm
@@ -24,5 +26,5 @@ adaptations:
         test:
           - {name: films, corpus: sst2-test, max_texts: 500}
           - {name: tweets, corpus: tweeteval-test, max_texts: 500}
-  - {<<: *recipe, name: striped, baseline: sequential, schedule: striped, steps: 70, validate_every: 7}
+  - {<<: *recipe, name: striped, baseline: sequential, schedule: striped, steps: 60, validate_every: 6}
   - {<<: *recipe, name: dynamic, baseline: sequential, schedule: dynamic}

@@ -173,6 +173,28 @@ def test_sharpness_and_flatness_leave_the_weights_and_grow_with_the_heads_scale(
     assert gentle["pac_bayes_flatness"] < steep["pac_bayes_flatness"]
 
 
+def test_a_batch_that_runs_out_of_memory_is_taken_in_parts_to_the_same_end(make, fit, monkeypatch):
+    monkeypatch.setattr(
+        Learner, "train", lambda self, mode=True: torch.nn.Module.train(self, False)
+    )
+    whole, cramped, hopeless = (
+        make("bert", "classify", steps=2, **measure("sharpness")) for _ in range(3)
+    )
+
+    def refuse_more_than(most):
+        def hook(module, arguments):
+            if len(arguments[0]["classify"]) > most:
+                raise torch.OutOfMemoryError
+
+        return hook
+
+    cramped.register_forward_pre_hook(refuse_more_than(2))
+    assert fit(cramped)[-1]["losses"] == pytest.approx(fit(whole)[-1]["losses"], abs=1e-4)
+    hopeless.register_forward_pre_hook(refuse_more_than(1))
+    with pytest.raises(InputError, match="runs out of memory"):
+        fit(hopeless)
+
+
 def test_a_killed_run_goes_on_to_the_same_weights(make, fit, tmp_path):
     def kill(validation):
         if validation["step"] == 4:

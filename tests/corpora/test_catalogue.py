@@ -41,6 +41,15 @@ def test_a_download_is_checked_and_then_cached(server, write):
     assert fetch(entry(b"right", f"{server}/a.txt"))[0].path.read_bytes() == b"right"
 
 
+def test_a_cut_download_leaves_nothing_and_a_damaged_one_is_fetched_again(server, write):
+    write("a.txt", "rig")
+    with pytest.raises(InputError, match="run again"):
+        fetch(entry(b"right", f"{server}/a.txt"))
+    write("a.txt", "right")
+    fetch(entry(b"right", f"{server}/a.txt"))[0].path.write_bytes(b"wrong")
+    assert fetch(entry(b"right", f"{server}/a.txt"))[0].path.read_bytes() == b"right"
+
+
 def test_a_failed_download_points_to_the_mirror(server):
     with pytest.raises(InputError, match=r"Cannot download.*DIR/c/a.txt.*LAYERSHIFT_MIRROR"):
         fetch(entry(b"x", f"{server}/gone.txt"))
@@ -124,7 +133,16 @@ def test_both_releases_of_twiconv_read(mirror):
 
 @pytest.mark.parametrize(
     ("corpus", "count"),
-    [("sst2-train", 6920), ("custrev", 3771), ("imdb-train", 1707), ("tweeteval-test", 6347)],
+    [
+        ("sst2-train", 6920),
+        ("custrev", 3771),
+        ("imdb-train", 1707),
+        ("tweeteval-test", 6347),
+        ("snli-train", 1666),
+        ("snli-revised-test", 1600),
+        ("breaking-nli", 8193),
+        ("tico19-fr", 3071),
+    ],
 )
 def test_labelled_corpora_read_whole(mirror, corpus, count):
     assert sum(1 for _ in read_texts(corpus=corpus)) == count

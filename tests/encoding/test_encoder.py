@@ -1,4 +1,5 @@
 import functools
+import itertools
 import json
 import shutil
 
@@ -9,12 +10,14 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import tiny
 from layershift import Encoder, InputError, compare, divergence
 from layershift.encoding import fast, linear
 from layershift.encoding.hub import resolve_revision
-from layershift.encoding.words import windows
+from layershift.encoding.words import split_words, windows
 
 TEXTS = ["ok", *tiny.texts("garden", 150), "yes/no λ", "go " * 20]
 
@@ -130,6 +133,16 @@ def test_each_word_is_the_mean_of_its_own_pieces(encoder, family, sentence):
     np.testing.assert_allclose(model.embed_words([["a"], words])[1], expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("family", ["bert", "roberta", "t5"])
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.lists(st.text("abe'-.λ好😀\u200b", min_size=1, max_size=5), min_size=1, max_size=8))
+def test_any_word_has_pieces_and_the_same_ones_wherever_it_stands(encoder, family, words):
+    [whole] = split_words(encoder(family).tokenizer, [words])
+    alone = split_words(encoder(family).tokenizer, [[word] for word in words])
+    own = [whole.ids[a:b] for a, b in itertools.pairwise(whole.offsets)]
+    assert all(own) and own == [pieces.ids for pieces in alone]
+
+
 def test_a_word_without_pieces_keeps_the_others_in_place(encoder):
     nothing, unknown = encoder("bert").embed_words(
         [["a", "\u200b", "rose"], ["a", "[UNK]", "rose"]]
@@ -212,3 +225,19 @@ def test_a_model_that_the_hub_lacks_is_not_blamed_on_the_network(monkeypatch):
     monkeypatch.setattr(huggingface_hub, "resolve_revision", refuse)
     with pytest.raises(InputError, match="hub does not offer it"):
         resolve_revision("nobody/nothing")
+
+
+def test_a_batch_that_runs_out_of_memory_is_retried_smaller(model_folder, monkeypatch):
+    encoder, texts = Encoder(model_folder("gpt2"), device="cpu"), tiny.texts("garden", 40)
+    expected, layers, room = encoder.embed(texts), encoder._path.layers, [60]
+
+    def cramped(batch):
+        if len(batch) * len(batch[0]) > room[0]:
+            raise torch.OutOfMemoryError
+        return layers(batch)
+
+    monkeypatch.setattr(encoder._path, "layers", cramped)
+    np.testing.assert_allclose(encoder.embed(texts), expected, atol=1e-5)
+    room[0] = 2
+    with pytest.raises(InputError, match="Lower `max_length`"):
+        encoder.embed(texts)

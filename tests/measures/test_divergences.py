@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 
 from layershift import InputError, divergence
@@ -103,6 +105,27 @@ def test_agrees_with_the_literal_formula_at_any_offset(measure, offset, dtype):
     x, y = ((a + offset).astype(dtype) for a in samples())
     expected = LITERAL[measure](x.astype("f8"), y.astype("f8"))
     assert divergence(x, y, measure) == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("measure", sorted(set(MEASURES) - {"a_distance"}))
+@settings(derandomize=True, deadline=None, max_examples=15)
+@given(st.integers(0, 999), st.integers(2, 90), st.integers(2, 90), st.integers(1, 5))
+def test_a_divergence_is_symmetric_blind_to_order_and_zero_on_itself(measure, seed, n, m, width):
+    rng = np.random.default_rng(seed)
+    x, y = (rng.integers(4, size=(rows, width)).astype(float) for rows in (n, m))  # with many ties
+    value = divergence(x, y, measure)
+    assert value >= 0
+    assert divergence(rng.permutation(y), rng.permutation(x), measure) == pytest.approx(
+        value, abs=1e-6
+    )
+    assert divergence(x, rng.permutation(x), measure) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_large_pair_that_keeps_no_distances_gives_the_same_mmd(monkeypatch):
+    x, y = np.random.default_rng(0).normal(size=(2, 100, 3))
+    kept = divergence(x, y, "mk_mmd")
+    monkeypatch.setattr("layershift.measures.pair._MOST_ROWS_KEPT", 0)
+    assert divergence(x, y, "mk_mmd") == kept
 
 
 def test_a_median_of_zero_gives_way_to_that_of_the_other_distances():

@@ -8,6 +8,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from layershift.errors import InputError
+from layershift.locations import snakefile
+
+__version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from layershift.api.comparing import compare
@@ -26,6 +29,7 @@ __all__ = [
     "normalise_tweet",
     "read_annotated",
     "read_texts",
+    "snakefile",
 ]
 
 _HOMES = {

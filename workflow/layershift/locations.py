@@ -14,6 +14,11 @@ def workflow_root() -> Path:
     return bundle if bundle.is_dir() else PACKAGE.parent.parent
 
 
+def snakefile() -> str:
+    """The path of the workflow, for the `snakefile` of a `module` in another Snakefile."""
+    return str(workflow_root() / "Snakefile")
+
+
 def cache_dir() -> Path:
     """The cache that all studies share."""
     return Path(os.environ.get("LAYERSHIFT_CACHE") or platformdirs.user_cache_dir("layershift"))

@@ -1,9 +1,19 @@
 """What a run tells its user: progress, and last its findings or why it failed."""
 
+import shutil
 import sys
 from pathlib import Path
 
 PROGRESS_MARK = "layershift: "
+DISK_FULL = (
+    "The disk is full. Make room, or point `results_dir` at another one, and run again. "
+    "Finished results stay, and `layershift run -- -n` estimates what all of them take."
+)
+
+
+def is_full(folder: Path) -> bool:
+    """Then a job may not even have been able to say why it failed."""
+    return folder.is_dir() and shutil.disk_usage(folder).free < 1 << 16
 
 
 def forget_failures(logs: Path) -> None:

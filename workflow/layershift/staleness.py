@@ -28,7 +28,7 @@ _ENCODING = ("encoding/*.py", "fingerprints.py", "stages/model.py", "store.py")
 _RESULTS = ("store.py", "tables.py")
 _DIVERGENCES = "divergences mmd moments pair rounding separability wasserstein"
 _MEASURES = f"{_DIVERGENCES} curves documents permutation"
-_LOOP = ("arithmetic", "loop", "processes", "schedules", "self_training")
+_LOOP = ("arithmetic", "gradients", "loop", "processes", "schedules", "self_training")
 _WITHHOLDING = (*_ANNOTATIONS, "adaptation/data.py", "adaptation/withholding.py", "tables.py")
 _SCORING = tuple(f"adaptation/selection/{name}.py" for name in ("ngrams", "ranking", "scorers"))
 _LEARNING = (
@@ -45,6 +45,7 @@ STAGE_CODE: dict[str, tuple[str, ...]] = {
     "sample": (*_TEXTS, "corpora/lengths.py", "corpora/reservoir.py", "corpora/sampling.py"),
     "words": _ANNOTATIONS,
     "embed": _ENCODING,
+    "join_shards": ("store.py",),
     "states": (*_ENCODING, "stages/embed.py"),
     "divergence": (*_RESULTS, *(f"measures/{name}.py" for name in _MEASURES.split())),
     "clustering": (*_RESULTS, "measures/clustering.py", "measures/rounding.py"),

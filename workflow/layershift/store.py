@@ -11,6 +11,7 @@ import numpy as np
 from layershift.errors import InputError
 
 FORMAT_VERSION = 1
+_CHUNK_ROWS = 250
 
 
 @contextlib.contextmanager
@@ -18,7 +19,7 @@ def create(path: Path, attributes: Mapping[str, Any]) -> Iterator[h5py.File]:
     """A new file that appears under its name only once it is whole."""
     partial = path.with_name(f"{path.name}.partial")
     try:
-        with h5py.File(partial, "w") as file:
+        with h5py.File(partial, "w", libver="v108") as file:
             file.attrs.update({"format_version": FORMAT_VERSION, **attributes})
             yield file
         partial.replace(path)
@@ -28,33 +29,52 @@ def create(path: Path, attributes: Mapping[str, Any]) -> Iterator[h5py.File]:
 
 @contextlib.contextmanager
 def read(path: Path) -> Iterator[h5py.File]:
+    """Numbers and structure carry checksums, so damage is an error here, and never a result."""
     try:
-        file = h5py.File(path, "r")
-    except OSError:
+        with h5py.File(path, "r") as file:
+            version = file.attrs.get("format_version")
+            if version is None:
+                raise InputError(f"{path} has no format_version: layershift did not write it.")
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has format version {version}. Upgrade layershift to read it."
+                )
+            yield file
+    except InputError:
+        raise
+    except Exception:
+        if is_whole(path):  # the error is another open file's, or no file's
+            raise
         raise InputError(
             f"{path} is not a readable HDF5 file. If it is a result, delete it and run again."
         ) from None
-    with file:
-        version = file.attrs.get("format_version")
-        if version is None:
-            raise InputError(f"{path} has no format_version: layershift did not write it.")
-        if version > FORMAT_VERSION:
-            raise InputError(f"{path} has format version {version}. Upgrade layershift to read it.")
-        yield file
+
+
+def is_whole(path: Path) -> bool:
+    try:
+        with h5py.File(path, "r") as file:
+            dict(file.attrs)
+            for name in file:
+                for part in file[name].iter_chunks() if file[name].chunks else [...]:
+                    file[name][part]
+    except (OSError, KeyError, RuntimeError, ValueError):
+        return False
+    return True
 
 
 def add_layers(file: h5py.File, name: str, shape: tuple[int, int, int], row: str) -> h5py.Dataset:
-    """[layers + 1, rows, hidden], stored contiguously so that a layer is one read."""
-    dataset = file.create_dataset(name, shape, dtype="float32")
+    """[layers + 1, rows, hidden], in chunks of one layer, so that a layer is read by itself."""
+    chunks = (1, min(shape[1], _CHUNK_ROWS), shape[2])
+    dataset = file.create_dataset(name, shape, dtype="float32", chunks=chunks, fletcher32=True)
     for dimension, label in zip(dataset.dims, ("layer", row, "hidden"), strict=True):
         dimension.label = label
     return dataset
 
 
-def add_column(file: h5py.File, name: str, length: int, dtype: type) -> h5py.Dataset:
-    return file.create_dataset(
-        name, (length,), dtype=h5py.string_dtype() if dtype is str else dtype
-    )
+def add_column(file: h5py.File, name: str, length: int, dtype: Any) -> h5py.Dataset:
+    if np.dtype(dtype).kind in "UO":  # HDF5 has no checksum for strings of varying length
+        return file.create_dataset(name, (length,), dtype=h5py.string_dtype())
+    return file.create_dataset(name, (length,), dtype=dtype, fletcher32=True)
 
 
 def poolings(file: h5py.File) -> list[str]:

@@ -47,6 +47,8 @@ def read_config(path: Path) -> dict[str, Any]:
             f"{path} is not valid YAML: {' '.join(str(error).split())}. Check the indentation "
             "(spaces, not tabs), the brackets and the quotes there."
         ) from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply. A study needs under ten levels.") from None
     if not isinstance(config, dict):
         raise InputError(f"{path} holds no settings. A study needs `study:` and `models:`.")
     return config

@@ -36,7 +36,9 @@ rule adapt:
         OUT / "logs/adapt/{run}.log",
     conda:
         ENVIRONMENT
-    threads: HALF_THE_CORES
+    threads: threads_for(costs.adapt)
+    resources:
+        **resources_for(costs.adapt),
     params:
         settings=settings(training.adapt),
         code=code_hash("adapt"),
@@ -61,7 +63,9 @@ rule evaluate:
         OUT / "logs/evaluate/{run}.log",
     conda:
         ENVIRONMENT
-    threads: HALF_THE_CORES
+    threads: threads_for(costs.evaluate)
+    resources:
+        **resources_for(costs.evaluate),
     params:
         settings=settings(training.adapt),
         code=code_hash("evaluate"),

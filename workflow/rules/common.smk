@@ -1,10 +1,12 @@
+import atexit
 import json
 import re
+import shlex
 import sys
 from pathlib import Path
 
 from layershift.errors import InputError
-from layershift.locations import workflow_root
+from layershift.locations import PACKAGE, workflow_root
 from layershift.outcome import forget_failures, print_failures, print_findings
 from layershift.plan import Plan
 from layershift.staleness import code_hash
@@ -21,14 +23,17 @@ OUT = plan.results
 ENVIRONMENT = str(workflow_root() / "envs" / "layershift.yaml")
 MODELS = [model.name for model in study.active_models]
 DOMAINS = [domain.name for domain in study.domains]
+GIVEN_PINS = [OUT / f"pins/{name}.json" for name in MODELS if name not in training.adaptations]
 SAMPLES = [OUT / f"samples/{domain}.jsonl" for domain in DOMAINS]
 # The texts that nothing may be trained on.
 MEASURED = [*SAMPLES, *(OUT / f"datasets/{dataset}.jsonl" for dataset in plan.probe_tests())]
-# Two jobs at a time: one loads its libraries while the other computes.
-HALF_THE_CORES = min(16, max(1, (workflow.resource_settings.cores or 1) // 2))
 
 uses_conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
 PYTHON = Path("python" if uses_conda else sys.executable)
+# A conda environment holds the dependencies alone, so that an edit here needs no new one.
+ENTRY = (
+    f"-P {shlex.quote(str(PACKAGE / 'stages/launch.py'))}" if uses_conda else "-m layershift.stages"
+)
 
 
 def run_stage(stage):
@@ -37,7 +42,7 @@ def run_stage(stage):
     Snakemake tracks neither a Path nor a function of the input, so `python` and `context` do not.
     """
     arguments = "{params.settings:q} {params.context:q} {log:q}"
-    return "{params.python:q} -m layershift.stages %s %s" % (stage, arguments)
+    return "{params.python:q} %s %s %s" % (ENTRY, stage, arguments)
 
 
 def context(wildcards, input, output):
@@ -82,4 +87,5 @@ wildcard_constraints:
     dataset=one_of(plan.datasets),
     adaptation=one_of(training.adaptations),
     selection=one_of(training.selections),
+    shard=r"\d+",
     run=one_of(training.runs),

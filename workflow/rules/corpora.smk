@@ -64,4 +64,4 @@ rule prepare:
         SAMPLES,
         expand(OUT / "datasets/{dataset}.jsonl", dataset=plan.datasets),
         expand(OUT / "training/{adaptation}.json", adaptation=training.adaptations),
-        expand(OUT / "pins/{model}.json", model=[m for m in MODELS if m not in training.adaptations]),
+        GIVEN_PINS,

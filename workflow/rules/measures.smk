@@ -10,6 +10,9 @@ rule divergence:
         OUT / "logs/divergence/{model}/{domain}.log",
     conda:
         ENVIRONMENT
+    threads: threads_for(costs.divergence)
+    resources:
+        **resources_for(costs.divergence),
     params:
         settings=settings(plan.divergence),
         code=code_hash("divergence"),
@@ -30,6 +33,8 @@ rule clustering:
         OUT / "logs/clustering/{model}/{domain}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **resources_for(costs.analysis),
     params:
         settings=settings(plan.comparison),
         code=code_hash("clustering"),
@@ -52,6 +57,8 @@ rule geometry:
         OUT / "logs/geometry/{model}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **resources_for(costs.analysis),
     params:
         settings=settings(plan.geometry),
         code=code_hash("geometry"),

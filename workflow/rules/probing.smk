@@ -13,6 +13,8 @@ rule probe:
         OUT / "logs/probe/{model}/{probe}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **resources_for(costs.probe),
     params:
         settings=settings(plan.probe),
         code=code_hash("probe"),

@@ -5,7 +5,9 @@ PER_MODEL = MODELS if DOMAINS else []
 PER_PROBE = [f"{m}/_probes/{name}" for name, p in plan.probes.items() for m in study.models_of(p)]
 PER_RUN = expand("_runs/{run}", run=training.runs)
 PER_SELECTION = expand("_selections/{name}", name=training.selections)
-COMPARED = [name for name, own in training.adaptations.items() if own.baseline in training.adaptations]
+COMPARED = [
+    name for name, own in training.adaptations.items() if own.baseline in training.adaptations
+]
 PARTS = {
     "divergence": PER_DOMAIN,
     "significance": PER_DOMAIN,
@@ -22,7 +24,9 @@ PARTS = {
     "training": PER_RUN,
     "training_data": list(training.adaptations),
     "differences": COMPARED,
-    "weak_models": [n for n, own in training.adaptations.items() if any(o.debias for o in own.objectives)],
+    "weak_models": [
+        n for n, own in training.adaptations.items() if any(o.debias for o in own.objectives)
+    ],
     "selection_scores": PER_SELECTION,
     "selection_origins": PER_SELECTION,
     "recovery": ["_words", *MODELS] if study.compare_scorers else [],

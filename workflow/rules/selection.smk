@@ -28,7 +28,9 @@ rule select:
         OUT / "logs/select/{selection}.log",
     conda:
         ENVIRONMENT
-    threads: HALF_THE_CORES
+    threads: threads_for(costs.select)
+    resources:
+        **resources_for(costs.select),
     params:
         settings=settings(training.select),
         code=code_hash("select"),
@@ -55,6 +57,8 @@ rule recovery:
         reader=one_of([*MODELS, "_words"]),
     conda:
         ENVIRONMENT
+    resources:
+        **resources_for(costs.analysis),
     params:
         settings=settings(plan.recovery),
         code=code_hash("recovery"),

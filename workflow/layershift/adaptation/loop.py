@@ -11,12 +11,10 @@ import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
-from layershift.adaptation.arithmetic import arithmetic
+from layershift.adaptation.gradients import Gradients
 from layershift.adaptation.learner import Learner, seed_of
 from layershift.adaptation.objectives.base import Examples
 from layershift.adaptation.schedules import SCHEDULES
-from layershift.adaptation.weights import uphill
-from layershift.errors import InputError
 from layershift.study import Adaptation
 
 # One per validation: the step, and by objective its dev loss and how many batches it has had.
@@ -51,19 +49,7 @@ def train(
         log = [_validate(learner, 0, dict.fromkeys(learner.tasks, 0))]
     taken = dict(log[-1]["batches"])
     own = slice(accelerator.process_index, None, accelerator.num_processes)
-
-    def backward(
-        step: int, batches: Mapping[str, Examples], target: Examples, share: float
-    ) -> None:
-        torch.manual_seed(seed_of(learner.seed, "step", step, accelerator.process_index))
-        with arithmetic(settings.precision, accelerator.device):
-            loss = model.train()(batches, target)
-        if not loss.isfinite():
-            raise InputError(
-                f"The loss of {settings.name} is {loss:.0f} at step {step}. Lower `learning_rate`."
-            )
-        accelerator.backward(share * loss)
-
+    compute_gradients = Gradients(learner, model, accelerator)
     for step in range(log[-1]["step"], last):
         history = {name: [entry["losses"][name] for entry in log] for name in learner.tasks}
         rng = np.random.default_rng(seed_of(learner.seed, "schedule", step))
@@ -72,16 +58,7 @@ def train(
             batches[name] = _batch(learner, name, learner.examples(name, "train"), taken[name])[own]
             taken[name] += 1
         target = _batch(learner, "", learner.data["target"], step)[own]
-        optimiser.zero_grad()
-        given = learner.regulariser
-        if given and given.measure == "sharpness":  # (1 − α) ∇L(w) + α ∇L(w + ρ g / ‖g‖)
-            backward(step, batches, target, 1.0)
-            with uphill(learner, given.rho):
-                for gradient in (p.grad for p in trainable if p.grad is not None):
-                    gradient.mul_(1 - given.alpha)
-                backward(step, batches, target, given.alpha)
-        else:
-            backward(step, batches, target, 1.0)
+        compute_gradients(step, batches, target)
         accelerator.clip_grad_norm_(trainable, _MAX_GRADIENT_NORM)
         optimiser.param_groups[0]["lr"] = learning_rate(settings, step)
         optimiser.step()

@@ -13,7 +13,9 @@ def describe(path: Path) -> Iterator[str]:
     if not path.is_file():
         raise InputError(f"There is no file {path}. Look under results/<study>/embeddings/.")
     with store.read(path) as file:
-        yield f"{path}, {path.stat().st_size / 1e6:,.1f} MB"
+        if not store.is_whole(path):
+            raise InputError(f"{path} is damaged. If it is a result, delete it and run again.")
+        yield f"{path}, {path.stat().st_size / 1e6:,.1f} MB, whole"
         yield ""
         for name, dataset in file.items():
             sizes = zip(dataset.shape, dataset.dims, strict=True)

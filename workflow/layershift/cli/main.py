@@ -1,15 +1,16 @@
 """The commands and their help. Each imports its work when it is called, so that help is quick."""
 
 import sys
-from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
+from layershift import __version__
+from layershift.corpora.files import is_saved_dataset
 from layershift.errors import InputError
-from layershift.study import DEFAULT_SCORER, ScorerName, Source
+from layershift.study import DEFAULT_SCORER, LARGEST_SPLIT, ScorerName, Source
 from layershift.study_file import read_options, validate
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -26,7 +27,8 @@ def _reading(what: str) -> Any:
 
 
 def _source(path: str, options: list[str] | None, flag: str) -> Source:
-    return validate(Source, {"files": [path], **read_options(options or [])}, flag)
+    origin = {"dataset": path} if is_saved_dataset(Path(path)) else {"files": [path]}
+    return validate(Source, {**origin, **read_options(options or [])}, flag)
 
 
 def main() -> None:
@@ -34,11 +36,13 @@ def main() -> None:
         app()
     except InputError as error:
         sys.exit(str(error))
+    except OSError as error:  # a full disk, or a folder that cannot be written
+        sys.exit(f"{error.strerror}: {error.filename or Path.cwd()}. Mend that and run again.")
 
 
 def _print_version(is_asked: bool) -> None:
     if is_asked:
-        print(version("layershift"))
+        print(__version__)
         raise typer.Exit
 
 
@@ -77,6 +81,41 @@ def run(
     if extra != after_dashes or (study or "").startswith("-"):
         sys.exit("Give one study, and put Snakemake's arguments after `--`: layershift run -- -n")
     raise typer.Exit(run_workflow(study, profile, extra))
+
+
+@app.command()
+def compare(
+    a: Annotated[str, Argument(help="The reference: a file, folder or quoted glob.")],
+    b: Annotated[str, Argument(help="The texts to compare with it.")],
+    model: Annotated[
+        str, Option(help="A hub id or folder.")
+    ] = "distilbert/distilbert-base-uncased",
+    size: Annotated[
+        int, Option(min=2, max=LARGEST_SPLIT, help="The most texts in each of five splits.")
+    ] = 300,
+    a_option: Annotated[list[str] | None, _reading("A")] = None,
+    b_option: Annotated[list[str] | None, _reading("B")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Compare two files layer by layer, with a sample that fits them, and write a report."""
+    from layershift.cli.comparing import write_study
+    from layershift.cli.running import run_workflow
+
+    sources = [_source(a, a_option, "--a-option"), _source(b, b_option, "--b-option")]
+    raise typer.Exit(run_workflow(str(write_study(sources, model, size, seed)), None, []))
+
+
+@app.command()
+def init(
+    profile: Annotated[
+        Literal["slurm"] | None,
+        Option(help="Also write a profile, for your account, partition and GPUs."),
+    ] = None,
+) -> None:
+    """Write a commented config.yaml into the current folder."""
+    from layershift.cli.starting import write_starters
+
+    print(*write_starters(profile), sep="\n")
 
 
 @app.command()

@@ -1,6 +1,9 @@
 """Running Snakemake on a study, and keeping its output to what the user needs to read."""
 
 import contextlib
+import errno
+import functools
+import os
 import signal
 import subprocess
 import sys
@@ -9,9 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from layershift import outcome
+from layershift.cli.locking import running_in
 from layershift.cli.progress import Display
 from layershift.errors import InputError, suggest
 from layershift.locations import workflow_root
+from layershift.outcome import DISK_FULL, is_full
 from layershift.plan import Plan
 from layershift.study_file import load_study, merge, read_config
 
@@ -48,8 +53,13 @@ def run_workflow(study: str | None, profile: str | None, extra: list[str]) -> in
     # sample came out as before, and spare its embeddings.
     is_plain = not (given.targets or given.forceall or given.forcerun or given.until)
     first = [("Preparing", [*command, "--", "prepare"])] if is_plain else []
-    for title, arguments in (*first, ("Running", command)):
-        _snakemake(title, arguments, results / "logs")
+    unlock = functools.partial(subprocess.run, [*command, "--unlock"], capture_output=True)
+    with running_in(directory, unlock) as inherited:
+        for title, arguments in (*first, ("Running", command)):
+            if failure := _snakemake(title, arguments, results / "logs", inherited):
+                break
+    if failure:
+        raise InputError(failure)
     if not given.targets:
         outcome.print_findings(results)
     return 0
@@ -68,8 +78,9 @@ def _study_file(study: str) -> Path:
 
 
 def _profile(profile: str) -> str:
-    shipped = workflow_root() / "profiles" / profile
-    return str(shipped) if not Path(profile).exists() and shipped.is_dir() else profile
+    """A folder, the user's copy of a shipped profile, the shipped one, or a name for Snakemake."""
+    places = (Path(profile), Path("profiles", profile), workflow_root() / "profiles" / profile)
+    return next((str(place.resolve()) for place in places if place.is_dir()), profile)
 
 
 def _settings(files: list[Path]) -> dict[str, Any]:
@@ -88,11 +99,14 @@ def _overrides(entries: list[str] | None) -> dict[str, Any]:
         raise InputError("Write each --config entry as key=value, like --config seed=1.") from None
 
 
-def _snakemake(title: str, command: list[str], logs: Path) -> None:
+def _snakemake(title: str, command: list[str], logs: Path, inherited: list[int]) -> str:
+    """Why it failed, if it did."""
     tail: deque[str] = deque(maxlen=_LINES_OF_A_FAILURE)
     streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with (
-        subprocess.Popen(command, text=True, errors="replace", **streams) as process,
+        subprocess.Popen(
+            command, text=True, errors="replace", pass_fds=inherited, **streams
+        ) as process,
         Display(title) as display,
     ):
         # Without this, ending only our process would leave Snakemake running and holding its lock.
@@ -103,14 +117,19 @@ def _snakemake(title: str, command: list[str], logs: Path) -> None:
                     tail.append(line)
         except KeyboardInterrupt:
             process.communicate()  # the terminal told Snakemake too; let it clean up
-            raise InputError("Stopped. Finished results stay; run again to go on.") from None
+            return "Stopped. Finished results stay; run again to go on."
     if process.returncode == 0:
-        return
+        return ""
+    if process.returncode < 0:  # raised, so that the run's mark stays and the next one unlocks
+        raise InputError("Snakemake was killed. Finished results stay; run again to go on.")
+    if any(os.strerror(errno.ENOSPC) in line for line in tail) or is_full(logs):
+        return DISK_FULL
     if messages := outcome.failures(logs):
-        raise InputError("\n\n".join(messages))
+        return "\n\n".join(messages)
     if any("cannot be locked" in line for line in tail):
-        raise InputError(
-            "Another run is using this folder, or one was killed here. If none is running, "
+        return (
+            "Another run is using this folder, or bare Snakemake was killed here. "
+            "If none is running, "
             "add `-- --unlock` to this command once, and then run it again."
         )
-    raise InputError(f"Snakemake stopped. Its last words:\n{''.join(tail).rstrip()}")
+    return f"Snakemake stopped. Its last words:\n{''.join(tail).rstrip()}"

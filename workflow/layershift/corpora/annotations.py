@@ -27,7 +27,16 @@ _SIGNS = {
     "conll2012": re.compile(r"# ?begin document"),
     "conllu": re.compile(r"\d+(-\d+)?(\t[^\t]*){9}"),
 }
-_ONLY_FOR_TEXTS = ("where", "group_column", "sentences", "tweets", "bare", "language", "delimiter")
+_ONLY_FOR_TEXTS = (
+    "where",
+    "group_column",
+    "sentences",
+    "tweets",
+    "bare",
+    "language",
+    "delimiter",
+    "sheet",
+)
 _ONLY_FOR_COLUMNS = ("text_column", "label_column")
 
 

@@ -15,7 +15,7 @@ from xopen import xopen
 
 from layershift.corpora import catalogue
 from layershift.corpora.catalogue import Entry, PinnedFile
-from layershift.corpora.files import PACKED_SUFFIXES, DataFile, expand
+from layershift.corpora.files import PACKED_SUFFIXES, DataFile, expand, is_saved_dataset
 from layershift.errors import InputError
 from layershift.locations import cache_dir, workflow_root
 from layershift.study import ReadOptions, Source
@@ -26,6 +26,14 @@ MIRROR_VARIABLE = "LAYERSHIFT_MIRROR"
 def locate(source: Source) -> list[tuple[DataFile, ReadOptions]]:
     """Each file of a source, with the options to read it by."""
     own = source.model_dump(include=source.model_fields_set & set(ReadOptions.model_fields))
+    if source.dataset:
+        file = DataFile(Path(source.dataset).expanduser(), source.dataset)
+        return [(file, ReadOptions(**own | {"format": "dataset"}))]
+    for folder in source.files:
+        if is_saved_dataset(Path(folder).expanduser()):
+            raise InputError(
+                f"{folder} is a Hugging Face dataset. Name it as `dataset`, not under `files`."
+            )
     if source.files:
         texts, labels = (
             [DataFile(path, str(path), source.encoding) for path in expand(patterns)]

@@ -12,8 +12,9 @@ from xopen import xopen
 
 from layershift.errors import InputError
 
+LONGEST_TEXT = 10_000_000  # characters; War and Peace has three million
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-_NOT_TEXT_SUFFIXES = (".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls", ".parquet", ".docx", ".pdf")
+_NOT_TEXT_SUFFIXES = (".zip", ".tar", ".tgz", ".7z", ".xls", ".ods", ".arrow", ".docx", ".pdf")
 _ABOUT_THE_DATA = ("readme", "license", "licence")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # NUL, and what surrogateescape makes of bad bytes
 
@@ -36,7 +37,10 @@ class DataFile:
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {problem}")
 
-    def lines(self) -> Iterator[tuple[int, str]]:
+    def too_long(self, line: int, longest: int = LONGEST_TEXT) -> InputError:
+        return self.error(line, f"more than {longest:,} characters, which is the limit. Split it.")
+
+    def lines(self, longest: int = LONGEST_TEXT) -> Iterator[tuple[int, str]]:
         """Numbered lines without their ends. Only LF, CRLF and CR end a line."""
         if self.suffix in _NOT_TEXT_SUFFIXES:
             raise InputError(
@@ -48,7 +52,9 @@ class DataFile:
             self.reading(),
             xopen(self.path, encoding=encoding, errors="surrogateescape", threads=0) as stream,
         ):
-            for number, line in enumerate(stream, start=1):
+            for number, line in enumerate(iter(lambda: stream.readline(longest + 2), ""), start=1):
+                if len(line) > longest + 1:
+                    raise self.too_long(number, longest)
                 if found := _NOT_TEXT.search(line):
                     raise self.error(
                         number,
@@ -73,6 +79,12 @@ class DataFile:
             ) from None
 
 
+def is_saved_dataset(path: Path) -> bool:
+    """Whether Hugging Face's `save_to_disk` wrote this folder."""
+    is_split = (path / "state.json").is_file() and (path / "dataset_info.json").is_file()
+    return is_split or (path / "dataset_dict.json").is_file()
+
+
 def expand(patterns: Iterable[str]) -> list[Path]:
     """The files that paths, folders and globs stand for, each once, in a stable order."""
     found: dict[Path, Path] = {}
@@ -86,6 +98,9 @@ def expand(patterns: Iterable[str]) -> list[Path]:
         else:
             matches = glob.glob(str(path), recursive=True)  # noqa: PTH207
         files = sorted(Path(match) for match in matches if Path(match).is_file())
+        files = [
+            file for file in files if not file.name.startswith("~$")
+        ]  # Excel's, while it is open
         if not files:
             raise InputError(
                 f"No file matches {pattern!r}. Check the path; "

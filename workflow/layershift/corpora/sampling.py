@@ -32,6 +32,10 @@ class Pool:
     dropped: Counter[str]
     duplicates_are_exact: bool
 
+    @property
+    def usable(self) -> int:
+        return sum(map(len, self.groups))
+
 
 @dataclass(frozen=True)
 class DomainSample:
@@ -44,6 +48,9 @@ def sample_domains(
 ) -> dict[str, DomainSample]:
     """Sample each domain. Only with `match_length` does one's sample depend on the others."""
     pools = {name: _draw(name, stream, settings, seed) for name, stream in streams.items()}
+    for name, pool in pools.items():
+        if pool.usable < settings.size * settings.splits:
+            raise _too_few(name, pool, settings, pool.usable)
     quotas = Counter({0: settings.size})
     stratum: Callable[[str], int] = length_bin if settings.match_length else lambda text: 0
     if settings.match_length:
@@ -53,6 +60,11 @@ def sample_domains(
         name: DomainSample(_cut(name, pool, settings, quotas, stratum), pool)
         for name, pool in pools.items()
     }
+
+
+def count_usable(stream: TextStream, settings: Sample) -> int:
+    """How many of the texts that such a sample takes the stream has."""
+    return _draw("", stream, settings, seed=0).usable
 
 
 def _draw(name: str, stream: TextStream, settings: Sample, seed: int) -> Pool:
@@ -78,10 +90,7 @@ def _draw(name: str, stream: TextStream, settings: Sample, seed: int) -> Pool:
             reservoir.add(group, own, text)
     read = texts + stream.dropped.total() - stream.dropped["other_language"]
     dropped = stream.dropped + Counter(too_short=too_short, duplicate=repeats.repeats)
-    pool = Pool(reservoir.groups(), read, dropped, repeats.is_exact)
-    if (usable := sum(map(len, pool.groups))) < settings.size * settings.splits:
-        raise _too_few(name, pool, settings, usable)
-    return pool
+    return Pool(reservoir.groups(), read, dropped, repeats.is_exact)
 
 
 def _cut(

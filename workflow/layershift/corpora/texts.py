@@ -7,13 +7,17 @@ from collections.abc import Callable, Iterator
 
 from layershift.corpora.bare import bare_words
 from layershift.corpora.download import locate
-from layershift.corpora.files import DataFile
+from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.language import language_filter
+from layershift.corpora.readers.arrow import read_dataset, read_parquet
 from layershift.corpora.readers.book import read_book
 from layershift.corpora.readers.json_records import read_json, read_json_lines
 from layershift.corpora.readers.lines import read_labelled_lines, read_lines
 from layershift.corpora.readers.pubmed import read_pubmed
+from layershift.corpora.readers.pubtator import PASSAGE, read_pubtator
 from layershift.corpora.readers.table import read_table
+from layershift.corpora.readers.tmx import read_tmx
+from layershift.corpora.readers.workbook import read_workbook
 from layershift.corpora.records import BLANK, Record, Skip, Text
 from layershift.corpora.sentences import split_sentences
 from layershift.corpora.tweets import is_retweet, normalise_tweet, without_placeholders
@@ -28,6 +32,11 @@ READERS: dict[str, Callable[[DataFile, ReadOptions], Iterator[Record | Skip]]] =
     "table": read_table,
     "jsonl": read_json_lines,
     "json": read_json,
+    "xlsx": read_workbook,
+    "parquet": read_parquet,
+    "dataset": read_dataset,
+    "pubtator": read_pubtator,
+    "tmx": read_tmx,
 }
 _FORMAT_OF_SUFFIX = {
     ".csv": "table",
@@ -37,11 +46,22 @@ _FORMAT_OF_SUFFIX = {
     ".ndjson": "jsonl",
     ".json": "json",
     ".xml": "pubmed",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".parquet": "parquet",
+    ".pubtator": "pubtator",
+    ".tmx": "tmx",
 }
 _ANNOTATED_SUFFIXES = (".conllu", ".conll", ".iob", ".iob2", ".bio")
 _JSON_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
-_DOCUMENT_FORMATS = ("book", "pubmed")
-_COLUMN_FORMATS = ("table", "jsonl", "json")
+_DOCUMENT_FORMATS = ("book", "pubmed", "pubtator")
+_COLUMN_FORMATS = ("table", "jsonl", "json", "xlsx", "parquet", "dataset", "tmx")
+_FORMAT_OF_OPTION = {
+    "sheet": "xlsx",
+    "split": "dataset",
+    "subset": "dataset",
+    "revision": "dataset",
+}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; UTF-8 and HDF5 cannot
 
 
@@ -75,6 +95,8 @@ class TextStream:
         kind = _format(file, options)
         split = kind in _DOCUMENT_FORMATS if options.sentences is None else options.sentences
         for item in READERS[kind](file, options):
+            if isinstance(item, Record) and len(item.text) > LONGEST_TEXT:
+                raise file.too_long(item.line)
             record = item if isinstance(item, Skip) else _clean(item, options)
             if isinstance(record, Skip):
                 self.dropped[record.reason] += 1
@@ -93,7 +115,9 @@ def _format(file: DataFile, options: ReadOptions) -> str:
     kind = options.format or _FORMAT_OF_SUFFIX.get(file.suffix, "lines")
     if options.format is None and kind == "lines":
         first = next((line for _, line in file.lines() if line.strip()), "")
-        if file.suffix in _ANNOTATED_SUFFIXES or _JSON_RECORD.fullmatch(first):
+        if PASSAGE.match(first):
+            kind = "pubtator"
+        elif file.suffix in _ANNOTATED_SUFFIXES or _JSON_RECORD.fullmatch(first):
             raise InputError(
                 f"{file.name} does not look like one text per line. Set `format` (jsonl for JSON "
                 "records, lines if it is so after all); annotated words are for edge probes."
@@ -108,6 +132,11 @@ def _format(file: DataFile, options: ReadOptions) -> str:
             raise InputError(
                 f"{file.name} is read as {kind!r}, which has no columns for `{key}`. "
                 "Set `format` to table or jsonl, or remove that key."
+            )
+    for key, own in _FORMAT_OF_OPTION.items():
+        if getattr(options, key) and kind != own:
+            raise InputError(
+                f"{file.name} is read as {kind!r}, and `{key}` is for {own}. Remove it."
             )
     if file.labels and kind != "lines":
         raise InputError(f"{file.name}: `label_files` go with `format: lines`. Remove that key.")

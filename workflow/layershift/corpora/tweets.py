@@ -39,7 +39,8 @@ def normalise_tweet(text: str) -> str:
 
 def _spaced(placeholder: str, match: re.Match[str]) -> str:
     """The placeholder, set off from any word that touches it."""
-    before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
+    start, end = match.span()
+    before, after = match.string[max(0, start - 1) : start], match.string[end : end + 1]
     return " " * before.isalnum() + placeholder + " " * (after.isalnum() or after in ("#", "@"))
 
 

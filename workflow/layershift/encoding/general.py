@@ -1,5 +1,6 @@
 """The general path: the model's own forward pass on padded batches, on any device."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -19,12 +20,27 @@ class GeneralPath:
         # Autocast, not a cast of the model: that would round rotary position tables too.
         self._module, self._device, self._dtype = module.to(device), device, dtype
         self._module.config.use_cache = False
+        self._budget = 1024 if device.type == "cpu" else 16384  # tokens
 
     @torch.inference_mode()
     def run(self, work: Callable[[list[int]], None], sequences: Sequence[TokenIds]) -> None:
-        """Call `work` with the indices of each batch."""
-        for indices in batches_by_length(sequences, 1024 if self._device.type == "cpu" else 16384):
-            work(indices)
+        """Call `work` with the indices of each batch. Out of memory, all later ones are halved."""
+        left = list(batches_by_length(sequences, self._budget))
+        while left:
+            try:
+                work(left[0])
+            except torch.OutOfMemoryError:
+                if len(left[0]) == 1:
+                    raise InputError(
+                        f"One text of {len(sequences[left[0][0]])} tokens does not fit on "
+                        f"{self._device}. Lower `max_length`, or set `device: cpu`."
+                    ) from None
+                self._budget = len(left[0]) // 2 * len(sequences[left[0][0]])
+                rest = list(itertools.chain.from_iterable(left))
+                batches = batches_by_length([sequences[index] for index in rest], self._budget)
+                left = [[rest[place] for place in batch] for batch in batches]
+            else:
+                del left[0]
 
     def layers(self, batch: Sequence[TokenIds]) -> Iterator[Tensor]:
         """Each layer's float32 states [tokens, hidden], with the texts laid end to end."""

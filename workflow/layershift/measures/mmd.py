@@ -12,7 +12,6 @@ from layershift.measures.pair import Pair, root
 Kernel = Callable[[Tensor, Tensor], Tensor]
 
 _OCTAVES = 8
-_ROWS = 64  # of the kernel matrix at a time, so that its 17 passes stay in the cache
 
 
 def gaussian_mixture(squared: Tensor, median: Tensor) -> Tensor:
@@ -63,10 +62,10 @@ def mmd_of_divisions(pair: Pair, kernel: Kernel, in_x: np.ndarray) -> Tensor:
     total = weights.new_zeros(weights.shape[1])
     if pair.is_one_point:
         return total
-    for start in range(0, len(weights), _ROWS):
-        stop = start + _ROWS
+    for start, squared in pair.squared_distances():
+        rows, stop = len(squared), start + len(squared)
         # K is symmetric: take these rows from the diagonal on, and count what is right of it twice.
-        block = kernel(pair.squared_distances[start:stop, start:], pair.median_squared_distance)
-        product = block[:, :_ROWS] @ weights[start:stop] + 2 * (block[:, _ROWS:] @ weights[stop:])
+        block = kernel(squared, pair.median_squared_distance)
+        product = block[:, :rows] @ weights[start:stop] + 2 * (block[:, rows:] @ weights[stop:])
         total = total + (weights[start:stop] * product).sum(0)
     return root(total)

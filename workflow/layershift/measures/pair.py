@@ -1,6 +1,8 @@
 """Two samples, prepared once for all the measures that compare them."""
 
 import functools
+import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,9 @@ from torch import Tensor
 
 from layershift.errors import InputError
 from layershift.measures.rounding import is_one_point
+
+_BLOCK_ROWS = 64  # few enough for a kernel's 17 passes over them to stay in the cache
+_MOST_ROWS_KEPT = 8000
 
 
 class Pair:
@@ -36,26 +41,42 @@ class Pair:
     def covariances(self) -> tuple[Tensor, Tensor]:
         return torch.atleast_2d(self.x.T.cov()), torch.atleast_2d(self.y.T.cov())
 
-    @functools.cached_property
-    def squared_distances(self) -> Tensor:
-        """[n + m, n + m], exactly 0 between equal rows."""
-        norms = self.pooled.square().sum(1)
-        distances = torch.addmm(norms[:, None] + norms, self.pooled, self.pooled.T, alpha=-2)
-        return distances.masked_fill_(distances <= 1e-12 * norms, 0)
+    def squared_distances(self) -> Iterable[tuple[int, Tensor]]:
+        """Blocks of rows of [n + m, n + m], each from its first row's diagonal on, and that row.
+
+        Equal rows are at exactly 0. A large pair's blocks are computed anew each time, not kept.
+        """
+        return self._kept_blocks if len(self.pooled) <= _MOST_ROWS_KEPT else self._blocks()
 
     @functools.cached_property
     def median_squared_distance(self) -> Tensor:
         """NumPy's median over distinct pairs, or that of the non-zero ones where it is 0."""
-        distances = self.squared_distances
-        values = distances.detach().cpu().numpy()
-        upper = np.concatenate([row[index + 1 :] for index, row in enumerate(values)])
-        if np.count_nonzero(upper) < len(upper) / 2:
-            upper = upper[upper > 0]
-        middle = [(len(upper) - 1) // 2, len(upper) // 2]
+        upper, filled = np.empty(math.comb(len(self.pooled), 2)), 0
+        for _, block in self.squared_distances():
+            for index, row in enumerate(block.detach().cpu().numpy(), start=1):
+                upper[filled : (filled := filled + len(row) - index)] = row[index:]
+        zeros = len(upper) - int(np.count_nonzero(upper))
+        skipped = zeros if zeros > len(upper) / 2 else 0
+        middle = [skipped + (len(upper) - skipped - odd) // 2 for odd in (1, 0)]
         upper.partition(middle)
-        if not distances.requires_grad:
-            return distances.new_tensor(upper[middle].mean())
-        return distances.flatten()[[int((values == v).argmax()) for v in upper[middle]]].mean()
+        if not self.pooled.requires_grad:
+            return self.pooled.new_tensor(upper[middle].mean())
+        distances = torch.cat([block.flatten() for _, block in self.squared_distances()])
+        return distances[
+            [int((distances == value).int().argmax()) for value in upper[middle]]
+        ].mean()
+
+    @functools.cached_property
+    def _kept_blocks(self) -> list[tuple[int, Tensor]]:
+        return list(self._blocks())
+
+    def _blocks(self) -> Iterator[tuple[int, Tensor]]:
+        norms = self.pooled.square().sum(1)
+        for start in range(0, len(norms), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            sums = norms[rows, None] + norms[start:]
+            block = torch.addmm(sums, self.pooled[rows], self.pooled[start:].T, alpha=-2)
+            yield start, block.masked_fill_(block <= 1e-12 * norms[start:], 0)
 
 
 def root(value: Tensor) -> Tensor:

@@ -31,7 +31,7 @@ def dataset_of(source: Source, pooled: bool) -> Dataset:
         options["files"] = [os.path.normpath(path) for path in source.files]
     if pooled:
         options |= _dropping(source)
-    name = source.corpus[0] if source.corpus else Path(source.files[0]).name.split(".")[0]
+    name = source.corpus[0] if source.corpus else Path(source.origins[0]).name.split(".")[0]
     if options != {"corpus": [name]}:
         digest = hashlib.sha256(json.dumps([options, pooled], sort_keys=True).encode()).hexdigest()
         stem = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:40] or "files"

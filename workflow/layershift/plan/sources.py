@@ -23,6 +23,8 @@ class Sources:
         entries = [catalogue.entry(name) for name in source.corpus]
         pinned = [file for entry in entries for file in entry.files + entry.label_files]
         paths = expand(source.files + source.label_files)
+        if source.dataset and Path(source.dataset).expanduser().is_dir():
+            paths += [p for p in expand([source.dataset]) if not p.name.startswith("cache-")]
         paths += [workflow_root() / "resources" / f.path for f in pinned if f.origin == "bundled"]
         language_model = self._study.language_model if _filters_language(source) else None
         paths += [Path(language_model).expanduser()] if language_model else []

@@ -50,8 +50,7 @@ class TrainingPlan:
         chosen, seed = self.runs[run]
         unused = {"seeds": True, "baseline": True, "objectives": {"__all__": {"test"}}}
         own = chosen.model_dump(exclude=unused, exclude_defaults=True)  # type: ignore[arg-type]
-        helpers = [o.generator or (o.soft and o.soft.embeddings) for o in chosen.objectives]
-        folders = [Path(name).expanduser() for name in helpers if name]
+        folders = [Path(name).expanduser() for name in chosen.helpers]
         content = [folder_hash(folder) for folder in folders if folder.is_dir()]
         return {
             "adaptation": own,

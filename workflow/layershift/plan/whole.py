@@ -1,5 +1,6 @@
 """A study's plan, with the settings of the jobs that sample, embed, measure and probe."""
 
+import math
 import re
 from pathlib import Path
 
@@ -57,10 +58,8 @@ class Plan:
         }
 
     def pin(self, model: str) -> Settings:
-        if (
-            model in self.training.adaptations
-        ):  # tracked through the rule's input, once it is trained
-            return {"id": str(self.results / "models" / model), "revision": None}
+        if model in self.training.adaptations:  # named and tracked by the rule's input
+            return {"id": None, "revision": None}
         chosen = self._models[model]
         folder = Path(chosen.id).expanduser()
         content = folder_hash(folder) if folder.is_dir() else None
@@ -76,6 +75,22 @@ class Plan:
 
     def embed(self, model: str, domain: str) -> Settings:
         return {"domain": domain, **self._running(self._models[model], pooled=True)}
+
+    @property
+    def shards(self) -> range:
+        return range(
+            math.ceil(
+                self.study.sample.size * self.study.sample.splits / self.study.embed.shard_size
+            )
+        )
+
+    def embed_shard(self, model: str, domain: str, shard: str) -> Settings:
+        size = self.study.embed.shard_size
+        return self.embed(model, domain) | {"rows": [int(shard) * size, (int(shard) + 1) * size]}
+
+    def download(self) -> Settings:
+        helpers = (name for own in self.training.adaptations.values() for name in own.helpers)
+        return {"helpers": sorted(set(helpers))}
 
     def divergence(self, model: str, domain: str) -> Settings:
         study = self.study

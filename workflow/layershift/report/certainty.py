@@ -5,17 +5,17 @@ from scipy import stats
 
 from layershift.report.evidence import Evidence
 
-_MIN_SPLITS, _MIN_SIZE = 3, 30
+MIN_SPLITS, MIN_SIZE = 3, 30
 _LEVEL = 0.05
 
 TOO_SMALL = (
     "The sample is too small to tell this from chance: that takes "
-    f"{_MIN_SPLITS} splits of {_MIN_SIZE} texts or more."
+    f"{MIN_SPLITS} splits of {MIN_SIZE} texts or more."
 )
 
 
 def can_tell(evidence: Evidence) -> bool:
-    return evidence.study.sample.splits >= _MIN_SPLITS and evidence.study.sample.size >= _MIN_SIZE
+    return evidence.study.sample.splits >= MIN_SPLITS and evidence.study.sample.size >= MIN_SIZE
 
 
 def exceeds(a: pd.Series, b: pd.Series) -> bool:

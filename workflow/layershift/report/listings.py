@@ -237,7 +237,7 @@ def samples(evidence: Evidence) -> Listing:
         (
             {
                 "Domain": domain.name,
-                "From": ", ".join(domain.corpus or domain.files),
+                "From": ", ".join(domain.origins),
                 "Read": f"{counts['read']:,}",
                 "Dropped": dropped(counts) or "none",
                 "Sampled": f"{counts['sampled']:,}",

@@ -4,6 +4,7 @@ All output goes to the log. A failure also leaves its message in a file beside t
 workflow prints last, below Snakemake's own account.
 """
 
+import errno
 import importlib
 import json
 import os
@@ -13,6 +14,7 @@ import traceback
 from pathlib import Path
 
 from layershift.errors import InputError
+from layershift.outcome import DISK_FULL
 from layershift.stages.job import Job
 
 
@@ -35,6 +37,8 @@ def main(stage: str, settings: str, context: str, log: str) -> int:
         traceback.print_exc()
         unexpected = f"The job '{job.title}' failed: {error!r}. The details are in {log}."
         message = str(error) if isinstance(error, InputError) else unexpected
+        if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
+            message = DISK_FULL  # h5py and safetensors pass it on in errors of their own
         Path(log).with_suffix(".error").write_text(message, encoding="utf-8")
         return 1
     job.say("done")

@@ -2,6 +2,8 @@
 
 import itertools
 import time
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +18,7 @@ _CARRIED_COLUMNS = {"text": str, "split": np.int32, "group": np.int32}
 def run(job: Job) -> None:
     encoder = load_encoder(job)
     poolings = encoder.resolve_poolings(job.settings["pooling"])
-    total = sum(1 for _ in read_rows(job.input("texts")))
-    given = set(next(read_rows(job.input("texts"))))
+    total, given = sum(1 for _ in _rows(job)), set(next(_rows(job)))
     carried = [name for name in _CARRIED_COLUMNS if name in given]
     if not job.settings["store_text"]:
         carried.remove("text")
@@ -29,7 +30,7 @@ def run(job: Job) -> None:
             store.add_column(file, name, total, _CARRIED_COLUMNS[name])
         store.add_column(file, "token_count", total, np.int32)
         store.add_column(file, "truncated", total, np.bool_)
-        rows, words, pieces, started = read_rows(job.input("texts")), 0, 0, time.perf_counter()
+        rows, words, pieces, started = _rows(job), 0, 0, time.perf_counter()
         for start in range(0, total, _BLOCK):
             job.progress(start, total)
             block = list(itertools.islice(rows, _BLOCK))
@@ -43,4 +44,10 @@ def run(job: Job) -> None:
             file["truncated"][here] = np.array(tokens.full_lengths) > encoder.max_length
             words += sum(len(row["text"].split()) for row in block)
             pieces += sum(tokens.full_lengths) - encoder.frame_length * len(block)
-        file.attrs.update(pieces_per_word=pieces / words, seconds=time.perf_counter() - started)
+        seconds = time.perf_counter() - started
+        file.attrs.update(words=words, pieces_per_word=pieces / words, seconds=seconds)
+
+
+def _rows(job: Job) -> Iterator[dict[str, Any]]:
+    """All texts, or those of the job's shard."""
+    return itertools.islice(read_rows(job.input("texts")), *job.settings.get("rows", [None]))

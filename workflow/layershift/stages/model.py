@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from layershift import __version__
 from layershift.encoding.encoder import Encoder
 from layershift.stages.job import Job, read_json
 
@@ -27,5 +28,6 @@ def provenance(job: Job, encoder: Encoder) -> dict[str, Any]:
         "device": encoder.device.type,
         "backend": encoder.backend,
         "threads": torch.get_num_threads(),
-        **{f"{name}_version": version(name) for name in ("layershift", "torch", "transformers")},
+        **{f"{name}_version": version(name) for name in ("torch", "transformers")},
+        "layershift_version": __version__,
     }

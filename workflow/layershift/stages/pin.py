@@ -5,5 +5,6 @@ from layershift.stages.job import Job, write_json
 
 
 def run(job: Job) -> None:
-    revision = resolve_revision(job.settings["id"], job.settings["revision"])
-    write_json(job.output("pin"), {"id": job.settings["id"], "revision": revision})
+    model_id = job.settings["id"] or str(job.input("trained").parent)
+    revision = resolve_revision(model_id, job.settings["revision"])
+    write_json(job.output("pin"), {"id": model_id, "revision": revision})

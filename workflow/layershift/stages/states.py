@@ -34,9 +34,10 @@ def run(job: Job) -> None:
             "Set `max_texts` on that dataset, or point `results_dir` at a larger disk."
         )
     with store.create(path, provenance(job, encoder) | {"domain": job.settings["domain"]}) as file:
-        file["sentence_offsets"] = np.cumsum([0, *map(len, sentences)])
         word_lengths = np.concatenate([np.diff(sentence.offsets) for sentence in pieces])
-        file["word_offsets"] = np.cumsum([0, *word_lengths])
+        for name, lengths in (("sentence", list(map(len, sentences))), ("word", word_lengths)):
+            offsets = store.add_column(file, f"{name}_offsets", 1 + len(lengths), np.int64)
+            offsets[:] = np.cumsum([0, *lengths])
         if job.settings["store_text"]:
             words = list(itertools.chain.from_iterable(sentences))
             store.add_column(file, "words", len(words), str)[:] = words

@@ -17,7 +17,7 @@ def run(job: Job) -> None:
         rows = [{"words": s.words, "source": s.source} for s in read_sentences(source, task=None)]
     if not rows:
         raise InputError(
-            f"{', '.join(source.files or source.corpus)} holds no text to probe. "
+            f"{', '.join(source.origins)} holds no text to probe. "
             "Check the file, and its `format`, `where` and `labels`."
         )
     write_rows(job.output("texts"), rows)

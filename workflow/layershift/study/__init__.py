@@ -5,11 +5,12 @@ from layershift.study.probes import Probe, SpanTask, Training
 from layershift.study.section import MeasureName, Section
 from layershift.study.selections import DEFAULT_SCORER, ScorerName, Selection
 from layershift.study.sources import ReadOptions, Source, TrainingSource
-from layershift.study.whole import DEFAULT_MEASURES, Model, Sample, Study
+from layershift.study.whole import DEFAULT_MEASURES, LARGEST_SPLIT, Model, Sample, Study
 
 __all__ = [
     "DEFAULT_MEASURES",
     "DEFAULT_SCORER",
+    "LARGEST_SPLIT",
     "Adaptation",
     "MeasureName",
     "Model",

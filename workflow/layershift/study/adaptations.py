@@ -145,6 +145,12 @@ class Adaptation(Section):
         return [source for source in (*own, self.target, self.unlabelled) if source]
 
     @property
+    def helpers(self) -> list[str]:
+        """The ids of the other models that training reads."""
+        names = [o.generator or (o.soft and o.soft.embeddings) for o in self.objectives]
+        return [name for name in names if name and name not in ("own", "random")]
+
+    @property
     def selections(self) -> list[str]:
         return list(dict.fromkeys(s.selection for s in self.sources if s.selection))
 

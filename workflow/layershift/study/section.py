@@ -11,8 +11,12 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    WithJsonSchema,
     model_validator,
 )
+from pydantic_core import core_schema
 
 from layershift.errors import suggest
 
@@ -33,12 +37,15 @@ Pooling = Literal["auto", "cls", "mean", "last"]
 Precision = Literal["float32", "bfloat16"]
 
 
+_NAME = "[a-z][a-z0-9_-]{0,99}"
+
+
 def _check_name(name: str) -> str:
     # The three words would come back from a CSV file as missing values.
-    if not re.fullmatch(r"[a-z][a-z0-9_-]*", name) or name in ("null", "nan", "na"):
+    if not re.fullmatch(_NAME, name) or name in ("null", "nan", "na"):
         raise ValueError(
             f"{name!r} cannot be a name. Start with a letter, use only a-z, 0-9, _ and -, "
-            "and avoid null, nan and na."
+            "keep to 100 characters, and avoid null, nan and na."
         )
     return name
 
@@ -48,8 +55,19 @@ def _as_typed(value: Any) -> Any:
     return str(value) if isinstance(value, bool | int | float) else value
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | int) else value
+class _OneOrMore:
+    """A list that may be written as its only item."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        return core_schema.no_info_before_validator_function(self._listed, handler(source))
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> Any:
+        many = handler(schema)
+        return {"anyOf": [many, many["items"]]}
+
+    @staticmethod
+    def _listed(value: Any) -> Any:
+        return [value] if isinstance(value, str | int | dict) else value
 
 
 def check_distinct(values: Iterable[Any], what: str = "list") -> Any:
@@ -59,11 +77,13 @@ def check_distinct(values: Iterable[Any], what: str = "list") -> Any:
     return values
 
 
-Name = Annotated[str, AfterValidator(_check_name)]
-Cell = Annotated[str, BeforeValidator(_as_typed)]
+Name = Annotated[
+    str, AfterValidator(_check_name), WithJsonSchema({"type": "string", "pattern": f"^{_NAME}$"})
+]
+Cell = Annotated[str, BeforeValidator(_as_typed, json_schema_input_type=str | float | bool)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(ge=0, le=1)]
-OneOrMore = BeforeValidator(_listed)
+OneOrMore = _OneOrMore()
 Distinct = AfterValidator(check_distinct)
 NotEmpty = Field(min_length=1)
 

@@ -1,10 +1,10 @@
 """The config of a selection."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, PositiveInt, model_validator
+from pydantic import PositiveInt, model_validator
 
-from layershift.study.section import Name, NotEmpty, Pooling, Section
+from layershift.study.section import Name, NotEmpty, OneOrMore, Pooling, Section
 from layershift.study.sources import TrainingSource
 
 WordScorer = Literal["perplexity", "moore_lewis", "classifier", "random"]
@@ -13,13 +13,9 @@ ScorerName = Literal[WordScorer, VectorScorer]
 DEFAULT_SCORER: ScorerName = "embedding_classifier"
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, dict) else value
-
-
 class Selection(Section):
     name: Name
-    pool: Annotated[list[TrainingSource], BeforeValidator(_listed), NotEmpty]
+    pool: Annotated[list[TrainingSource], OneOrMore, NotEmpty]
     like: TrainingSource
     scorer: ScorerName = DEFAULT_SCORER
     top: PositiveInt | None = None

@@ -17,7 +17,20 @@ from layershift.study.section import (
     Section,
 )
 
-TextFormat = Literal["lines", "labelled_lines", "book", "pubmed", "table", "jsonl", "json"]
+TextFormat = Literal[
+    "lines",
+    "labelled_lines",
+    "book",
+    "pubmed",
+    "table",
+    "jsonl",
+    "json",
+    "xlsx",
+    "parquet",
+    "dataset",
+    "pubtator",
+    "tmx",
+]
 AnnotatedFormat = Literal["conllu", "columns", "conll2012", "jiant"]
 
 
@@ -37,6 +50,10 @@ class ReadOptions(Section):
     delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None = None
     quoted: bool | None = None
     header: bool = True
+    sheet: Cell | None = None
+    split: str | None = None
+    subset: str | None = None
+    revision: Cell | None = None
     text_column: Annotated[list[Cell], OneOrMore] = []
     pair_column: Cell | None = None
     label_column: Cell | None = None
@@ -54,16 +71,23 @@ class ReadOptions(Section):
 
 
 class Source(ReadOptions):
-    """Where text comes from: a catalogue entry or the user's files."""
+    """Where text comes from: a catalogue entry, the user's files, or a Hugging Face dataset."""
 
     corpus: Annotated[list[str], OneOrMore] = []
     files: Annotated[list[str], OneOrMore] = []
     label_files: Annotated[list[str], OneOrMore] = []
+    dataset: str | None = None
+
+    @property
+    def origins(self) -> list[str]:
+        return [self.dataset] if self.dataset else self.corpus or self.files
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        if bool(self.corpus) == bool(self.files):
-            raise ValueError("give either `corpus` (a catalogue name) or `files` (your own).")
+        if sum(map(bool, (self.corpus, self.files, self.dataset))) != 1:
+            raise ValueError(
+                "give either `corpus` (a catalogue name), `files` (your own) or `dataset`."
+            )
         return self
 
 
@@ -81,8 +105,11 @@ class TrainingSource(Source):
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        if sum(map(bool, (self.corpus, self.files, self.domain, self.selection))) != 1:
-            raise ValueError("give one of `corpus`, `files`, `domain` and `selection`.")
+        if (
+            sum(map(bool, (self.corpus, self.files, self.dataset, self.domain, self.selection)))
+            != 1
+        ):
+            raise ValueError("give one of `corpus`, `files`, `dataset`, `domain` and `selection`.")
         if self.weighted and not self.selection:
             raise ValueError("weights come from a `selection`. Name one, or remove `weighted`.")
         unread = self.model_fields_set & set(Source.model_fields) - {"labels", "max_texts"}

@@ -29,6 +29,7 @@ from layershift.study.section import (
 from layershift.study.selections import Selection
 from layershift.study.sources import NamedSource
 
+LARGEST_SPLIT = 25_000  # the distances between two such splits take 10 GB
 DEFAULT_MEASURES: tuple[MeasureName, ...] = (
     "coral",
     "cmd",
@@ -53,8 +54,8 @@ class Model(Section):
 
 
 class Sample(Section):
-    size: Annotated[int, Field(ge=2)] = 1000
-    splits: PositiveInt = 5
+    size: Annotated[int, Field(ge=2, le=LARGEST_SPLIT)] = 1000
+    splits: Annotated[int, Field(ge=1, le=1000)] = 5
     min_words: NonNegativeInt = 3
     match_length: bool = False
     by_group: bool = False
@@ -65,6 +66,7 @@ class Embed(Section):
     precision: Precision = "float32"
     device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
     store_text: bool = True
+    shard_size: PositiveInt = 10_000
 
 
 class Report(Section):
@@ -81,7 +83,7 @@ class Study(Section):
     sample: Sample = Sample()
     embed: Embed = Embed()
     measures: Annotated[list[MeasureName], OneOrMore, Distinct, NotEmpty] = list(DEFAULT_MEASURES)
-    permutations: NonNegativeInt = 199
+    permutations: Annotated[int, Field(ge=0, le=9999)] = 199
     probes: list[Probe] = []
     selections: list[Selection] = []
     compare_scorers: bool = False

@@ -19,12 +19,13 @@ from layershift.errors import InputError
 from layershift.study import ReadOptions
 
 _HEAD_RECORDS = 200
+_LONGEST_DOCUMENT = 1_000_000_000  # characters
 _TWEET_TEXT = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
 
 
 def read_json_lines(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
     values = ((n, parse(file, line, n) if line.strip() else None) for n, line in file.lines())
-    return _records(file, values, options)
+    return read_records(file, values, options)
 
 
 def read_json(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
@@ -32,11 +33,15 @@ def read_json(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
 
     A document is read whole, and the position of a record in it stands for its line.
     """
-    head = list(itertools.islice((line.strip() for _, line in file.lines() if line.strip()), 2))
+    head = list(
+        itertools.islice(
+            (line.strip() for _, line in file.lines(_LONGEST_DOCUMENT) if line.strip()), 2
+        )
+    )
     if not head or (len(head) == 2 and head[0].endswith("}") and head[1].startswith("{")):
         return read_json_lines(file, options)
-    document = parse(file, "\n".join(line for _, line in file.lines()), 1)
-    return _records(file, enumerate(_unwrap(file, document), start=1), options)
+    document = parse(file, "\n".join(line for _, line in file.lines(_LONGEST_DOCUMENT)), 1)
+    return read_records(file, enumerate(_unwrap(file, document), start=1), options)
 
 
 def _unwrap(file: DataFile, document: Any) -> list[Any]:
@@ -72,7 +77,7 @@ def parse(file: DataFile, content: str, first_line: int) -> Any:
         raise file.error(first_line, "the JSON is nested too deeply. Flatten it.") from None
 
 
-def _records(
+def read_records(
     file: DataFile, values: Iterator[tuple[int, Any]], options: ReadOptions
 ) -> Iterator[Record | Skip]:
     head = list(itertools.islice(values, _HEAD_RECORDS))
@@ -110,6 +115,8 @@ def _texts(file: DataFile, line: int, record: dict[str, Any], column: str) -> li
     parts = value if isinstance(value, list) else [] if value is None else [value]
     if any(isinstance(part, dict | list) for part in parts):
         raise file.error(line, f"{column!r} is not text. Name a key inside it, as {column}.key.")
+    if any(isinstance(part, bytes) for part in parts):
+        raise file.error(line, f"{column!r} holds bytes, not text. Decode them, and save it again.")
     if len(parts) > 1 and all(str(part).isascii() and " " not in str(part) for part in parts):
         raise file.error(line, f"{column!r} is a list of words. Join them into one string.")
     return [str(part) for part in parts if part is not None]

@@ -5,7 +5,7 @@ import csv
 import itertools
 from collections.abc import Iterable, Iterator
 
-from layershift.corpora.files import DataFile
+from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.readers.columns import named_columns, to_records
 from layershift.corpora.readers.header import (
     Row,
@@ -19,23 +19,35 @@ from layershift.errors import InputError
 from layershift.study import ReadOptions
 
 _DELIMITERS = ",\t;|"
-_HEAD_LINES = 200
+HEAD_ROWS = 200
 
 
 def read_table(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
-    csv.field_size_limit(2**31 - 1)
-    head = list(itertools.islice((n for n in file.lines() if n[1].strip()), _HEAD_LINES))
+    csv.field_size_limit(LONGEST_TEXT)
+    head = list(itertools.islice((n for n in file.lines() if n[1].strip()), HEAD_ROWS))
     delimiter = options.delimiter or _find_delimiter(file, head, options)
     if not (first_rows := _head_rows(file, head, delimiter, options)):
         list(_rows(file, head, delimiter, options))  # says why, if the quoting is the cause
         return
+    rows = _rows(file, file.lines(), delimiter, options)
+    yield from read_rows(file, first_rows, rows, options, delimiter)
+
+
+def read_rows(
+    file: DataFile,
+    first_rows: list[Row],
+    rows: Iterable[Row],
+    options: ReadOptions,
+    delimiter: str = "",
+) -> Iterator[Record | Skip]:
+    """From any table's rows, of which `first_rows` are the first that are not empty."""
     header = find_header(first_rows, options)
     text_columns = options.text_column or [infer_text_column(file, header, first_rows)]
     index = {
         name: column_index(file, header, name) for name in (*text_columns, *named_columns(options))
     }
     width = len(header.cells)
-    for row in _rows(file, file.lines(), delimiter, options):
+    for row in rows:
         if row.line == header.line:
             continue
         if delimiter == "\t" and options.quoted is None and _has_swallowed_rows(row):
@@ -83,7 +95,9 @@ def _rows(
         for cells in reader:
             yield Row(numbers[0], cells)
             numbers.clear()
-    except csv.Error:
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise file.too_long(numbers[0]) from None
         raise file.error(
             numbers[0],
             "a cell opens with a quotation mark but does not end with one. Mend the cell, or set "

@@ -1,0 +1,49 @@
+"""A small study in a folder, for the checks that are too slow or too invasive for the test suite."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+LAYERSHIFT = str(Path(sys.executable).with_name("layershift"))
+STUDY = {
+    "study": "toy",
+    "models": [{"name": "tiny", "id": "my model"}],
+    "domains": [{"name": name, "files": [f"{name} é.txt"]} for name in ("garden", "chat")],
+    "sample": {"size": 40, "splits": 3},
+    "embed": {"shard_size": 60, "device": "cpu"},
+    "measures": ["mk_mmd", "variance_share"],
+}
+
+
+def write_study(folder):
+    sys.path.insert(0, str(Path(__file__).parents[1]))
+    import tiny
+
+    tiny.build_model("bert", folder / "my model")
+    for name in ("garden", "chat"):
+        (folder / f"{name} é.txt").write_text("\n".join(tiny.texts(name, 150)))
+    (folder / "config.yaml").write_text(yaml.safe_dump(STUDY))
+
+
+def command(results, *options):
+    return [LAYERSHIFT, "run", *options, "--", "--config", f"results_dir={results}"]
+
+
+def run(folder, results, *options):
+    return subprocess.run(command(results, *options), cwd=folder, capture_output=True, text=True)
+
+
+def assert_same_tables(folder, one, other):
+    """But for the speed and the threads, which say where a job ran."""
+    paths = sorted((folder / one).glob("toy/tables/*.csv"))
+    assert paths
+    for path in paths:
+        a, b = (
+            pd.read_csv(own).drop(columns=["tokens_per_second", "threads"], errors="ignore")
+            for own in (path, folder / other / "toy/tables" / path.name)
+        )
+        pd.testing.assert_frame_equal(a, b, obj=path.name)
+    print(f"{other}: the same {len(paths)} tables as in {one}")

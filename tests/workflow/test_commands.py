@@ -1,0 +1,85 @@
+"""`compare`, `init` and `inspect`, use as a module, and shards."""
+
+import contextlib
+import sys
+
+import h5py
+import numpy as np
+import pytest
+
+import tiny
+from layershift.cli.main import main
+
+
+@pytest.fixture
+def layershift(monkeypatch, capsys):
+    def layershift(*arguments):
+        """What the command prints, or else its message."""
+        monkeypatch.setattr(sys, "argv", ["layershift", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or capsys.readouterr().out
+
+    return layershift
+
+
+def test_compare_fits_the_sample_to_the_smaller_file(write, tmp_path, layershift, monkeypatch):
+    started = []
+    monkeypatch.setattr(
+        "layershift.cli.running.run_workflow", lambda *given: started.append(given[0])
+    )
+    a = write(
+        "2020 Mail's.csv", "\n".join(["q,a", *(f"{t},{t}" for t in tiny.texts("garden", 400))])
+    )
+    b = write("b/NA.txt", "\n".join([*tiny.texts("chat", 130) * 2, "too short"]))
+    with contextlib.chdir(tmp_path):
+        assert "`text_column` to one of" in layershift("compare", a, b)
+        assert "4 × 32 texts" in layershift("compare", a, b, "--a-option", "text_column=q")
+        assert "has 0 distinct texts" in layershift("compare", b, write("empty.txt", ""))
+    assert started == ["results/texts-2020-mail-s-vs-texts-na/study.yaml"]
+
+
+def test_init_writes_a_study_and_a_profile_and_overwrites_neither(tmp_path, layershift):
+    with contextlib.chdir(tmp_path):
+        assert "Wrote config.yaml" in layershift("init")
+        (tmp_path / "config.yaml").write_text("mine")
+        assert "Nothing to write" in layershift("init")
+        assert "Wrote profiles/slurm/config.yaml" in layershift("init", "--profile", "slurm")
+    assert (tmp_path / "config.yaml").read_text() == "mine"
+    assert (tmp_path / "study.schema.json").is_file()
+
+
+@pytest.mark.xdist_group("project")
+def test_inspect_says_what_a_file_holds(project, layershift, write):
+    said = " ".join(layershift("inspect", project.results / "embeddings/tiny/chat.h5").split())
+    assert "/cls float32 4 layer × 120 text × 32 hidden" in said
+    assert "texts per split 40, 40, 40" in said and "model my model" in said
+    assert "not a readable HDF5 file" in layershift("inspect", write("a.h5", "junk"))
+
+
+@pytest.mark.xdist_group("project")
+def test_shards_give_the_same_file_inside_another_workflow(project, unrun):
+    other = unrun()
+    other.config["embed"] = other.config["embed"] | {"shard_size": 70}
+    (other.folder / "Snakefile").write_text(
+        "import layershift, yaml\n"
+        "module shift:\n"
+        "    snakefile: layershift.snakefile()\n"
+        "    config: yaml.safe_load(open('study.yaml'))\n"
+        "use rule * from shift as shift_*\n"
+        "rule mine:\n"
+        "    input: 'results/toy/embeddings/tiny/chat.h5'\n"
+    )
+    done = other.call("snakemake", "--cores", "all", "mine")
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("localrule shift_embed_shard:") == 2
+    assert not list(other.results.glob("parts/_shards/*/*"))
+    paths = [own.results / "embeddings/tiny/chat.h5" for own in (project, other)]
+    with h5py.File(paths[0]) as whole, h5py.File(paths[1]) as joined:
+        assert list(whole) == list(joined) and list(whole["text"]) == list(joined["text"])
+        for name in set(whole) - {"text"}:
+            np.testing.assert_allclose(joined[name], whole[name], atol=1e-5)
+        assert joined.attrs["pieces_per_word"] == pytest.approx(whole.attrs["pieces_per_word"])
+    assert "Nothing to be done" in other.call("snakemake", "-n", "mine").stdout
+    other.config["embed"]["pooling"] = ["mean"]
+    assert "shift_embed_shard" in other.call("snakemake", "-n", "mine").stdout

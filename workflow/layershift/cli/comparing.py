@@ -1,0 +1,61 @@
+"""From two files to a study that fits them."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from layershift.corpora.sampling import count_usable
+from layershift.corpora.texts import TextStream
+from layershift.errors import InputError
+from layershift.report.certainty import MIN_SIZE, MIN_SPLITS
+from layershift.study import Sample, Source
+
+
+def fitting_sample(usable: int, largest: int) -> Sample:
+    """As many splits, up to five, as are large enough to tell a difference from chance.
+
+    >>> [(s.splits, s.size) for s in (fitting_sample(n, 500) for n in (9000, 130, 40))]
+    [(5, 500), (4, 32), (1, 40)]
+    """
+    splits = min(Sample().splits, usable // MIN_SIZE)
+    splits = splits if splits >= MIN_SPLITS else 1
+    return Sample(size=min(largest, usable // splits), splits=splits)
+
+
+def write_study(sources: Sequence[Source], model: str, largest: int, seed: int) -> Path:
+    """The study's file, which lies among its results for the user to copy and change."""
+    paths = [source.origins[0] for source in sources]
+    counts = [count_usable(TextStream(source), Sample(size=largest)) for source in sources]
+    for path, count in zip(paths, counts, strict=True):
+        if count < 2:
+            raise InputError(
+                f"{path} has {count} distinct texts of {Sample().min_words} words or more. Give "
+                "more. If its words have no spaces between them, "
+                "write a study with `sample.min_words: 1`."
+            )
+    names = [_name(Path(path).name.split(".")[0], "texts") for path in paths]
+    names = names if names[0] != names[1] else [f"{names[0]}-a", f"{names[1]}-b"]
+    sample = fitting_sample(min(counts), largest)
+    study = {
+        "study": "-vs-".join(names),
+        "seed": seed,
+        "models": [{"name": _name(Path(model).name, "model"), "id": model}],
+        "domains": [
+            {"name": name, **source.model_dump(exclude_unset=True)}
+            for name, source in zip(names, sources, strict=True)
+        ],
+        "sample": sample.model_dump(include={"size", "splits"}),
+    }
+    file = Path("results", str(study["study"]), "study.yaml")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(yaml.safe_dump(study, sort_keys=False), encoding="utf-8")
+    print(f"Comparing {sample.splits} × {sample.size:,} texts of each, by {file}", flush=True)
+    return file
+
+
+def _name(text: str, fallback: str) -> str:
+    name = re.sub("[^a-z0-9]+", "-", text.lower())[:40].strip("-")
+    is_valid = name[:1].isalpha() and name not in ("null", "nan", "na")
+    return name if is_valid else f"{fallback}-{name}".strip("-")

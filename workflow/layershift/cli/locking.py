@@ -1,0 +1,33 @@
+"""Telling the locks of a run that was killed from those of one that is still going."""
+
+import contextlib
+import fcntl
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO
+
+
+@contextlib.contextmanager
+def running_in(directory: Path, unlock: Callable[[], object]) -> Iterator[list[int]]:
+    """Gives the file descriptors that Snakemake must inherit, since it may outlive this process.
+
+    Every run shares a lock that the system lifts when it dies, and leaves a mark until it ends.
+    A mark in a file that nobody holds is a killed run's.
+    """
+    (directory / ".snakemake").mkdir(exist_ok=True)
+    with (directory / ".snakemake/layershift.lock").open("ab+", buffering=0) as file:
+        if _take(file, fcntl.LOCK_EX | fcntl.LOCK_NB) and file.tell():
+            unlock()
+        _take(file, fcntl.LOCK_SH)
+        file.write(b".")
+        yield [file.fileno()]
+        if _take(file, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            file.truncate(0)
+
+
+def _take(file: IO[bytes], kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind)
+    except OSError:  # someone holds it, or this file system has no locks
+        return False
+    return True

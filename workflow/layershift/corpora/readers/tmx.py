@@ -1,0 +1,71 @@
+"""Translation memories. The languages are the columns."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from lxml import etree
+
+from layershift.corpora.files import DataFile
+from layershift.corpora.readers.xml import elements
+from layershift.corpora.records import Record, Skip
+from layershift.errors import InputError, suggest
+from layershift.study import ReadOptions
+
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_FORMATTING = ("{*}bpt", "{*}ept", "{*}it", "{*}ph", "{*}ut")  # they hold the original's markup
+
+
+def read_tmx(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
+    """The text is in the source language, and its label is the one other language, unless named."""
+    source = options.text_column[0] if options.text_column else ""
+    if options.text_column[1:] or options.where or options.group_column or options.pair_column:
+        raise InputError(
+            f"{file.name}: of a TMX file, name one language as `text_column` and one as "
+            "`label_column`. Remove the other column options."
+        )
+    seen: set[str] = set()
+    for element in elements(file, ("{*}header", "{*}tu")):
+        if element.tag.endswith("header"):
+            source = source or element.get("srclang", "")
+            continue
+        segments = _segments(element)
+        seen.update(segments)
+        own = _language(file, source, segments)
+        others = [language for language in segments if language != own]
+        target = _language(file, options.label_column, segments) if options.label_column else None
+        if own is None or (options.label_column and target is None):
+            yield Skip("language_missing")
+        else:
+            target = target or (others[0] if len(others) == 1 and len(seen) == 2 else None)
+            yield Record(segments[own], element.sourceline, segments.get(target or "") or None)
+    if not seen:
+        raise InputError(f"{file.name} holds no translation unit. Check that it is a TMX file.")
+    for key, name in (("text_column", source), ("label_column", options.label_column)):
+        if name is not None and not any(_matches(name, language) for language in seen):
+            raise InputError(
+                f"{file.name} has no language {name!r}. Set `{key}`. {suggest(name, sorted(seen))}"
+            )
+
+
+def _segments(unit: Any) -> dict[str, str]:
+    etree.strip_elements(unit, *_FORMATTING, with_tail=False)
+    return {
+        (variant.get(_LANGUAGE) or variant.get("lang", "")).lower(): "".join(
+            segment.itertext()
+        ).strip()
+        for variant in unit.iterfind("{*}tuv")
+        for segment in variant.iterfind("{*}seg")
+    }
+
+
+def _matches(name: str, language: str) -> bool:
+    return name.lower() in (language, language.split("-")[0])
+
+
+def _language(file: DataFile, name: str, segments: Mapping[str, str]) -> str | None:
+    found = (
+        [name.lower()] if name.lower() in segments else [s for s in segments if _matches(name, s)]
+    )
+    if len(found) > 1:
+        raise InputError(f"{file.name}: {name!r} could be {' or '.join(found)}. Name one of them.")
+    return found[0] if found else None

@@ -1,0 +1,46 @@
+import math
+
+from layershift.plan.costs import Costs
+
+costs = Costs(plan)
+# Two jobs at a time: one loads its libraries while the other computes.
+HALF_THE_CORES = min(16, max(1, (workflow.resource_settings.cores or 1) // 2))
+SECONDS_PER_THREAD = 60
+
+
+def sizes(paths):
+    return {Path(path).stem: Path(path).stat().st_size for path in paths if Path(path).is_file()}
+
+
+def cost_of(estimate, wildcards, input):
+    input_bytes = sum(size for path in input for size in sizes([path]).values())
+    return estimate(input_bytes, **dict(wildcards.items()))
+
+
+def threads_for(estimate):
+    def threads(wildcards, input):
+        seconds = cost_of(estimate, wildcards, input).core_seconds
+        return min(HALF_THE_CORES, max(1, math.ceil(seconds / SECONDS_PER_THREAD)))
+
+    return threads
+
+
+def resources_for(estimate):
+    """Three times the estimated time, since machines differ. Each retry doubles time and memory."""
+
+    def mem_mb(wildcards, input, attempt):
+        return cost_of(estimate, wildcards, input).megabytes * 2 ** (attempt - 1)
+
+    def runtime(wildcards, input, threads, attempt):
+        minutes = cost_of(estimate, wildcards, input).core_seconds / threads / 60
+        return math.ceil(10 + 3 * minutes) * 2 ** (attempt - 1)
+
+    def gpu(wildcards, input):
+        return cost_of(estimate, wildcards, input).gpus or None
+
+    return {"mem_mb": mem_mb, "runtime": runtime, "gpu": gpu}
+
+
+if workflow.output_settings.dryrun:
+    built = sizes(OUT / f"datasets/{name}.jsonl" for name in plan.datasets)
+    atexit.register(print, *costs.disk(built), sep="\n", file=sys.stderr)
