@@ -110,7 +110,8 @@ def benchmark(model_id, kinds, tokens, rounds):
             f"ONNX Runtime {sum(lengths) / theirs:.0f} tokens/s; "
             + "".join(f"{name} × {theirs / seconds[name]:.2f}; " for name in precisions)
             + f"at the best product's rate × {theirs / ceiling:.2f}; "
-            f"time in products {share_of_products(ours, texts):.0%}; largest difference {error:.0e}",
+            f"time in products {share_of_products(ours, texts):.0%}; "
+            f"largest difference {error:.0e}",
             flush=True,
         )
 
@@ -127,7 +128,8 @@ if __name__ == "__main__":
     short = mixed_texts(given.tokens // 8)
     long = [" ".join(short[start : start + LONG]) for start in range(0, len(short), LONG)]
     print(
-        f"{torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads, ONNX Runtime {onnxruntime.__version__}"
+        f"{torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads, "
+        f"ONNX Runtime {onnxruntime.__version__}"
     )
     for model_id in given.model:
         benchmark(

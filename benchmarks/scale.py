@@ -18,7 +18,8 @@ from layershift.measures.curves import Split, measure_layers
 from layershift.measures.divergences import MEASURES
 
 vectors = np.random.default_rng(0).standard_normal((1, 20_000, 768), dtype=np.float32)
-measure_layers(Split(vectors, slice(0, 10_000)), Split(vectors, slice(10_000, 20_000)), list(MEASURES), 199)
+x, y = Split(vectors, slice(0, 10_000)), Split(vectors, slice(10_000, 20_000))
+measure_layers(x, y, list(MEASURES), permutations=199)
 """
 
 
@@ -35,7 +36,8 @@ def compare(what, costs):
     (few, small), (many, large) = costs.items()
     print(
         f"{what}: {few:,} take {small}; {many:,} take {large}; "
-        f"time × {large.seconds / small.seconds:.1f}, memory × {large.megabytes / small.megabytes:.2f}"
+        f"time × {large.seconds / small.seconds:.1f}, "
+        f"memory × {large.megabytes / small.megabytes:.2f}"
     )
 
 

@@ -9,8 +9,8 @@ adaptations:
   - &recipe
     name: plain
     base: distilbert
-    steps: 200
-    validate_every: 100
+    steps: 160
+    validate_every: 80
     learning_rate: 1.0e-4
     freeze_layers: 3
     max_length: 48

@@ -1,4 +1,4 @@
-"""A small study in a folder, for the checks that are too slow or too invasive for the test suite."""
+"""A small study in a folder, for the checks that are too slow or invasive for the test suite."""
 
 import subprocess
 import sys

@@ -11,7 +11,7 @@ from layershift.adaptation.weights import SpectralComplexity, shifted, uphill
 
 _EXAMPLES = 32  # of each training set, for sharpness and flatness
 _RHO = 0.05
-_TOLERATED_RISE, _DRAWS = 0.1, 3
+_TOLERATED_RISE = 0.1
 _SIGMA_RANGE, _HALVINGS = (1e-5, 1.0), 7
 
 
@@ -47,18 +47,22 @@ def sharpness(learner: Learner) -> float:
 
 @torch.no_grad()
 def pac_bayes_flatness(learner: Learner) -> float:
-    """1 / σ², for the largest σ at which Gaussian noise on the weights adds at most 0.1 of loss."""
-    parameters, limit = list(learner.parameters()), _training_loss(learner) + _TOLERATED_RISE
+    """1 / σ², for the largest σ at which Gaussian noise on the weights adds at most 0.1 of loss.
 
-    def noisy_loss(sigma: float, draw: int) -> float:
-        torch.manual_seed(1 + draw)
-        with shifted(parameters, [sigma * torch.randn_like(p) for p in parameters]):
+    The loss is the mean under one draw and its negative, in which the gradient's part cancels.
+    """
+    parameters, limit = list(learner.parameters()), _training_loss(learner) + _TOLERATED_RISE
+    torch.manual_seed(1)
+    noise = [torch.randn_like(parameter) for parameter in parameters]
+
+    def noisy_loss(sigma: float) -> float:
+        with shifted(parameters, (sigma * own for own in noise)):
             return float(_training_loss(learner))
 
     low, high = _SIGMA_RANGE
     for _ in range(_HALVINGS):
         sigma = math.sqrt(low * high)
-        is_tolerated = np.mean([noisy_loss(sigma, draw) for draw in range(_DRAWS)]) <= float(limit)
+        is_tolerated = (noisy_loss(sigma) + noisy_loss(-sigma)) / 2 <= float(limit)
         low, high = (sigma, high) if is_tolerated else (low, sigma)
     return 1 / (low * high)
 

@@ -56,6 +56,7 @@ class Gradients:
                 loss = self._model.train()({k: v[part] for k, v in batches.items()}, target[part])
             if not loss.isfinite():
                 raise InputError(
-                    f"The loss of {settings.name} is {loss:.0f} at step {step}. Lower `learning_rate`."
+                    f"The loss of {settings.name} is {loss:.0f} at step {step}. "
+                    "Lower `learning_rate`."
                 )
             accelerator.backward(share / self._parts * loss)

@@ -1,7 +1,7 @@
 """Measures of where the weights stand: spectral complexity, and the step that shows sharpness."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -35,7 +35,7 @@ class SpectralComplexity(nn.Module):
 
 
 @contextlib.contextmanager
-def shifted(parameters: Sequence[Tensor], steps: Sequence[Tensor]) -> Iterator[None]:
+def shifted(parameters: Sequence[Tensor], steps: Iterable[Tensor]) -> Iterator[None]:
     """Move the weights, and afterwards put them back exactly."""
     originals = [parameter.detach().clone() for parameter in parameters]
     with torch.no_grad():
