@@ -22,7 +22,9 @@ adaptations:
         test:
           - {name: original, corpus: snli-test}
           - {name: revised, corpus: snli-revised-test, random_texts: 600}
-          - {name: breaking, corpus: breaking-nli, random_texts: 600}
+          # It has only 47 neutral pairs, which a random part would all but miss.
+          - {name: breaking, corpus: breaking-nli, labels: {neutral: null}, random_texts: 600}
+          - {name: breaking-neutral, corpus: breaking-nli, where: {gold_label: neutral}}
   - <<: *recipe
     name: product-of-experts
     baseline: plain

@@ -47,12 +47,13 @@ def test_reweighting_counts_an_example_by_how_wrong_the_weak_model_is(make):
 
 
 def with_shortcut(count, seed, agreement):
-    """The pair is one word, which gives the label away that often."""
+    """The pair's first word gives the label away that often."""
     rng, found = random.Random(seed), examples(count, seed, "classify")
     for example in found:
         example["pair"] = ["bro", "meme"][
             (example["label"] == "garden") == (rng.random() < agreement)
         ]
+        example["pair"] += f" {rng.choice('abcdefghijklmnopqrstuvwxyz')}"
     return found
 
 
@@ -63,6 +64,8 @@ def test_the_weak_model_learns_a_shortcut_and_nothing_by_heart():
     assert same["low"] > same["majority"] == 0.5 > flipped["high"]
     noise = [{"text": f"word{n}", "label": "ab"[n % 2]} for n in range(100)]
     assert np.exp(WeakModel(noise, "both", 0).log_probabilities()) == pytest.approx(0.5, abs=0.03)
+    twins = [{"text": f"{n}", "pair": f"word{n // 2}", "label": "ab"[n % 2]} for n in range(100)]
+    assert np.exp(WeakModel(twins, "pair", 0).log_probabilities()) == pytest.approx(0.5, abs=0.03)
     with pytest.raises(InputError, match="Set `pair_column`"):
         WeakModel(noise, "pair", 0)
 
@@ -78,7 +81,7 @@ def test_a_debiased_model_leans_less_on_the_shortcut(make, fit, method):
             train, WeakModel(train, "pair", 0).log_probabilities(), strict=True
         ):
             example["weak"] = row.tolist()
-        tests = {word: [e | {"pair": word} for e in train[:40]] for word in ("bro", "meme")}
+        tests = {word: [e | {"pair": f"{word} a"} for e in train[:40]] for word in ("bro", "meme")}
         learner.data["objectives"]["classify"] |= {"train": train, **tests}
         fit(learner)
         bro, meme = (evaluation.outcomes(learner, "classify", word)[:, 2] for word in tests)
@@ -99,7 +102,7 @@ def test_a_text_is_labelled_when_the_model_is_sure_or_the_other_two_agree():
 
 @pytest.fixture
 def self_trained(make, tmp_path):
-    def self_trained(name, settings, tell=print, steps=30):
+    def self_trained(name, settings, tell=print, steps=80):
         objective = {"kind": "classify", "self_training": {"unlabelled": SOURCE, **settings}}
         built = functools.partial(make, "bert", objective, steps=steps, validate_every=steps)
 
@@ -119,7 +122,7 @@ def test_self_training_adds_rightly_labelled_texts_within_the_same_steps(self_tr
     given = log[-1]["pseudo_labels"]
     assert given["garden"] >= 35 and given["clinic"] <= 3
     assert len(learner.examples("classify", "train")) == 200 + sum(given.values())
-    assert [entry["batches"]["classify"] for entry in log] == [0, 15, 30]
+    assert [entry["batches"]["classify"] for entry in log] == [0, 40, 80]
 
 
 def test_self_training_that_labels_nothing_is_plain_training(self_trained, make, fit):

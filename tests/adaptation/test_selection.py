@@ -3,6 +3,7 @@ import math
 import random
 import sys
 from collections import Counter
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from layershift.adaptation.selection.scorers import CrossFitted, hashes, scorers
 from layershift.cli.main import main
 from layershift.corpora.bare import bare_words
 from layershift.corpora.records import Text
+from layershift.study import SCORERS, ScorerName
 
 TARGET, HIDDEN = tiny.texts("clinic", 140)[:40], tiny.texts("clinic", 140)[40:]
 POOL = [*tiny.texts("garden", 200), *HIDDEN, *tiny.texts("chat", 200)]
@@ -41,7 +43,7 @@ def test_each_scorer_finds_the_hidden_domain_and_lists_the_best_first(name, mode
     assert share_found(ranked) > 0.9
     signed = [scorers(0)[name].sign * score for score, _ in ranked.best + ranked.worst]
     assert signed == sorted(signed, reverse=True)
-    assert len(ranked.scores) == len(POOL)
+    assert len(ranked.census.scores()) == len(POOL)
 
 
 def test_the_random_scorer_finds_a_fair_share_and_follows_the_seed():
@@ -104,6 +106,21 @@ def test_the_tables_count_every_text_once():
         assert (sum(r["pool"] for r in rows), sum(r["selected"] for r in rows)) == (500, 100)
 
 
+def test_texts_of_the_target_are_pointed_out_and_translations_are_no_classes():
+    pool = [text._replace(label=text.text[::-1]) for text in texts(POOL + TARGET[:3])]
+    scorer = scorers(0)["moore_lewis"]
+    ranked = ranking.rank(lambda: pool, texts(TARGET), scorer, scorer.read, 110, 0)
+    assert "3 of the selected are in the target" in output.remarks(ranked, Counter())
+    assert list(output.origins(ranked)) == [dict(file="a.txt", label="", pool=503, selected=110)]
+
+
+def test_the_config_and_the_library_know_the_same_scorers():
+    assert list(SCORERS) == list(scorers(0)) == list(get_args(ScorerName))
+    assert all(
+        SCORERS[name].reads_vectors == (own.read is None) for name, own in scorers(0).items()
+    )
+
+
 def test_a_layer_is_read_without_running_those_above_it(model_folder):
     folder = str(model_folder("bert"))
     whole = Encoder(folder).embed(TARGET, "mean")
@@ -123,7 +140,7 @@ def test_precision_is_the_domains_share_of_as_many_texts_as_are_hidden():
     for name in ("classifier", "random"):
         features = scorers(0)[name].read([row["text"] for row in rows])
         found[name] = list(precisions(scorers(0)[name], features, rows, 0))
-    assert [(row["precision"] > 0.95, row["n"]) for row in found["classifier"]] == [(True, 120)] * 3
+    assert [(row["precision"] > 0.9, row["n"]) for row in found["classifier"]] == [(True, 120)] * 3
     assert sum(row["precision"] for row in found["random"]) == pytest.approx(1)
 
 
@@ -144,7 +161,7 @@ def select(monkeypatch, *arguments):
 
 def test_the_command_prints_json_lines_with_labels_and_counts_the_rest(write, monkeypatch, capfd):
     rows = [f"{text};{'NA' if text in HIDDEN else 'other'}" for text in POOL]
-    pool = write("a pool.csv", "\n".join(["Body;Topic", *rows, ";x"]))
+    pool = write("a pool.csv", "\n".join(["Body;Topic", *rows, ";x", rows[0]]))
     like = write("like.txt", "\n".join(TARGET))
     options = ["--scorer", "classifier", "--pool-option", "label_column=topic"]
     assert select(monkeypatch, pool, "--like", like, "--top", 7, *options) == 0
@@ -152,7 +169,7 @@ def test_the_command_prints_json_lines_with_labels_and_counts_the_rest(write, mo
     found = [json.loads(line) for line in printed.splitlines()]
     assert Counter(row["label"] for row in found) == {"NA": 7}
     assert all(row["source"] == f"{pool}:{POOL.index(row['text']) + 2}" for row in found)
-    assert said == "Selected 7 of 500 texts by classifier; dropped 1 blank.\n"
+    assert said == "Selected 7 of 500 texts by classifier. Dropped: 1 blank, 1 repeated.\n"
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from layershift import InputError
-from layershift.adaptation.data import identity
+from layershift.adaptation.data import identity, shuffled
 from layershift.adaptation.withholding import Division
 from layershift.plan import Plan
 from layershift.study import Study
@@ -89,3 +89,8 @@ def test_a_selection_trains_as_a_subset_or_by_its_weights_without_the_tests(sour
         assert numbers(train) == set(range(12, 40))
         weights = sorted(example.get("weight", 1) for example in train)
         assert weights == pytest.approx([n / 25.5 if weighted else 1 for n in range(12, 40)])
+
+
+def test_a_random_part_of_pairs_does_not_go_by_their_first_texts():
+    pairs = [{"text": f"premise {n // 10}", "pair": f"hypothesis {n}"} for n in range(1000)]
+    assert len({example["text"] for example in shuffled(pairs, 0)[:50]}) > 30

@@ -69,7 +69,7 @@ def test_parquet_keeps_texts_and_counts_gaps(tmp_path):
     frame.to_parquet(path := tmp_path / "a.parquet", row_group_size=2)
     texts, dropped = read(path, label_column="n")
     assert [t.text for t in texts] == TEXTS and dropped == {"no_text": 1}
-    assert texts[-1].label is None
+    assert [t.label for t in texts] == [*"1234", None]
     with pytest.raises(InputError, match="holds bytes"):
         read(path, text_column="raw")
 
@@ -82,8 +82,34 @@ def test_a_local_dataset_is_read_by_split(tmp_path):
     assert list(read_texts(dataset=f"{folder}/test")) == ["other"]
     with pytest.raises(InputError, match="`split` to one of: train, test"):
         list(read_texts(dataset=folder))
+    assert list(read_texts(folder, split="test")) == ["other"]
     with pytest.raises(InputError, match="Name it as `dataset`"):
-        read_texts(folder)
+        read(folder)
+    with pytest.raises(InputError, match="Name it under `files`"):
+        list(read_texts(dataset=tmp_path))
+
+
+def test_a_datasets_classes_go_by_their_names(tmp_path):
+    plain = datasets.Dataset.from_dict({"text": ["a", "b"], "label": [1, -1]})
+    plain.cast_column("label", datasets.ClassLabel(names=["neg", "pos"])).save_to_disk(tmp_path)
+    stream = TextStream(Source(dataset=str(tmp_path), label_column="label"))
+    assert [text.label for text in stream] == ["pos", None]
+
+
+def test_an_id_is_not_taken_for_the_text_beside_a_nested_column(tmp_path, write):
+    pd.DataFrame({"id": ["a"], "messages": [["hi there"]]}).to_parquet(tmp_path / "a.parquet")
+    write("_SUCCESS", "{}")
+    with pytest.raises(InputError, match="one of: 'id', 'messages'"):
+        read(tmp_path)
+    assert list(read_texts(tmp_path, text_column="messages")) == ["hi there"]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.csv"])
+def test_a_note_in_the_margin_is_no_header(tmp_path, name):
+    rows = [["text", None], *([f"the text number {n}", "check" * (n == 2)] for n in range(5))]
+    save = pd.DataFrame(rows).to_csv if name == "a.csv" else pd.DataFrame(rows).to_excel
+    save(tmp_path / name, header=False, index=False)
+    assert list(read_texts(tmp_path / name)) == [row[0] for row in rows[1:]]
 
 
 def test_pubtator_gives_sentences_by_document(write):
@@ -112,8 +138,10 @@ def tmx(*units, source="EN-us"):
 
 
 def test_tmx_pairs_the_source_with_its_translation_and_drops_formatting(write):
-    marked = "a <bpt>&lt;b&gt;</bpt>big<ept>&lt;/b&gt;</ept> <hi>cat</hi> &amp; dog"
-    path = write("a.tmx", tmx({"fr": "un chat", "en-US": marked}, {"fr": "seul"}))
+    marked = (
+        "a <bpt>&lt;b&gt;</bpt>big<ept>&lt;/b&gt;</ept><ph>&lt;br/&gt;</ph><hi>cat</hi> &amp; dog"
+    )
+    path = write("a.tmx", tmx({"fr": "un chat", "en": marked}, {"fr": "seul"}))
     texts, dropped = read(path)
     assert [(t.text, t.label) for t in texts] == [("a big cat & dog", "un chat")]
     assert dropped == {"language_missing": 1}

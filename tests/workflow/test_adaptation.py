@@ -30,7 +30,7 @@ PICKED = {
     "name": "picked",
     "pool": [{"files": ["data/*.jsonl"]}, {"files": ["data/garden {1}.txt"]}],
     "like": {"domain": "chat"},
-    "top": 140,
+    "top": 120,
 }
 MIXED = PLAIN | {
     "name": "mixed",
@@ -97,7 +97,14 @@ def test_a_selection_reads_the_layer_that_clusters_best(adapted):
     summary = json.loads((adapted.results / "selections/picked.summary.json").read_text())
     assert summary["layer"] == nmi[1:].idxmax()
     rows = pd.read_json(adapted.results / "selections/picked.jsonl", lines=True)
-    assert len(rows) == 140 and rows["source"].str.startswith("data/chat.jsonl:").mean() > 0.9
+    assert len(rows) == 120 and rows["source"].str.startswith("data/chat.jsonl:").mean() > 0.9
+
+
+def test_a_selection_holds_no_measured_text_and_outlasts_another_recipe(adapted):
+    rows = pd.read_json(adapted.results / "selections/picked.jsonl", lines=True)
+    sample = pd.read_json(adapted.results / "samples/chat.jsonl", lines=True)
+    assert set(map(identity, rows["text"])).isdisjoint(map(identity, sample["text"]))
+    assert "select picked" not in adapted.stale(adaptations=[PLAIN, MIXED, MIXED | {"name": "b"}])
 
 
 def test_self_training_and_the_weak_model_give_an_account(adapted):

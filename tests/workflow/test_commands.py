@@ -36,7 +36,11 @@ def test_compare_fits_the_sample_to_the_smaller_file(write, tmp_path, layershift
         assert "`text_column` to one of" in layershift("compare", a, b)
         assert "4 × 32 texts" in layershift("compare", a, b, "--a-option", "text_column=q")
         assert "has 0 distinct texts" in layershift("compare", b, write("empty.txt", ""))
-    assert started == ["results/texts-2020-mail-s-vs-texts-na/study.yaml"]
+        for model in ("distilbert/distilbert-base-uncased", "other"):
+            layershift("compare", a, b, "--a-option", "text_column=q", "--model", model)
+    assert started == [
+        f"results/texts-2020-mail-s-vs-texts-na{n}/study.yaml" for n in ("", "", "-2")
+    ]
 
 
 def test_init_writes_a_study_and_a_profile_and_overwrites_neither(tmp_path, layershift):

@@ -44,3 +44,11 @@ def test_only_the_locks_of_a_dead_run_are_lifted(tmp_path):
     for _ in range(2):
         with run():
             assert lifted == [True]
+
+
+def test_the_locks_of_a_killed_cluster_run_stay(tmp_path):
+    with contextlib.suppress(KeyboardInterrupt), running_in(tmp_path, print, is_local=False):
+        raise KeyboardInterrupt
+    lifted = []
+    with running_in(tmp_path, lambda: lifted.append(True)):
+        assert not lifted

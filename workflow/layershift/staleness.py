@@ -30,7 +30,9 @@ _DIVERGENCES = "divergences mmd moments pair rounding separability wasserstein"
 _MEASURES = f"{_DIVERGENCES} curves documents permutation"
 _LOOP = ("arithmetic", "gradients", "loop", "processes", "schedules", "self_training")
 _WITHHOLDING = (*_ANNOTATIONS, "adaptation/data.py", "adaptation/withholding.py", "tables.py")
-_SCORING = tuple(f"adaptation/selection/{name}.py" for name in ("ngrams", "ranking", "scorers"))
+_SCORING = tuple(
+    f"adaptation/selection/{name}.py" for name in ("census", "ngrams", "ranking", "scorers")
+)
 _LEARNING = (
     *(f"adaptation/{name}.py" for name in ("learner", "objectives/*", "regularisers", "weights")),
     *(f"measures/{name}.py" for name in _DIVERGENCES.split()),

@@ -1,6 +1,8 @@
 """The HDF5 layouts: pooled vectors of texts, and sub-word states of sentences."""
 
 import contextlib
+import glob
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,7 +19,10 @@ _CHUNK_ROWS = 250
 @contextlib.contextmanager
 def create(path: Path, attributes: Mapping[str, Any]) -> Iterator[h5py.File]:
     """A new file that appears under its name only once it is whole."""
-    partial = path.with_name(f"{path.name}.partial")
+    # A cluster job may outlive its run and meet its successor, so each writes under its own name.
+    for earlier in path.parent.glob(f"{glob.escape(path.name)}.*.partial"):
+        earlier.unlink(missing_ok=True)
+    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
     try:
         with h5py.File(partial, "w", libver="v108") as file:
             file.attrs.update({"format_version": FORMAT_VERSION, **attributes})

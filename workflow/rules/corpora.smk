@@ -30,6 +30,8 @@ rule sample:
         OUT / ("logs/sample.log" if study.sample.match_length else "logs/sample/{domain}.log"),
     conda:
         ENVIRONMENT
+    resources:
+        **resources_for(costs.reading),
     params:
         settings=settings(plan.sample),
         code=code_hash("sample"),

@@ -1,10 +1,16 @@
 import math
+import os
 
 from layershift.plan.costs import Costs
 
 costs = Costs(plan)
-# Two jobs at a time: one loads its libraries while the other computes.
-HALF_THE_CORES = min(16, max(1, (workflow.resource_settings.cores or 1) // 2))
+CORES = workflow.resource_settings.cores or 1
+if workflow.remote_exec:  # inside a cluster job, which parses all this again
+    MOST_THREADS = int(os.environ.get("SLURM_CPUS_PER_TASK", min(16, CORES)))
+elif workflow.resource_settings.nodes:
+    MOST_THREADS = min(16, CORES)
+else:  # two jobs at a time: one loads its libraries while the other computes
+    MOST_THREADS = min(16, max(1, CORES // 2))
 SECONDS_PER_THREAD = 60
 
 
@@ -20,7 +26,7 @@ def cost_of(estimate, wildcards, input):
 def threads_for(estimate):
     def threads(wildcards, input):
         seconds = cost_of(estimate, wildcards, input).core_seconds
-        return min(HALF_THE_CORES, max(1, math.ceil(seconds / SECONDS_PER_THREAD)))
+        return min(MOST_THREADS, max(1, math.ceil(seconds / SECONDS_PER_THREAD)))
 
     return threads
 

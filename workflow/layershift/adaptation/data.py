@@ -88,7 +88,12 @@ def without(examples: Iterable[Example], withheld: set[str]) -> list[Example]:
 
 def shuffled(examples: Iterable[Example], seed: int, by: str = "text") -> list[Example]:
     """In the order of a hash, so that withholding one text leaves the others where they were."""
-    return sorted(examples, key=lambda e: hashlib.blake2b(f"{seed}\0{e[by]}".encode()).digest())
+
+    def place(example: Example) -> bytes:
+        pair = example.get("pair") if by == "text" else None  # a premise has several hypotheses
+        return hashlib.blake2b(f"{seed}\0{example[by]}{pair or ''}".encode()).digest()
+
+    return sorted(examples, key=place)
 
 
 def cut_dev(examples: list[Example], seed: int) -> list[Example]:

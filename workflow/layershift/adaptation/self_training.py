@@ -4,7 +4,7 @@ The steps are cut into rounds + 1 phases. After each but the last, every classif
 anew. The model that is kept takes as many steps as it would in plain training.
 """
 
-import os
+import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -57,7 +57,7 @@ def self_train(
     def advance(member: int, phase: int) -> tuple[Learner, list[Validation]]:
         learner = untrained(seed_of(seed, "peer", member) if member else seed)
         examples, classes = list(learner.examples(title, "train")), learner.tasks[title].labels
-        if members > 1:
+        if members > 1 and phase < settings.rounds:  # the model that is kept ends on all of them
             drawn = np.random.default_rng(learner.seed).integers(len(examples), size=len(examples))
             examples = [examples[index] for index in drawn]
         added = []
@@ -76,7 +76,7 @@ def self_train(
     for phase in range(settings.rounds):
         for member in range(members):
             if not (path := file(f"{phase}-{member}.npy")).is_file():
-                partial = file(f"{os.getpid()}.npy")
+                partial = file(f"{uuid.uuid4()}.npy")
                 np.save(partial, _predictions(advance(member, phase)[0], title))
                 partial.replace(path)
     return advance(0, settings.rounds)

@@ -27,11 +27,11 @@ class WeakModel:
         self._labels = [example["label"] for example in train]
         if reads == "pair" and not any(example.get("pair") for example in train):
             raise InputError("`debias` reads the pair, and the texts have none. Set `pair_column`.")
-        distinct = set(zip(self._labels, self._texts(train, "both"), strict=True))
+        distinct = set(zip(self._labels, self._texts(train, reads), strict=True))
         label, count = Counter(label for label, _ in distinct).most_common()[-1]
         if count < _FOLDS or len(set(self._labels)) < 2:
             raise InputError(
-                f"`debias` needs two labels or more with {_FOLDS} training texts each, and "
+                f"`debias` needs two labels or more with {_FOLDS} distinct texts each, and "
                 f"{label!r} has {count}. Add texts, or drop it with `labels`."
             )
         counts = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2))
@@ -43,10 +43,10 @@ class WeakModel:
 
         On its own training set the model would be right by memory, not by a shortcut.
         """
-        texts, whole = (self._texts(self._train, reads) for reads in (self._reads, "both"))
+        texts = self._texts(self._train, self._reads)
         folds = StratifiedGroupKFold(_FOLDS, shuffle=True, random_state=self._seed)
         held_out = cross_val_predict(
-            self._model, texts, self._labels, groups=whole, cv=folds, method="predict_proba"
+            self._model, texts, self._labels, groups=texts, cv=folds, method="predict_proba"
         )
         return np.log(held_out.clip(min=_LEAST_PROBABILITY))
 

@@ -110,7 +110,8 @@ class Division:
         if unseen := {example["label"] for example in examples} - known:
             raise InputError(
                 f"{self._name}: the label {min(unseen)!r} of {dataset} is not among those of the "
-                f"training set: {', '.join(sorted(known))}. Rename or drop it with `labels`."
+                f"training set: {', '.join(sorted(known))}. Rename or drop it with `labels`, "
+                "or train on more texts."
             )
 
 

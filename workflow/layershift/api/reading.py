@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from layershift.corpora.annotated.sentence import Sentence
 from layershift.corpora.annotations import read_sentences
+from layershift.corpora.files import origin_of
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError, suggest
 from layershift.study import Source, SpanTask
@@ -46,4 +47,8 @@ def _source(path: Path | Iterable[Path], options: dict[str, Any]) -> Source:
         key: [os.fspath(p) for p in ([given] if isinstance(given, str | os.PathLike) else given)]
         for key, given in paths.items()
     }
-    return validate(Source, options | listed, "the options")
+    if isinstance(options.get("dataset"), os.PathLike):
+        options["dataset"] = os.fspath(options["dataset"])
+    return validate(
+        Source, options | listed | {"files": []} | origin_of(listed["files"]), "the options"
+    )

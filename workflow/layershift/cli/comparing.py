@@ -1,5 +1,6 @@
 """From two files to a study that fits them."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 from layershift.report.certainty import MIN_SIZE, MIN_SPLITS
 from layershift.study import Sample, Source
+from layershift.study_file import read_config
 
 
 def fitting_sample(usable: int, largest: int) -> Sample:
@@ -38,17 +40,22 @@ def write_study(sources: Sequence[Source], model: str, largest: int, seed: int) 
     names = [_name(Path(path).name.split(".")[0], "texts") for path in paths]
     names = names if names[0] != names[1] else [f"{names[0]}-a", f"{names[1]}-b"]
     sample = fitting_sample(min(counts), largest)
-    study = {
-        "study": "-vs-".join(names),
-        "seed": seed,
+    compared = {
         "models": [{"name": _name(Path(model).name, "model"), "id": model}],
         "domains": [
             {"name": name, **source.model_dump(exclude_unset=True)}
             for name, source in zip(names, sources, strict=True)
         ],
-        "sample": sample.model_dump(include={"size", "splits"}),
     }
-    file = Path("results", str(study["study"]), "study.yaml")
+    # Other files of the same names, or another model, must not replace an earlier comparison.
+    for suffix in itertools.chain([""], (f"-{n}" for n in itertools.count(2))):
+        file = Path("results", "-vs-".join(names) + suffix, "study.yaml")
+        if not file.parent.exists() or (
+            file.is_file() and compared.items() <= read_config(file).items()
+        ):
+            break
+    study = {"study": file.parent.name, "seed": seed, **compared}
+    study["sample"] = sample.model_dump(include={"size", "splits"})
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(yaml.safe_dump(study, sort_keys=False), encoding="utf-8")
     print(f"Comparing {sample.splits} × {sample.size:,} texts of each, by {file}", flush=True)

@@ -15,7 +15,7 @@ def describe(path: Path) -> Iterator[str]:
     with store.read(path) as file:
         if not store.is_whole(path):
             raise InputError(f"{path} is damaged. If it is a result, delete it and run again.")
-        yield f"{path}, {path.stat().st_size / 1e6:,.1f} MB, whole"
+        yield f"{path}, {path.stat().st_size / 1e6:,.1f} MB"
         yield ""
         for name, dataset in file.items():
             sizes = zip(dataset.shape, dataset.dims, strict=True)

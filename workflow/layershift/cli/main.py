@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from layershift import __version__
-from layershift.corpora.files import is_saved_dataset
+from layershift.corpora.files import origin_of
 from layershift.errors import InputError
 from layershift.study import DEFAULT_SCORER, LARGEST_SPLIT, ScorerName, Source
 from layershift.study_file import read_options, validate
@@ -27,8 +27,7 @@ def _reading(what: str) -> Any:
 
 
 def _source(path: str, options: list[str] | None, flag: str) -> Source:
-    origin = {"dataset": path} if is_saved_dataset(Path(path)) else {"files": [path]}
-    return validate(Source, {**origin, **read_options(options or [])}, flag)
+    return validate(Source, {**origin_of([path]), **read_options(options or [])}, flag)
 
 
 def main() -> None:

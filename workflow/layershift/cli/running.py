@@ -54,7 +54,7 @@ def run_workflow(study: str | None, profile: str | None, extra: list[str]) -> in
     is_plain = not (given.targets or given.forceall or given.forcerun or given.until)
     first = [("Preparing", [*command, "--", "prepare"])] if is_plain else []
     unlock = functools.partial(subprocess.run, [*command, "--unlock"], capture_output=True)
-    with running_in(directory, unlock) as inherited:
+    with running_in(directory, unlock, is_local=not (profile or given.executor)) as inherited:
         for title, arguments in (*first, ("Running", command)):
             if failure := _snakemake(title, arguments, results / "logs", inherited):
                 break
@@ -128,8 +128,8 @@ def _snakemake(title: str, command: list[str], logs: Path, inherited: list[int])
         return "\n\n".join(messages)
     if any("cannot be locked" in line for line in tail):
         return (
-            "Another run is using this folder, or bare Snakemake was killed here. "
-            "If none is running, "
+            "Another run is using this folder, or one was killed here. If nothing of it is "
+            "running (on a cluster, see `squeue --me`), "
             "add `-- --unlock` to this command once, and then run it again."
         )
     return f"Snakemake stopped. Its last words:\n{''.join(tail).rstrip()}"

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from layershift.adaptation.selection.layers import LayerReader
-from layershift.adaptation.selection.output import rows_of
+from layershift.adaptation.selection.output import remarks, rows_of
 from layershift.adaptation.selection.ranking import rank
 from layershift.adaptation.selection.scorers import scorers
 from layershift.corpora.texts import TextStream
@@ -50,12 +50,13 @@ def print_selection(
         )
     for row in rows_of(ranking.best, name):
         sys.stdout.buffer.write(json_line(row).encode())
-    dropped = "".join(
-        f"; dropped {n:,} {why.replace('_', ' ')}" for why, n in stream.dropped.items()
-    )
+    size = len(ranking.census.scores())
     console.print(
-        f"Selected {len(ranking.best):,} of {len(ranking.scores):,} texts by {name}{dropped}."
+        f"Selected {len(ranking.best):,} of {size:,} texts by {name}.",
+        remarks(ranking, stream.dropped),
     )
+    if target.dropped:
+        console.print(f"Of the target, {target.dropped.total():,} rows held no text to use.")
 
 
 def _quiet_reader(model: str, layer: int | None) -> LayerReader:

@@ -4,9 +4,10 @@ import codecs
 import contextlib
 import glob
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from xopen import xopen
 
@@ -16,6 +17,8 @@ LONGEST_TEXT = 10_000_000  # characters; War and Peace has three million
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _NOT_TEXT_SUFFIXES = (".zip", ".tar", ".tgz", ".7z", ".xls", ".ods", ".arrow", ".docx", ".pdf")
 _ABOUT_THE_DATA = ("readme", "license", "licence")
+# What Excel and Spark leave beside their files.
+_MARKERS = ("~$", "_SUCCESS", "_started", "_committed", "_metadata", "_common_metadata")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # NUL, and what surrogateescape makes of bad bytes
 
 
@@ -85,6 +88,12 @@ def is_saved_dataset(path: Path) -> bool:
     return is_split or (path / "dataset_dict.json").is_file()
 
 
+def origin_of(paths: Sequence[str]) -> dict[str, Any]:
+    """The key of a source for paths that come with none, as on the command line."""
+    is_dataset = len(paths) == 1 and is_saved_dataset(Path(paths[0]).expanduser())
+    return {"dataset": paths[0]} if is_dataset else {"files": list(paths)}
+
+
 def expand(patterns: Iterable[str]) -> list[Path]:
     """The files that paths, folders and globs stand for, each once, in a stable order."""
     found: dict[Path, Path] = {}
@@ -98,9 +107,7 @@ def expand(patterns: Iterable[str]) -> list[Path]:
         else:
             matches = glob.glob(str(path), recursive=True)  # noqa: PTH207
         files = sorted(Path(match) for match in matches if Path(match).is_file())
-        files = [
-            file for file in files if not file.name.startswith("~$")
-        ]  # Excel's, while it is open
+        files = [file for file in files if file == path or not file.name.startswith(_MARKERS)]
         if not files:
             raise InputError(
                 f"No file matches {pattern!r}. Check the path; "

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 from huggingface_hub import try_to_load_from_cache
 
+from layershift.corpora.files import PACKED_SUFFIXES, expand
 from layershift.plan.whole import Plan
 
 _FLOPS = 5e10  # per core and second
 _TOKENS_PER_TEXT = 40
-_BYTES_PER_TOKEN = 6  # in a dataset's JSON lines
+_BYTES_PER_TOKEN = 6  # in the JSON lines of a sample or dataset
+_BYTES_READ_PER_SECOND = 2e6
 _LIBRARIES = 1.5e9
 
 
@@ -66,10 +68,19 @@ class Costs:
         self._size = plan.study.sample.size
         self._texts = self._size * plan.study.sample.splits
 
+    def reading(self, input_bytes: int, domain: str | None = None) -> Cost:
+        """Of sampling. A packed file counts fourfold, and a JSON document is read whole."""
+        domains = [own for own in self._study.domains if domain in (None, own.name)]
+        sizes = {path: path.stat().st_size for own in domains for path in expand(own.files)}
+        unpacked = {
+            p: size * (4 if p.suffix in PACKED_SUFFIXES else 1) for p, size in sizes.items()
+        }
+        whole = max((size for p, size in unpacked.items() if ".json" in p.suffixes), default=0)
+        return Cost(sum(unpacked.values()) / _BYTES_READ_PER_SECOND * _FLOPS, 8 * whole + 5e8)
+
     def embed(self, input_bytes: int, model: str, **_: str) -> Cost:
-        return self._running(
-            model, _TOKENS_PER_TEXT * min(self._texts, self._study.embed.shard_size)
-        )
+        tokens = input_bytes / _BYTES_PER_TOKEN or _TOKENS_PER_TEXT * self._texts
+        return self._running(model, tokens * min(1, self._study.embed.shard_size / self._texts))
 
     def states(self, input_bytes: int, model: str, **_: str) -> Cost:
         return self._running(model, input_bytes / _BYTES_PER_TOKEN)

@@ -1,5 +1,6 @@
 """The settings of the jobs that select data, train and compare."""
 
+import json
 from pathlib import Path
 
 from layershift.fingerprints import folder_hash
@@ -22,6 +23,16 @@ class TrainingPlan:
     def select(self, selection: str) -> Settings:
         chosen, sources = self.selections[selection], self._sources
         model = {own.name: own for own in self._study.all_models}.get(self._study.model_of(chosen))
+        # Each test once, and nameless: one more recipe on them must not rank the pool again.
+        tests = {
+            json.dumps(
+                {"kind": o.kind, "task": o.task, "tests": [("a test", sources.for_training(t))]},
+                sort_keys=True,
+            )
+            for own in self._users(chosen)
+            for o in own.objectives
+            for t in o.test
+        }
         return {
             **chosen.model_dump(include={"name", "scorer", "top", "layer", "pooling"}),
             "seed": self._study.seed,
@@ -29,7 +40,7 @@ class TrainingPlan:
             "encoder": model and self._study.encoder_options(model),
             "pool": [sources.for_training(source) for source in chosen.pool],
             "like": sources.for_training(chosen.like),
-            "tested": [sources.of_objective(o) for a in self._users(chosen) for o in a.objectives],
+            "tested": [json.loads(test) for test in sorted(tests)],
         }
 
     def data(self, adaptation: str) -> Settings:

@@ -48,6 +48,11 @@ class Plan:
             expand(source.files + source.label_files)  # so that a wrong path stops the run at once
         if study.language_model and not Path(study.language_model).expanduser().is_file():
             raise InputError(f"language_model: no file {study.language_model!r}. Check the path.")
+        self._hugging_face_datasets = [
+            source.model_dump(include={"dataset", "subset", "split", "revision", "text_column"})
+            for source in sources
+            if source.dataset
+        ]
         self.corpora = self._sources.corpora(sources)
 
     def fetch(self, corpus: str) -> Settings:
@@ -90,7 +95,7 @@ class Plan:
 
     def download(self) -> Settings:
         helpers = (name for own in self.training.adaptations.values() for name in own.helpers)
-        return {"helpers": sorted(set(helpers))}
+        return {"helpers": sorted(set(helpers)), "datasets": self._hugging_face_datasets}
 
     def divergence(self, model: str, domain: str) -> Settings:
         study = self.study

@@ -79,8 +79,8 @@ def scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
 
 def class_scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
     rows = _scores(evidence, adaptation).query("of_a_class")
-    if any(objective.test for objective in adaptation.objectives):
-        rows = rows.query("dataset != 'dev'")
+    tested = [objective.title for objective in adaptation.objectives if objective.test]
+    rows = rows[(rows["dataset"] != "dev") | ~rows["objective"].isin(tested)]
     caption = "By class."
     if adaptation.self_training:
         caption += " `labelled` counts the unlabelled texts that the last phase trained on."

@@ -8,8 +8,8 @@ from layershift.report.charts import Histogram, Lines
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
-from layershift.report.wording import SCORERS, Finding
-from layershift.study import Selection
+from layershift.report.wording import Finding
+from layershift.study import SCORERS, Selection
 
 _LONGEST_TEXT = 400
 _MOST_ORIGINS = 30
@@ -20,12 +20,13 @@ def scores_panel(evidence: Evidence, selection: Selection) -> Panel:
     sides = {"selected": bins["selected"], "left out": bins["pool"] - bins["selected"]}
     rows = pd.concat(bins[["low", "high"]].assign(series=k, value=v) for k, v in sides.items())
     layer = evidence.selections[selection.name]["layer"]
+    traits = SCORERS[selection.scorer]
     read = "" if layer is None else f", layer {layer} of {evidence.study.model_of(selection)}"
     return Panel(
         f"selection-{selection.name}",
         f"{selection.name}: {selection.scorer}{read}",
         "The outermost bars take in the tails.",
-        Histogram(SCORERS[selection.scorer], list(sides), selection.scorer == "perplexity"),
+        Histogram(traits.score, list(sides), traits.is_logarithmic),
         rows,
     )
 
@@ -50,11 +51,9 @@ def ends(evidence: Evidence, selection: Selection) -> Listing:
 
 def origins(evidence: Evidence, selection: Selection) -> Listing:
     rows = evidence.rows("selection_origins", selection=selection.name)
-    dropped = evidence.selections[selection.name]["dropped"]
-    reasons = ", ".join(f"{count:,} {why.replace('_', ' ')}" for why, count in dropped.items())
     return listing(
         f"Where the texts come from{', the largest parts' * (len(rows) > _MOST_ORIGINS)}. "
-        f"Dropped on reading: {reasons or 'none'}.",
+        + evidence.selections[selection.name]["remarks"],
         (
             {"File": row.file}
             | ({"Label": row.label} if rows["label"].any() else {})
@@ -110,7 +109,7 @@ def recovery(evidence: Evidence) -> Listing:
 def findings(evidence: Evidence) -> Iterator[Finding]:
     if evidence.study.compare_scorers:
         means = _precisions(evidence).mean(axis=1)
-        on_words = means[[", layer" not in way for way in means.index]]
+        on_words = means[means.index.isin(list(SCORERS))]
         yield Finding(
             "Which scorer finds a domain in a mixed pool?",
             f"The best on this sample is {means.index[0]}, with a mean precision of "

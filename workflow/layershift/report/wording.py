@@ -31,15 +31,6 @@ METRICS = {
     "compression": "compression of the online code",
     "mix_weight": "weight in the learned mix",
 }
-# What each scorer's score is.
-SCORERS = {
-    "perplexity": "Perplexity under the target (lower is better)",
-    "moore_lewis": "Cross-entropy difference (lower is better)",
-    "classifier": "Log-odds of the target",
-    "embedding": "Cosine to the target's mean",
-    "embedding_classifier": "Log-odds of the target",
-    "random": "Random number",
-}
 
 
 class Finding(NamedTuple):

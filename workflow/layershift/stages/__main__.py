@@ -21,6 +21,7 @@ from layershift.stages.job import Job
 def main(stage: str, settings: str, context: str, log: str) -> int:
     given = json.loads(context)
     os.environ.update(given["environment"])
+    Path(log).with_suffix(".error").unlink(missing_ok=True)  # of an earlier attempt
     terminal = os.fdopen(os.dup(2), "w")
     with Path(log).open("w") as stream:
         os.dup2(stream.fileno(), 1)

@@ -1,7 +1,9 @@
-"""Bring every model of a study into the cache, so that later jobs need no network."""
+"""Bring every model and Hugging Face dataset into the cache, so that later jobs need no network."""
 
+from layershift.corpora.texts import TextStream
 from layershift.encoding.loading import load
 from layershift.stages.job import Job, read_json
+from layershift.study import Source
 
 
 def run(job: Job) -> None:
@@ -10,3 +12,5 @@ def run(job: Job) -> None:
     for model_id, revision in [*pinned, *((name, None) for name in job.settings["helpers"])]:
         load(model_id, revision)
         job.say(f"{model_id} is at hand")
+    for options in job.settings["datasets"]:
+        next(iter(TextStream(Source(**options))), None)

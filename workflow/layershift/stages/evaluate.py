@@ -1,8 +1,9 @@
 """Score one trained model, and its base before training."""
 
 import hashlib
-import os
+import uuid
 from collections.abc import Iterator
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -83,12 +84,12 @@ def _before(job: Job, learner: Learner, objective: str, dataset: str) -> np.ndar
         task.settings.model_dump(include={"kind", "name", "task", "prefix", "generator"}),
         (task.labels, learner.seed, learner.body.max_length, job.settings["content"]),
         learner.examples(objective, dataset),
-        code_hash("evaluate"),
+        (code_hash("evaluate"), task.model.device, version("torch"), version("transformers")),
     ]
     path = job.output("outcomes").parent.with_name("_before") / f"{_digest(decisive)}.npy"
     if not path.is_file():
         path.parent.mkdir(exist_ok=True)
-        partial = Path(f"{path}.{os.getpid()}.npy")  # another job may be at it too
+        partial = Path(f"{path}.{uuid.uuid4()}.npy")  # another job may be at it too
         np.save(partial, outcomes(learner, objective, dataset))
         partial.replace(path)
     return np.load(path)

@@ -16,26 +16,27 @@ from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 from layershift.stages.job import Job, read_json, read_rows, write_json, write_rows
-from layershift.study import Source
+from layershift.study import SCORERS, Source
 from layershift.tables import read_table, write_table
 
 _BEST_SHOWN = 5
+_LEAST_NMI = 0.1  # below it, which layer is best is noise
 
 
 def run(job: Job) -> None:
     settings, seed, name = job.settings, job.settings["seed"], job.settings["scorer"]
     measured = measured_in(row for path in job.inputs["measured"] for row in read_rows(path))
     tested = Datasets(settings["name"], seed, measured).tested(settings["tested"])
-    dropped = Counter[str]()
+    barred, dropped = measured | tested, Counter[str]()
 
     def pool() -> Iterator[Text]:
         dropped.clear()
         for reading in settings["pool"]:
-            yield from _texts(reading, measured if reading["is_domain"] else set(), seed, dropped)
+            yield from _texts(reading, barred, seed, dropped)
 
     scorer = scorers(seed)[name]
     read = scorer.read or _layer_reader(job)
-    like = _texts(settings["like"], measured | tested, seed, Counter())
+    like = _texts(settings["like"], barred, seed, Counter())
     try:
         ranking = rank(pool, like, scorer, read, settings["top"], seed, job.progress)
     except InputError as error:
@@ -46,9 +47,12 @@ def run(job: Job) -> None:
     ends = {"best": ranking.best[:_BEST_SHOWN], "worst": ranking.worst}
     shown = {end: list(output.rows_of(texts, name)) for end, texts in ends.items()}
     layer = read.layer if isinstance(read, LayerReader) else None
-    write_json(job.output("summary"), {"layer": layer, "dropped": dropped, **shown})
+    write_json(
+        job.output("summary"),
+        {"layer": layer, "remarks": output.remarks(ranking, dropped), **shown},
+    )
     tables = {
-        "selection_scores": output.histogram(ranking, is_logarithmic=name == "perplexity"),
+        "selection_scores": output.histogram(ranking, SCORERS[name].is_logarithmic),
         "selection_origins": output.origins(ranking),
     }
     for table, rows in tables.items():
@@ -62,8 +66,8 @@ def _texts(
 
     def allowed() -> Iterable[Text]:
         for text in stream:
-            if barred and data.identity(text.text) in barred:
-                dropped["measured"] += 1
+            if barred and not barred.isdisjoint(data.identities([text._asdict()])):
+                dropped["measured_or_tested"] += 1
             else:
                 yield text
 
@@ -75,18 +79,23 @@ def _texts(
 
 def _layer_reader(job: Job) -> LayerReader:
     pin, settings = read_json(job.input("pin")), job.settings
-    layer = _best_layer(job) if settings["layer"] == "auto" else settings["layer"]
+    layer, pooling, why = settings["layer"], settings["pooling"] or "mean", ""
+    if layer == "auto" and (found := _best_layer(job)):
+        (layer, pooling), why = found, ", where the domains cluster best"
+    elif layer == "auto":
+        layer, why = None, ", two thirds up, since the study found no layer where domains cluster"
     options = {"revision": pin["revision"], **settings["encoder"]}
-    reader = LayerReader(pin["id"], layer, settings["pooling"], **options)
-    job.say(f"reading layer {reader.layer} of {settings['model']}")
+    reader = LayerReader(pin["id"], layer, pooling, **options)
+    job.say(f"reading layer {reader.layer} of {settings['model']} ({pooling}){why}")
     return reader
 
 
-def _best_layer(job: Job) -> int | None:
-    """The layer that the findings advise: where k-means tells the domains apart best."""
+def _best_layer(job: Job) -> tuple[int, str] | None:
+    """The layer that the findings advise, with the pooling under which it was measured."""
     if not job.inputs["clustering"]:
         return None
     rows = pd.concat(map(read_table, job.inputs["clustering"])).query("layer > 0")
-    wanted = job.settings["pooling"]
-    pooling = wanted if wanted in set(rows["pooling"]) else rows["pooling"].iloc[0]
-    return int(rows[rows["pooling"] == pooling].groupby("layer")["nmi"].mean().idxmax())
+    measured, pooling = list(rows["pooling"]), job.settings["pooling"]
+    pooling = pooling or ("mean" if "mean" in measured else measured[0])
+    nmi = rows[rows["pooling"] == pooling].groupby("layer")["nmi"].mean()
+    return (int(nmi.idxmax()), pooling) if nmi.max() >= _LEAST_NMI else None

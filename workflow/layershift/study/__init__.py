@@ -3,7 +3,7 @@
 from layershift.study.adaptations import Adaptation, Objective, Regulariser, SelfTraining
 from layershift.study.probes import Probe, SpanTask, Training
 from layershift.study.section import MeasureName, Section
-from layershift.study.selections import DEFAULT_SCORER, ScorerName, Selection
+from layershift.study.selections import DEFAULT_SCORER, SCORERS, ScorerName, Selection
 from layershift.study.sources import ReadOptions, Source, TrainingSource
 from layershift.study.whole import DEFAULT_MEASURES, LARGEST_SPLIT, Model, Sample, Study
 
@@ -11,6 +11,7 @@ __all__ = [
     "DEFAULT_MEASURES",
     "DEFAULT_SCORER",
     "LARGEST_SPLIT",
+    "SCORERS",
     "Adaptation",
     "MeasureName",
     "Model",

@@ -1,15 +1,33 @@
 """The config of a selection."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import PositiveInt, model_validator
 
-from layershift.study.section import Name, NotEmpty, OneOrMore, Pooling, Section
+from layershift.study.section import Name, NotEmpty, OneOrMore, Section
 from layershift.study.sources import TrainingSource
 
-WordScorer = Literal["perplexity", "moore_lewis", "classifier", "random"]
-VectorScorer = Literal["embedding", "embedding_classifier"]
-ScorerName = Literal[WordScorer, VectorScorer]
+
+class Traits(NamedTuple):
+    """What the config and the report know of a scorer."""
+
+    score: str
+    reads_vectors: bool = False
+    gives_odds: bool = False
+    is_logarithmic: bool = False
+
+
+ScorerName = Literal[
+    "perplexity", "moore_lewis", "classifier", "embedding", "embedding_classifier", "random"
+]
+SCORERS = {
+    "perplexity": Traits("Perplexity under the target (lower is better)", is_logarithmic=True),
+    "moore_lewis": Traits("Cross-entropy difference (lower is better)"),
+    "classifier": Traits("Log-odds of the target", gives_odds=True),
+    "embedding": Traits("Cosine to the target's mean", reads_vectors=True),
+    "embedding_classifier": Traits("Log-odds of the target", reads_vectors=True, gives_odds=True),
+    "random": Traits("Random number"),
+}
 DEFAULT_SCORER: ScorerName = "embedding_classifier"
 
 
@@ -21,15 +39,11 @@ class Selection(Section):
     top: PositiveInt | None = None
     model: Name | None = None
     layer: int | Literal["auto"] = "auto"
-    pooling: Pooling = "mean"
+    pooling: Literal["cls", "mean", "last"] | None = None
 
     @property
     def reads_vectors(self) -> bool:
-        return self.scorer.startswith("embedding")
-
-    @property
-    def gives_weights(self) -> bool:
-        return self.scorer.endswith("classifier")
+        return SCORERS[self.scorer].reads_vectors
 
     @property
     def sources(self) -> list[TrainingSource]:

@@ -26,7 +26,7 @@ from layershift.study.section import (
     Seed,
     check_distinct,
 )
-from layershift.study.selections import Selection
+from layershift.study.selections import SCORERS, Selection
 from layershift.study.sources import NamedSource
 
 LARGEST_SPLIT = 25_000  # the distances between two such splits take 10 GB
@@ -127,7 +127,12 @@ class Study(Section):
 
     def model_of(self, selection: Selection) -> str:
         """The name of the model that a selection reads its texts with, if it needs one."""
-        return (selection.model or self.models[0].name) if selection.reads_vectors else ""
+        usable = (m for m in self.models if not m.random_weights and m.name not in self.skip_models)
+        return (
+            (selection.model or next(usable, self.models[0]).name)
+            if selection.reads_vectors
+            else ""
+        )
 
     def encoder_options(self, model: Model) -> dict[str, Any]:
         return {
@@ -164,7 +169,10 @@ class Study(Section):
                     f"{own.name} trains on what {min(late)} selects. List that model before it."
                 )
             for source in own.sources:
-                if source.weighted and not selections[str(source.selection)].gives_weights:
+                if (
+                    source.weighted
+                    and not SCORERS[selections[str(source.selection)].scorer].gives_odds
+                ):
                     raise ValueError(
                         f"{own.name} wants weights, which are a domain classifier's odds. Give "
                         f"{source.selection} the scorer `classifier` or `embedding_classifier`."

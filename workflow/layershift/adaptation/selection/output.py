@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from layershift.adaptation.selection.ranking import Ranking, Scored, kind_of
+from layershift.adaptation.selection.ranking import Ranking, Scored
 from layershift.adaptation.selection.scorers import weight
+from layershift.study import SCORERS
 
 Rows = Iterator[dict[str, Any]]
 
 _BINS = 40
 _TAIL = 0.002  # of the pool on each side, which the outermost bins take in
-_MOST_LABELS = 20  # beyond that they are no classes, and may well be translations
 
 
 def rows_of(texts: Iterable[Scored], scorer: str) -> Rows:
     groups: dict[str, int] = {}  # documents get numbers: their names may be customers'
     for score, text in texts:
         given: dict[str, Any] = {"label": text.label, "pair": text.pair}
-        given["weight"] = weight(score) if scorer.endswith("classifier") else None
+        given["weight"] = weight(score) if SCORERS[scorer].gives_odds else None
         given["group"] = (
             groups.setdefault(text.group, len(groups)) if text.group != text.text else None
         )
@@ -29,7 +29,7 @@ def rows_of(texts: Iterable[Scored], scorer: str) -> Rows:
 
 
 def histogram(ranking: Ranking, is_logarithmic: bool) -> Rows:
-    sides = {"pool": np.array(ranking.scores), "selected": np.array([s for s, _ in ranking.best])}
+    sides = {"pool": ranking.census.scores(), "selected": np.array([s for s, _ in ranking.best])}
     forth, back = (np.log, np.exp) if is_logarithmic else (np.asarray, np.asarray)
     ends = np.quantile(forth(sides["pool"]), [_TAIL, 1 - _TAIL])
     edges = back(np.histogram_bin_edges(ends, _BINS))
@@ -42,11 +42,14 @@ def histogram(ranking: Ranking, is_logarithmic: bool) -> Rows:
 
 def origins(ranking: Ranking) -> Rows:
     """How many texts of each file and label the pool and the selection hold."""
-    has_classes = len({label for _, label in ranking.kinds}) <= _MOST_LABELS
-    pool, selected = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    chosen = Counter(kind_of(text) for _, text in ranking.best)
-    for (file, label), count in ranking.kinds.items():
-        pool[file, label * has_classes] += count
-        selected[file, label * has_classes] += chosen[file, label]
-    for file, label in sorted(pool):
-        yield dict(file=file, label=label, pool=pool[file, label], selected=selected[file, label])
+    selected = Counter(ranking.census.origin(text) for _, text in ranking.best)
+    for (file, label), count in sorted(ranking.census.origins().items()):
+        yield {"file": file, "label": label, "pool": count, "selected": selected[file, label]}
+
+
+def remarks(ranking: Ranking, dropped: Counter[str]) -> str:
+    """What was left out of the pool, and what the scorer has seen."""
+    counts = dropped + Counter(repeated=ranking.census.repeats())
+    reasons = ", ".join(f"{count:,} {why.replace('_', ' ')}" for why, count in counts.items())
+    seen = f" {ranking.also_in_target:,} of the selected are in the target, which flatters them."
+    return f"Dropped: {reasons or 'none'}." + seen * bool(ranking.also_in_target)

@@ -2,13 +2,12 @@
 
 import heapq
 import itertools
-from array import array
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
+from layershift.adaptation.selection.census import Census
 from layershift.adaptation.selection.scorers import CrossFitted, Reader, Scorer, hashes
 from layershift.corpora.records import Text
 from layershift.errors import InputError
@@ -25,19 +24,14 @@ def sample_size(scorer: Scorer) -> int:
     return 50_000 if scorer.read else 5000
 
 
-@dataclass
+@dataclass(frozen=True)
 class Ranking:
     """`best` is in order, and `worst` ends with the last of the pool."""
 
-    best: list[Scored] = field(default_factory=list)
-    worst: list[Scored] = field(default_factory=list)
-    scores: array = field(default_factory=lambda: array("d"))
-    kinds: Counter[tuple[str, str]] = field(default_factory=Counter)
-
-
-def kind_of(text: Text) -> tuple[str, str]:
-    """The file that a text is from, and its label."""
-    return text.source.rpartition(":")[0], text.label or ""
+    best: list[Scored]
+    worst: list[Scored]
+    census: Census
+    also_in_target: int  # of `best`. The scorer has seen those, so their scores flatter them.
 
 
 def random_texts(texts: Iterable[Text], count: int, seed: int) -> list[Text]:
@@ -57,8 +51,8 @@ def rank(
     seed: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Ranking:
-    """Memory holds the `top` texts and a number for each other one. A repeated row counts once."""
-    like = random_texts(target, sample_size(scorer), seed)
+    """Memory holds the `top` texts and 20 bytes for each other one. A repeated row counts once."""
+    like = _strings(random_texts(target, sample_size(scorer), seed))
     if len(like) < _FEWEST_TARGETS:
         raise InputError(
             f"The target has {len(like)} usable texts, and a scorer needs {_FEWEST_TARGETS} or "
@@ -69,29 +63,27 @@ def rank(
     if not (sample := _strings(random_texts(counted, sample_size(scorer), seed))):
         raise InputError("The pool has no texts. Check its files, and `where` and `labels`.")
     size, features, keys = next(counter), read(sample), hashes(sample, seed)
-    score = CrossFitted(scorer, read(_strings(like)), features, keys)
+    score = CrossFitted(scorer, read(like), features, keys)
     known = dict(zip(sample, score(features, keys).tolist(), strict=True))
 
-    ranking, best, worst = Ranking(), _Best(top), _Best(_WORST_KEPT)
-    for block in _blocks(pool()):
-        progress(len(ranking.scores), size)
-        texts = _strings(block)
-        new = [text for text in dict.fromkeys(texts) if text not in known]
-        found = (
-            dict(zip(new, score(read(new), hashes(new, seed)).tolist(), strict=True)) if new else {}
-        )
-        scores, ties = (
-            [known.get(text, found.get(text)) for text in texts],
-            hashes(texts, seed).tolist(),
-        )
-        signed = scorer.sign * np.array(scores)
-        best.add(zip((-signed).tolist(), ties, block, strict=True))
-        worst.add(zip(signed.tolist(), ties, block, strict=True))
-        ranking.scores.extend(scores)
-        ranking.kinds.update(map(kind_of, block))
-    ranking.best = [(-scorer.sign * value, text) for value, text in best.items()]
-    ranking.worst = [(scorer.sign * value, text) for value, text in reversed(worst.items())]
-    return ranking
+    census, best, worst = Census(), _Best(top), _Best(_WORST_KEPT)
+    for number, block in enumerate(_blocks(pool())):
+        progress(number * _BLOCK, size)
+        texts, found = _strings(block), {}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            found = dict(zip(new, score(read(new), hashes(new, seed)).tolist(), strict=True))
+        scores = np.array([known.get(text, found.get(text)) for text in texts])
+        ties = hashes(texts, seed).tolist()
+        best.add(zip((-scorer.sign * scores).tolist(), ties, block, strict=True))
+        worst.add(zip((scorer.sign * scores).tolist(), ties, block, strict=True))
+        census.add(block, scores)
+    chosen, seen = [(-scorer.sign * value, text) for value, text in best.items()], set(like)
+    return Ranking(
+        chosen,
+        [(scorer.sign * value, text) for value, text in reversed(worst.items())],
+        census,
+        sum(text in seen for text in _strings([text for _, text in chosen])),
+    )
 
 
 class _Best:

@@ -1,4 +1,4 @@
-"""The scorers. A new one is a function that fits a rule, and a line in the table."""
+"""The scorers. A new one is a function that fits a rule, and a line here and in `SCORERS`."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -44,9 +44,7 @@ def moore_lewis(target: Features, pool: Features) -> Rule:
 
 
 def word_classifier(target: Features, pool: Features) -> Rule:
-    regression = LogisticRegression(
-        C=10, class_weight="balanced", solver="liblinear", random_state=0
-    )
+    regression = LogisticRegression(class_weight="balanced", solver="liblinear", random_state=0)
     model = make_pipeline(TfidfTransformer(sublinear_tf=True), regression)
     return _log_odds(model, sparse.vstack([target, pool]), target.shape[0])
 
@@ -110,7 +108,7 @@ def scorers(seed: int) -> dict[str, Scorer]:
 
 
 class CrossFitted:
-    """Two rules, each fitted on half of the pool's sample. No text is scored by one that saw it."""
+    """Two rules, each fitted on half of the pool's sample. Neither scores a text of its half."""
 
     def __init__(self, scorer: Scorer, target: Features, pool: Features, keys: np.ndarray) -> None:
         order = np.argsort(keys)

@@ -1,6 +1,7 @@
 """Parquet files and Hugging Face datasets. A row's position stands for its line."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from layershift.corpora.files import DataFile, is_saved_dataset
@@ -16,7 +17,7 @@ def read_parquet(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip
     from pyarrow import parquet  # a tenth of a second, which other formats need not pay
 
     with file.reading(), parquet.ParquetFile(file.path) as table:
-        yield from _records(file, table.iter_batches(_BATCH), options)
+        yield from _records(file, table.iter_batches(_BATCH), options, {})
 
 
 def read_dataset(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
@@ -28,15 +29,21 @@ def read_dataset(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip
         ) from None
     with file.reading():
         if is_saved_dataset(file.path):
+            if options.subset or options.revision:
+                raise InputError(f"{file.name} is a folder. Remove `subset` and `revision`.")
             found = datasets.load_from_disk(str(file.path))
+        elif file.path.exists():  # the library would read its tables with pandas, and retype cells
+            raise InputError(f"`save_to_disk` did not write {file.name}. Name it under `files`.")
         else:
-            name = str(file.path) if file.path.is_dir() else file.name
-            found = datasets.load_dataset(name, options.subset, revision=options.revision)
+            found = datasets.load_dataset(file.name, options.subset, revision=options.revision)
         if isinstance(found, datasets.DatasetDict):
             found = found[_split(file, list(map(str, found)), options.split)]
         elif options.split:
             raise InputError(f"{file.name} is one split already. Remove `split`.")
-        yield from _records(file, found.with_format("arrow").iter(_BATCH), options)
+        classes = {
+            k: v.names for k, v in found.features.items() if isinstance(v, datasets.ClassLabel)
+        }
+        yield from _records(file, found.with_format("arrow").iter(_BATCH), options, classes)
 
 
 def _split(file: DataFile, splits: list[str], wanted: str | None) -> str:
@@ -50,12 +57,15 @@ def _split(file: DataFile, splits: list[str], wanted: str | None) -> str:
 
 
 def _records(
-    file: DataFile, batches: Iterable[Any], options: ReadOptions
+    file: DataFile, batches: Iterable[Any], options: ReadOptions, classes: Mapping[str, list[str]]
 ) -> Iterator[Record | Skip]:
-    # pandas writes a gap in a column of numbers as NaN, which alone is not equal to itself.
-    rows = (
-        {name: value if value == value else None for name, value in row.items()}
-        for batch in batches
-        for row in batch.to_pylist()
-    )
-    return read_records(file, enumerate(rows, start=1), options)
+    def cell(name: str, value: Any) -> Any:
+        if name in classes and value is not None:
+            return classes[name][value] if value >= 0 else None
+        if isinstance(value, float):  # one gap makes pandas write whole numbers as 1.0 and NaN
+            return None if math.isnan(value) else int(value) if value.is_integer() else value
+        return value
+
+    rows = (row for batch in batches for row in batch.to_pylist())
+    records = ({name: cell(name, value) for name, value in row.items()} for row in rows)
+    return read_records(file, enumerate(records, start=1), options)

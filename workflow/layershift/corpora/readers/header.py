@@ -41,6 +41,10 @@ def find_header(rows: list[Row], options: ReadOptions) -> Row:
         candidates = full[:4]
     else:  # a lone `text` on top heads one column, even if stray commas widen the rows below
         candidates = [full[0], *(row for row in rows[:1] if len(row.cells) == 1)]
+    # A note in the margin can make a row of data the first full one, below the header.
+    above = (row for row in rows if row.line < full[0].line)
+    is_data = any(len(cell.split()) >= _SENTENCE_WORDS for cell in full[0].cells)
+    candidates += above if is_data else []
     return next((row for row in candidates if names_text(row, options)), full[0])
 
 

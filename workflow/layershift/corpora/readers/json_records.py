@@ -82,11 +82,16 @@ def read_records(
 ) -> Iterator[Record | Skip]:
     head = list(itertools.islice(values, _HEAD_RECORDS))
     strings: dict[str, list[str]] = {}
+    nested: dict[str, None] = {}
     for _, value in head:
         for key, cell in value.items() if isinstance(value, dict) else ():
             if isinstance(cell, str):
                 strings.setdefault(key, []).append(cell)
-    columns = options.text_column or [find_text_column(file, strings) if strings else "text"]
+            elif isinstance(cell, list | dict):
+                nested[key] = None
+    columns = options.text_column or [
+        find_text_column(file, strings, nested) if strings else "text"
+    ]
     unseen, keys = {*columns, *named_columns(options)}, dict[str, None]()
     for line, value in itertools.chain(head, values):
         if value is None:

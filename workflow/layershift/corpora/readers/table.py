@@ -62,7 +62,7 @@ def read_rows(
             yield Skip("above_header")
         elif options.header and row.cells == header.cells:
             yield Skip("repeated_header")
-        elif any(cell.strip() for cell in row.cells[width:]):
+        elif delimiter and any(cell.strip() for cell in row.cells[width:]):
             raise file.error(
                 row.line,
                 f"{len(row.cells)} cells under a header of {width}. Put quotes around texts that "

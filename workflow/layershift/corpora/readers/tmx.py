@@ -1,5 +1,6 @@
 """Translation memories. The languages are the columns."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from layershift.errors import InputError, suggest
 from layershift.study import ReadOptions
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_BREAK = re.compile(r"\b(lb|br|tab|line|par)\b|\\[nt]")
 _FORMATTING = ("{*}bpt", "{*}ept", "{*}it", "{*}ph", "{*}ut")  # they hold the original's markup
 
 
@@ -28,7 +30,7 @@ def read_tmx(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
         if element.tag.endswith("header"):
             source = source or element.get("srclang", "")
             continue
-        segments = _segments(element)
+        segments = _segments(file, element)
         seen.update(segments)
         own = _language(file, source, segments)
         others = [language for language in segments if language != own]
@@ -42,30 +44,41 @@ def read_tmx(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
         raise InputError(f"{file.name} holds no translation unit. Check that it is a TMX file.")
     for key, name in (("text_column", source), ("label_column", options.label_column)):
         if name is not None and not any(_matches(name, language) for language in seen):
-            raise InputError(
-                f"{file.name} has no language {name!r}. Set `{key}`. {suggest(name, sorted(seen))}"
+            problem = (
+                "states no source language"
+                if name in ("", "*all*")
+                else f"has no language {name!r}"
             )
+            raise InputError(f"{file.name} {problem}. Set `{key}`. {suggest(name, sorted(seen))}")
 
 
-def _segments(unit: Any) -> dict[str, str]:
+def _segments(file: DataFile, unit: Any) -> dict[str, str]:
+    for code in unit.iter(*_FORMATTING):
+        if _BREAK.search(f"{code.get('type', '')} {code.text}"):
+            code.tail = f" {code.tail or ''}"
     etree.strip_elements(unit, *_FORMATTING, with_tail=False)
-    return {
-        (variant.get(_LANGUAGE) or variant.get("lang", "")).lower(): "".join(
-            segment.itertext()
+    segments: dict[str, str] = {}
+    for variant in unit.iterfind("{*}tuv"):
+        if (language := _code(variant.get(_LANGUAGE) or variant.get("lang", ""))) in segments:
+            raise file.error(variant.sourceline, f"{language} is in this unit twice. Remove one.")
+        segments[language] = "".join(
+            text for s in variant.iterfind("{*}seg") for text in s.itertext()
         ).strip()
-        for variant in unit.iterfind("{*}tuv")
-        for segment in variant.iterfind("{*}seg")
-    }
+    return segments
+
+
+def _code(language: str) -> str:
+    return language.lower().replace("_", "-")
 
 
 def _matches(name: str, language: str) -> bool:
-    return name.lower() in (language, language.split("-")[0])
+    """en and en-us stand for each other, but not en-us and en-gb."""
+    shorter, longer = sorted((_code(name), language), key=len)
+    return f"{longer}-".startswith(f"{shorter}-")
 
 
 def _language(file: DataFile, name: str, segments: Mapping[str, str]) -> str | None:
-    found = (
-        [name.lower()] if name.lower() in segments else [s for s in segments if _matches(name, s)]
-    )
+    found = [_code(name)] if _code(name) in segments else [s for s in segments if _matches(name, s)]
     if len(found) > 1:
         raise InputError(f"{file.name}: {name!r} could be {' or '.join(found)}. Name one of them.")
     return found[0] if found else None

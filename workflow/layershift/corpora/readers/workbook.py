@@ -45,7 +45,7 @@ def read_workbook(file: DataFile, options: ReadOptions) -> Iterator[Record | Ski
             width = max(len(row.cells) for row in head)
 
             def even(row: Row) -> Row:
-                return row._replace(cells=(row.cells + [""] * width)[:width])
+                return row._replace(cells=row.cells + [""] * (width - len(row.cells)))
 
             rows = map(even, _rows(computed[name], typed[name]))
             yield from read_rows(file, list(map(even, head)), rows, options)
@@ -57,6 +57,7 @@ def _sheet_name(file: DataFile, workbook: Any, wanted: str | None) -> str:
         if found := [name for name in names if fold(name) == fold(wanted)]:
             return found[0]
         raise InputError(f"{file.name} has no sheet {wanted!r}. {suggest(wanted, names)}")
+    names = [name for name in names if workbook[name].sheet_state == "visible"] or names
     filled = [
         name for name in names if any(row.filled for row in _rows(workbook[name], workbook[name]))
     ]
