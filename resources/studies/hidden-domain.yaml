@@ -4,6 +4,7 @@ study: hidden-domain
 
 models:
   - {name: minilm, id: sentence-transformers/all-MiniLM-L6-v2}
+  - {name: distilbert, id: distilbert/distilbert-base-uncased, pooling: mean}
 
 domains:
   - {name: books, corpus: gutenberg, bare: true}

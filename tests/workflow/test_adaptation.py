@@ -28,7 +28,7 @@ PLAIN = {
 SELF_TRAINING = {"threshold": 0.5, "unlabelled": {"domain": "chat"}}
 PICKED = {
     "name": "picked",
-    "pool": [{"files": ["data/*.jsonl"]}, {"files": ["data/garden {1}.txt"]}],
+    "pool": [{"files": ["data/*.jsonl"], "tweets": True}, {"files": ["data/garden {1}.txt"]}],
     "like": {"domain": "chat"},
     "top": 120,
 }

@@ -98,7 +98,7 @@ def test_the_table_of_each_stages_code_matches_its_imports(stage):
     imported = {module, *graph.find_upstream_modules(module)}
     paths = {PACKAGE.parent / f"{name.replace('.', '/')}.py" for name in imported}
     # Settings are tracked by value, and the others shape no result.
-    names = ("errors.py", "locations.py", "outcome.py", "staleness.py", "stages/job.py")
-    exempt = {*PACKAGE.glob("study/*.py"), *(PACKAGE / name for name in names)}
+    names = ("errors", "locations", "outcome", "staleness", "stages/job", "version")
+    exempt = {*PACKAGE.glob("study/*.py"), *(PACKAGE / f"{name}.py" for name in names)}
     listed = {path for path in stage_files(stage) if path.suffix == ".py"}
     assert listed == {path for path in paths - exempt if path.is_file()}

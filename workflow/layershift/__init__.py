@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from layershift.errors import InputError
 from layershift.locations import snakefile
-
-__version__ = "0.1.0"
+from layershift.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from layershift.api.comparing import compare

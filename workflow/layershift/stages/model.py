@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 
-from layershift import __version__
 from layershift.encoding.encoder import Encoder
 from layershift.stages.job import Job, read_json
+from layershift.version import __version__
 
 
 def load_encoder(job: Job) -> Encoder:
