@@ -124,7 +124,7 @@ if __name__ == "__main__":
     print(
         f"{platform.machine()} with {torch.backends.cpu.get_cpu_capability()}, "
         f"{torch.get_num_threads()} threads, torch {torch.__version__}, "
-        f"linear layers by {linear.fastest_backend(torch.float32).__name__}"
+        f"linear layers by {linear.fastest_backend().__name__}"
     )
     sample = mixed_texts(arguments.texts)
     for model_id in arguments.model:

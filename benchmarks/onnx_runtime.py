@@ -81,7 +81,7 @@ def share_of_products(encoder, texts):
 
 
 def benchmark(model_id, kinds, tokens, rounds):
-    precisions = ["float32", *["bfloat16"] * torch.cpu._is_avx512_bf16_supported()]
+    precisions = ["float32", *["bfloat16"] * torch.cpu.get_capabilities().get("avx512_bf16", 0)]
     encoders = {
         own: layershift.Encoder(model_id, device="cpu", precision=own) for own in precisions
     }

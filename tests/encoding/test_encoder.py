@@ -70,6 +70,21 @@ def test_both_matrix_libraries_give_transformers_states(model_folder, backend):
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
+def test_robertas_first_token_keeps_most_of_its_precision_in_bfloat16(model_folder):
+    name, batch = str(model_folder("roberta")), [[0, 9, 8, 2], [0, 7, 2], [0, 6, 2]]
+    exact, guarded, plain = (
+        fast.FastPath(reference(name), dtype)
+        for dtype in (torch.float32, torch.bfloat16, torch.bfloat16)
+    )
+    plain._for_firsts = []
+    with torch.inference_mode():
+        found = {path: torch.stack([*path.first_tokens(batch)]) for path in (exact, guarded, plain)}
+        among_all = torch.stack([*guarded.layers(batch)])[:, [0, 4, 7]]
+    errors = [(found[path] - found[exact]).norm() for path in (guarded, plain)]
+    assert errors[0] < 0.75 * errors[1]
+    torch.testing.assert_close(among_all, found[guarded], atol=0.02, rtol=0)
+
+
 def test_the_fast_path_serves_the_families_it_knows_and_no_others(encoder):
     served = {f for f in tiny.FAMILIES if isinstance(encoder(f)._path, fast.FastPath)}
     assert served == {"bert", "roberta", "distilbert"}

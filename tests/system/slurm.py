@@ -3,8 +3,8 @@
     apt-get install slurm-wlm munge iproute2
     sudo .venv/bin/python tests/system/slurm.py
 
-Slurm lives in network and mount namespaces of its own: it changes no file of this machine and
-reaches no network, as a compute node may not.
+Slurm lives in network, mount and process namespaces of its own: it changes no file of this machine,
+sees no other process, and reaches no network, as a compute node may not.
 """
 
 import contextlib
@@ -96,6 +96,7 @@ def main(folder):
 
 if __name__ == "__main__":
     if sys.argv[1:] != ["inside"]:
-        os.execvp("unshare", ["unshare", "--net", "--mount", sys.executable, __file__, "inside"])
+        apart = ["unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
+        os.execvp("unshare", [*apart, sys.executable, __file__, "inside"])
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))

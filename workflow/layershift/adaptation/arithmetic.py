@@ -27,7 +27,7 @@ def arithmetic(precision: str, device: torch.device) -> contextlib.AbstractConte
     """`auto` is bfloat16 where the hardware has it. The weights stay in float32 either way."""
     if precision == "bfloat16" or (precision == "auto" and _has_bfloat16(device)):
         return torch.autocast(device.type, torch.bfloat16)
-    if device.type == "cpu" and linear.fastest_backend(torch.float32) is linear.onednn:
+    if device.type == "cpu" and linear.fastest_backend() is linear.onednn:
         return OneDnnLinear()
     return contextlib.nullcontext()
 
@@ -35,4 +35,4 @@ def arithmetic(precision: str, device: torch.device) -> contextlib.AbstractConte
 def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -6,9 +6,8 @@ tokens. Only attention needs to know the texts, and it takes each run of equally
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -47,38 +46,47 @@ def layers_of(module: Any) -> nn.ModuleList:
     return attrgetter(_FAMILIES[module.config.model_type][0])(module)
 
 
-@dataclass(frozen=True)
+class _Buffers(NamedTuple):
+    triple: Tensor
+    single: Tensor
+    inner: Tensor
+
+
 class _Layer:
-    query_key_value: Linear
-    attention_output: Linear
-    attention_norm: nn.Module
-    expand: Linear
-    contract: Linear
-    output_norm: nn.Module
+    """A layer's weights. The residual stream and the norms stay in float32 under either `dtype`."""
+
+    def __init__(self, parts: Sequence[Any], dtype: torch.dtype, backend: Backend) -> None:
+        def linear(*parts: nn.Linear) -> Linear:
+            weight = torch.cat([part.weight.detach() for part in parts])
+            bias = torch.cat([part.bias.detach() for part in parts])
+            product = backend(weight.to(dtype), bias.to(dtype))
+            return lambda x, buffer: product(x.to(dtype), buffer)
+
+        query, key, value, output, self._attention_norm, up, down, self._output_norm = parts
+        self.project, self._output = linear(query, key, value), linear(output)
+        self._expand, self._contract = linear(up), linear(down)
+        self._dtype, self._widths = dtype, (3 * up.in_features, *up.weight.shape[::-1])
+
+    def buffers(self, rows: int) -> _Buffers:
+        return _Buffers(*(torch.empty(rows, width, dtype=self._dtype) for width in self._widths))
+
+    def finish(self, states: Tensor, context: Tensor, buffers: _Buffers) -> Tensor:
+        """All that follows the attention, from the layer's input and what each token attended to."""
+        states = self._attention_norm(self._output(context, buffers.single).float().add_(states))
+        expanded = torch.ops.aten.gelu_(self._expand(states, buffers.inner))
+        return self._output_norm(self._contract(expanded, buffers.single).float().add_(states))
 
 
 class FastPath:
     def __init__(self, module: Any, dtype: torch.dtype, backend: Backend | None = None) -> None:
-        backend = backend or fastest_backend(dtype)
-        self.backend = backend.__name__
-
-        def linear(*parts: nn.Linear) -> Linear:
-            weight = torch.cat([part.weight.detach() for part in parts])
-            bias = torch.cat([part.bias.detach() for part in parts])
-            return backend(weight.to(dtype), bias.to(dtype))
-
-        _, parts = _FAMILIES[module.config.model_type]
-        self._layers = []
-        for layer in layers_of(module):
-            query, key, value, output, norm, up, down, last = attrgetter(*parts.split())(layer)
-            self._layers.append(
-                _Layer(
-                    linear(query, key, value), linear(output), norm, linear(up), linear(down), last
-                )
-            )
-            self._hidden, self._inner = up.in_features, up.out_features
+        backend, family = backend or fastest_backend(), module.config.model_type
+        parts = list(map(attrgetter(*_FAMILIES[family][1].split()), layers_of(module)))
+        self.backend, self._dtype = backend.__name__, dtype
         self._embeddings, self._heads = module.embeddings, module.config.num_attention_heads
-        self._dtype = dtype
+        self._layers = [_Layer(own, dtype, backend) for own in parts]
+        # RoBERTa's first token differs between texts by less than bfloat16 can resolve.
+        is_delicate = dtype != torch.float32 and "roberta" in family
+        self._for_firsts = [_Layer(own, torch.float32, backend) for own in parts if is_delicate]
 
     def run(self, work: Callable[[list[int]], None], sequences: Sequence[TokenIds]) -> None:
         """Call `work` with the indices of each batch."""
@@ -87,43 +95,59 @@ class FastPath:
 
     def layers(self, batch: Sequence[TokenIds]) -> Iterator[Tensor]:
         """Each layer's float32 states [tokens, hidden], with the texts laid end to end."""
-        return self._forward(batch, last_rows=slice(None))
+        return self._forward(batch, ends_with_firsts=False)
 
     def first_tokens(self, batch: Sequence[TokenIds]) -> Iterator[Tensor]:
         """Each layer's states [texts, hidden] of the first token of every text.
 
-        Nothing reads the other tokens after the last attention, so they are left out from there.
+        Nothing reads the other tokens at the last layer, so there they are only attended to.
         """
-        lengths = torch.tensor([len(ids) for ids in batch])
-        firsts = lengths.cumsum(0) - lengths
-        for depth, states in enumerate(self._forward(batch, last_rows=firsts)):
+        firsts = _firsts(batch)
+        for depth, states in enumerate(self._forward(batch, ends_with_firsts=True)):
             yield states if depth == len(self._layers) else states[firsts]
 
-    def _forward(self, batch: Sequence[TokenIds], last_rows: Tensor | slice) -> Iterator[Tensor]:
+    def _forward(self, batch: Sequence[TokenIds], ends_with_firsts: bool) -> Iterator[Tensor]:
         runs = [torch.tensor(list(run)) for _, run in itertools.groupby(batch, key=len)]
         states = torch.cat([self._embeddings(input_ids=run).flatten(0, 1) for run in runs])
         yield states
-        triple, context, single, inner = (
-            torch.empty(len(states), width, dtype=self._dtype)
-            for width in (3 * self._hidden, self._hidden, self._hidden, self._inner)
-        )
-        for layer in self._layers:
-            self._attend(layer.query_key_value(states.to(self._dtype), triple), runs, context)
-            if layer is self._layers[-1]:
-                states, context = states[last_rows], context[last_rows]
-                single, inner = single[: len(states)], inner[: len(states)]
-            # The residual stream and the norms stay in float32 under either precision.
-            attended = layer.attention_output(context, single).float()
-            states = layer.attention_norm(attended.add_(states))
-            expanded = torch.ops.aten.gelu_(layer.expand(states.to(self._dtype), inner))
-            states = layer.output_norm(layer.contract(expanded, single).float().add_(states))
+        firsts, buffers = _firsts(batch), self._layers[0].buffers(len(states))
+        context = torch.empty_like(states, dtype=self._dtype)
+        for layer, exact in itertools.zip_longest(self._layers, self._for_firsts):
+            is_cut = ends_with_firsts and layer is self._layers[-1]
+            projected, before = layer.project(states, buffers.triple), states[firsts]
+            own = exact or layer
+            few = own.buffers(len(firsts))
+            if exact:
+                projected[firsts] = exact.project(before, few.triple).to(self._dtype)
+            self._attend(projected, runs, context, queries=1 if is_cut else None)
+            if is_cut:
+                states = own.finish(before, context[firsts], few)
+            else:
+                states = layer.finish(states, context, buffers)
+                if exact:
+                    states[firsts] = exact.finish(before, context[firsts], few)
             yield states
 
-    def _attend(self, query_key_value: Tensor, runs: list[Tensor], context: Tensor) -> None:
+    def _attend(
+        self, projected: Tensor, runs: list[Tensor], context: Tensor, queries: int | None
+    ) -> None:
+        """Fill `context`, for all tokens or for the first `queries` of each text."""
         sizes = [run.numel() for run in runs]
-        blocks = zip(runs, query_key_value.split(sizes), context.split(sizes), strict=True)
+        blocks = zip(runs, projected.split(sizes), context.split(sizes), strict=True)
         for run, block, out in blocks:
             # [texts, length, 3, heads, head] to three of [texts, heads, length, head]
             query, key, value = block.view(*run.shape, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
-            attended = functional.scaled_dot_product_attention(query, key, value)
-            out.view(*run.shape, self._heads, -1).copy_(attended.transpose(1, 2))
+            attended = _attention(query[:, :, :queries], key, value)
+            out.view(*run.shape, self._heads, -1)[:, :queries].copy_(attended.transpose(1, 2))
+
+
+def _firsts(batch: Sequence[TokenIds]) -> Tensor:
+    lengths = torch.tensor([len(ids) for ids in batch])
+    return lengths.cumsum(0) - lengths
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.dtype == torch.float32:
+        return functional.scaled_dot_product_attention(query, key, value)
+    # torch's fused kernel is no faster in bfloat16 than in float32, and plain products are.
+    return (query @ key.mT).mul_(query.shape[-1] ** -0.5).softmax(-1) @ value
