@@ -71,7 +71,7 @@ class _Layer:
         return _Buffers(*(torch.empty(rows, width, dtype=self._dtype) for width in self._widths))
 
     def finish(self, states: Tensor, context: Tensor, buffers: _Buffers) -> Tensor:
-        """All that follows the attention, from the layer's input and what each token attended to."""
+        """All that follows the attention, from the layer's input and the attention's result."""
         states = self._attention_norm(self._output(context, buffers.single).float().add_(states))
         expanded = torch.ops.aten.gelu_(self._expand(states, buffers.inner))
         return self._output_norm(self._contract(expanded, buffers.single).float().add_(states))
