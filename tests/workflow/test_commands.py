@@ -9,6 +9,7 @@ import pytest
 
 import tiny
 from layershift.cli.main import main
+from layershift.cli.progress import Display
 
 
 @pytest.fixture
@@ -51,6 +52,19 @@ def test_init_writes_a_study_and_a_profile_and_overwrites_neither(tmp_path, laye
         assert "Wrote profiles/slurm/config.yaml" in layershift("init", "--profile", "slurm")
     assert (tmp_path / "config.yaml").read_text() == "mine"
     assert (tmp_path / "study.schema.json").is_file()
+
+
+def test_jobs_on_a_cluster_are_announced_and_local_ones_only_once(capsys):
+    sent = "Job {} has been submitted with SLURM jobid {} (log: /a b/slurm_logs/rule_{}.log)."
+    lines = [sent.format(3, 71, "embed/tiny_chat/71"), sent.format(4, 72, "tables/72")]
+    with Display("Running") as display:
+        for line in (*lines, "Finished jobid: 9 (Rule: pin)", "Finished jobid: 3 (Rule: embed)"):
+            display.read(line)
+    assert capsys.readouterr().err.splitlines() == [
+        "sent  embed tiny_chat, as Slurm job 71",
+        "sent  tables, as Slurm job 72",
+        "done  embed tiny_chat",
+    ]
 
 
 @pytest.mark.xdist_group("project")

@@ -17,6 +17,9 @@ from layershift.outcome import PROGRESS_MARK
 
 _STEPS = re.compile(r"(\d+) of (\d+) steps")
 _JOB = re.compile(rf"{PROGRESS_MARK}([^:]+): (.*)")
+# A job on a cluster writes to a log of its own, so there only Snakemake tells of it.
+_SENT = re.compile(r"Job (\d+) .* SLURM jobid (\S+) \(log: .*/rule_(\w+)/(.*?)/?[^/]*\)")
+_FINISHED = re.compile(r"Finished jobid: (\d+)")
 
 
 class Display:
@@ -35,6 +38,7 @@ class Display:
         self._bars = Progress(*columns, console=self._console, transient=True, disable=is_plain)
         self._overall = self._bars.add_task(title, total=None)
         self._jobs: dict[str, TaskID] = {}
+        self._sent: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         self._bars.start()
@@ -52,6 +56,12 @@ class Display:
             self._bars.update(self._overall, completed=done, total=total, description=description)
         elif job := _JOB.match(line):
             self._update_job(*job.groups())
+        elif sent := _SENT.match(line):
+            number, slurm_id, *names = sent.groups()
+            self._sent[number] = " ".join(names).strip()
+            self._console.print(f"sent  {self._sent[number]}, as Slurm job {slurm_id}")
+        elif (finished := _FINISHED.match(line)) and finished[1] in self._sent:
+            self._console.print(f"done  {self._sent.pop(finished[1])}")
         return bool(steps or job)
 
     def _update_job(self, name: str, message: str) -> None:
