@@ -159,6 +159,25 @@ def test_the_examples_in_docstrings_hold():
     assert sum(r.failed for r in results) == 0
 
 
+@pytest.mark.parametrize(
+    "cells",
+    ["labels: {yes: a}", "labels: {a: true}", "where: {id: 010}", "where: {a: no}", "sheet: 1.10"],
+)
+def test_a_cell_that_yaml_would_change_needs_quotes(write, cells):
+    with pytest.raises(InputError, match=r"line 2: YAML reads .* Put it in quotes"):
+        read_config(write("a.yaml", f"domains:\n- {{{cells}}}"))
+
+
+def test_cells_that_yaml_keeps_need_no_quotes(write):
+    kept = read_config(write("a.yaml", "{labels: {0: '007', 1.5: null}, where: {ok: true}}"))
+    assert Source(files=["a"], **kept).labels == {"0": "007", "1.5": None}
+
+
+def test_results_can_go_where_a_variable_points(monkeypatch, tmp_path):
+    monkeypatch.setenv("SCRATCH", str(tmp_path))
+    assert Plan(study(results_dir="${SCRATCH}/x")).results.parent == tmp_path / "x"
+
+
 def test_the_schema_is_current_and_agrees_with_the_config():
     root = workflow_root()
     assert (root / "resources/study.schema.json").read_text() == schema_text()
@@ -174,7 +193,11 @@ def test_the_schema_is_current_and_agrees_with_the_config():
         "models": MODELS,
         "domains": [{"name": "a", "files": "x", "where": {"n": 1}}],
     }
-    assert validator.is_valid(valid)
+    assert validator.is_valid(valid) and validator.is_valid({"seed": 1})
+    assert (
+        validator.schema["$defs"]["Sample"]["properties"]["size"]["description"]
+        == "texts per split"
+    )
     for wrong in (
         {"sampel": {}},
         {"study": "Up"},
@@ -210,4 +233,5 @@ def test_costs_follow_the_model_and_the_sample(write):
     assert deep.flops == large.flops == 2 * small.flops and deep.memory > small.memory
     assert (small.gpus, costs(4, 500, embed={"device": "cuda"}).embed(0, model="m").gpus) == (0, 1)
     assert costs(4, 10_000).divergence(0, model="m").megabytes > 3000
-    assert next(costs(4, 10_000).disk({})).startswith("Disk: about 0.20 GB")
+    assert next(costs(4, 10_000).disk({})).startswith("Disk: about 0.40 GB")  # half is shards
+    assert costs(4, 1000).analysis(0, model="m") == costs(4, 1000).analysis(2 * 10**7, model="m")

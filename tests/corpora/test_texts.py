@@ -57,6 +57,12 @@ def json_lines(*records):
         ("a.csv", "text\n" + "".join(f'"{text}"\n' for text in TEXTS)),
         ("a.json", json.dumps([{"id": "x", "body": t} for t in TEXTS], indent=1)),
         ("a.json", json.dumps(TEXTS)),
+        ("a.csv", "Source:,Helpdesk,Q1\n" + table()),
+        ("a.csv", "Saved by:,me,today\n\n" + table()),
+        ("a.json", json.dumps({"texts": TEXTS})),
+        ("a.json", json.dumps({"id": [*"abc"], "text": TEXTS})),
+        ("a.json", json.dumps({"head": {"ms": 3}, "hits": {"docs": [{"text": t} for t in TEXTS]}})),
+        ("a.json", json.dumps({t: {"text": t, "tags": [{}] * (t == TEXTS[0])} for t in TEXTS})),
         ("a.json", json.dumps({str(i): {"text": t} for i, t in enumerate(TEXTS)})),
         ("a.json", json_lines(*({"Text": t} for t in TEXTS))),
     ],
@@ -91,6 +97,15 @@ def test_files_as_people_save_them_give_the_same_texts(write, name, content):
         ("a.tsv", "ham\tOk lar\nham\tsee you at the gate\n", {}, "looks like data"),
         ("a.tsv", 'id\ttext\n1\t"I love it\n2\tthe screen is 5"\n', {}, "line 2.*`quoted: false`"),
         ("a.txt", '{"text": "a"}\n', {}, "Set `format`"),
+        ("a.txt", table("\t"), {}, "Set `format` to table"),
+        ("a.json", json.dumps({"about": "my own data", "data": TEXTS}), {}, "'about', 'data'"),
+        (
+            "a.jsonl",
+            json_lines({"by": "Bot of ours", "turns": [{"said": TEXTS[0]}]}),
+            {},
+            "'turns'",
+        ),
+        ("a.jsonl", f'{{"text": {"1" * 5000}}}', {}, "thousands of digits"),
         ("a.txt.zst", b"\x28\xb5\x2f\xfdjunk" * 9, {}, "Cannot read"),
         ("a.jsonl", "[\n]", {}, "`format: json`"),
         ("a.jsonl", '{"text": ["The", "cat"]}', {}, "list of words"),
@@ -108,6 +123,28 @@ def test_a_file_that_cannot_be_read_for_sure_is_told_why(write, name, content, o
 def test_a_table_without_a_header_has_numbered_columns(write):
     path = write("a.tsv", "ham\tOk lar\nspam\tWin now\n")
     assert list(read_texts(path, header=False, text_column=2)) == ["Ok lar", "Win now"]
+
+
+def test_a_named_json_column_is_the_one_read_also_inside_lists(write):
+    record = {"text": "short", "full_text": "other", "Turns": [{"Said": "a b"}, {"said": "c d"}]}
+    path = write("a.jsonl", json_lines(record))
+    assert list(read_texts(path, text_column="text")) == ["short"]
+    assert list(read_texts(path, text_column="turns.said")) == ["a b", "c d"]
+
+
+def test_a_row_that_ends_before_its_text_is_counted_as_such(write):
+    path = write("a.csv", "id\ttext\n1\tone\n2\tcut\nin two\n3\tthree\n")
+    stream = TextStream(Source(files=[str(path)], delimiter=r"\t"))
+    assert len(list(stream)) == 3 and stream.dropped == {"too_few_cells": 1}
+
+
+def test_data_with_the_name_of_a_marker_is_read(write, tmp_path):
+    (
+        write("license.csv", "text\none"),
+        write("_started_tickets.txt", "two"),
+        write("_started_7", "x"),
+    )
+    assert sorted(read_texts(tmp_path)) == ["one", "two"]
 
 
 def test_prose_beside_a_heading_or_like_one_is_kept(write):

@@ -32,13 +32,18 @@ def test_compare_fits_the_sample_to_the_smaller_file(write, tmp_path, layershift
     a = write(
         "2020 Mail's.csv", "\n".join(["q,a", *(f"{t},{t}" for t in tiny.texts("garden", 400))])
     )
+    unmet = ["--a-option", "text_column=q", "--a-option", "where={a: none}"]
     b = write("b/NA.txt", "\n".join([*tiny.texts("chat", 130) * 2, "too short"]))
     with contextlib.chdir(tmp_path):
         assert "`text_column` to one of" in layershift("compare", a, b)
         assert "4 × 32 texts" in layershift("compare", a, b, "--a-option", "text_column=q")
         assert "has 0 distinct texts" in layershift("compare", b, write("empty.txt", ""))
+        assert "dropped: 400 where" in layershift("compare", a, b, *unmet)
+        with (study := tmp_path / started[0]).open("a") as stream:
+            stream.write("report: {show_texts: false}")
         for model in ("distilbert/distilbert-base-uncased", "other"):
             layershift("compare", a, b, "--a-option", "text_column=q", "--model", model)
+    assert "show_texts: false" in study.read_text()
     assert started == [
         f"results/texts-2020-mail-s-vs-texts-na{n}/study.yaml" for n in ("", "", "-2")
     ]

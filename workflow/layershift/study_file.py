@@ -14,20 +14,39 @@ from layershift.study import Study
 
 SectionT = TypeVar("SectionT", bound=BaseModel)
 
+_KEYS_OF_CELLS = re.compile(r"where|labels|sheet|revision|\w+_column")
+
 
 class _StrictLoader(yaml.SafeLoader):
-    """Refuses a repeated key, of which YAML would silently keep the last."""
+    """Refuses what YAML would change silently: a repeated key, or a cell such as 007 or no."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if isinstance(key, yaml.ScalarNode) and key.value in seen:
                 raise InputError(
                     f"{self.name}, line {key.start_mark.line + 1}: {key.value!r} is given twice. "
                     "Join the two."
                 )
             seen.add(str(key.value))
+            if _KEYS_OF_CELLS.fullmatch(str(key.value)):
+                self._check_cells(value, ignores_case=key.value == "where")
         return super().construct_mapping(node, deep)
+
+    def _check_cells(self, node: yaml.Node, ignores_case: bool) -> None:
+        if isinstance(node, yaml.CollectionNode):
+            for item in node.value:
+                for part in item if isinstance(item, tuple) else [item]:
+                    if isinstance(part, yaml.ScalarNode):
+                        self._check_cells(part, ignores_case)
+        elif node.tag.endswith((":bool", ":int", ":float", ":timestamp")):
+            read = self.construct_object(node)
+            typed = node.value.capitalize() if ignores_case else node.value
+            if str(read) != typed or node.tag.endswith(":timestamp"):
+                raise InputError(
+                    f"{self.name}, line {node.start_mark.line + 1}: YAML reads {node.value} as "
+                    f'{read!r}. Put it in quotes: "{node.value}".'
+                )
 
 
 def default_config() -> Path:

@@ -12,6 +12,8 @@ elif workflow.resource_settings.nodes:
 else:  # two jobs at a time: one loads its libraries while the other computes
     MOST_THREADS = min(16, max(1, CORES // 2))
 SECONDS_PER_THREAD = 60
+THREADS_PER_GPU = 2
+CORES_LIKE_A_GPU = 16  # a cautious guess
 
 
 def sizes(paths):
@@ -25,8 +27,9 @@ def cost_of(estimate, wildcards, input):
 
 def threads_for(estimate):
     def threads(wildcards, input):
-        seconds = cost_of(estimate, wildcards, input).core_seconds
-        return min(MOST_THREADS, max(1, math.ceil(seconds / SECONDS_PER_THREAD)))
+        cost = cost_of(estimate, wildcards, input)
+        wanted = THREADS_PER_GPU * cost.gpus or math.ceil(cost.core_seconds / SECONDS_PER_THREAD)
+        return min(MOST_THREADS, max(1, wanted))
 
     return threads
 
@@ -38,7 +41,8 @@ def resources_for(estimate):
         return cost_of(estimate, wildcards, input).megabytes * 2 ** (attempt - 1)
 
     def runtime(wildcards, input, threads, attempt):
-        minutes = cost_of(estimate, wildcards, input).core_seconds / threads / 60
+        cost = cost_of(estimate, wildcards, input)
+        minutes = cost.core_seconds / (CORES_LIKE_A_GPU if cost.gpus else threads) / 60
         return math.ceil(10 + 3 * minutes) * 2 ** (attempt - 1)
 
     def gpu(wildcards, input):

@@ -2,17 +2,19 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
 
-from layershift.corpora.sampling import count_usable
+from layershift.corpora.records import account_of
+from layershift.corpora.sampling import trial_draw
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 from layershift.report.certainty import MIN_SIZE, MIN_SPLITS
 from layershift.study import Sample, Source
-from layershift.study_file import read_config
+from layershift.study_file import merge, read_config
 
 
 def fitting_sample(usable: int, largest: int) -> Sample:
@@ -21,7 +23,7 @@ def fitting_sample(usable: int, largest: int) -> Sample:
     >>> [(s.splits, s.size) for s in (fitting_sample(n, 500) for n in (9000, 130, 40))]
     [(5, 500), (4, 32), (1, 40)]
     """
-    splits = min(Sample().splits, usable // MIN_SIZE)
+    splits = min(Sample().splits, usable // min(MIN_SIZE, largest))
     splits = splits if splits >= MIN_SPLITS else 1
     return Sample(size=min(largest, usable // splits), splits=splits)
 
@@ -29,17 +31,19 @@ def fitting_sample(usable: int, largest: int) -> Sample:
 def write_study(sources: Sequence[Source], model: str, largest: int, seed: int) -> Path:
     """The study's file, which lies among its results for the user to copy and change."""
     paths = [source.origins[0] for source in sources]
-    counts = [count_usable(TextStream(source), Sample(size=largest)) for source in sources]
-    for path, count in zip(paths, counts, strict=True):
-        if count < 2:
+    pools = [trial_draw(TextStream(source), Sample(size=largest)) for source in sources]
+    for path, pool in zip(paths, pools, strict=True):
+        if pool.usable < 2:
+            unspaced = " If its words have no spaces, write a study with `sample.min_words: 1`."
             raise InputError(
-                f"{path} has {count} distinct texts of {Sample().min_words} words or more. Give "
-                "more. If its words have no spaces between them, "
-                "write a study with `sample.min_words: 1`."
+                f"{path} has {pool.usable} distinct texts of {Sample().min_words} words or more "
+                f"(dropped: {account_of(pool.dropped)}). Give more, or check its options."
+                + unspaced
+                * bool(pool.dropped["too_short"])
             )
     names = [_name(Path(path).name.split(".")[0], "texts") for path in paths]
     names = names if names[0] != names[1] else [f"{names[0]}-a", f"{names[1]}-b"]
-    sample = fitting_sample(min(counts), largest)
+    sample = fitting_sample(min(pool.usable for pool in pools), largest)
     compared = {
         "models": [{"name": _name(Path(model).name, "model"), "id": model}],
         "domains": [
@@ -56,13 +60,21 @@ def write_study(sources: Sequence[Source], model: str, largest: int, seed: int) 
             break
     study = {"study": file.parent.name, "seed": seed, **compared}
     study["sample"] = sample.model_dump(include={"size", "splits"})
+    study = (
+        merge(read_config(file), study) if file.is_file() else study
+    )  # what the user added stays
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(yaml.safe_dump(study, sort_keys=False), encoding="utf-8")
+    file.write_text(yaml.safe_dump(study, sort_keys=False, allow_unicode=True), encoding="utf-8")
     print(f"Comparing {sample.splits} × {sample.size:,} texts of each, by {file}", flush=True)
     return file
 
 
 def _name(text: str, fallback: str) -> str:
-    name = re.sub("[^a-z0-9]+", "-", text.lower())[:40].strip("-")
+    """
+    >>> _name("Équipe d'été", "texts"), _name("2020", "texts")
+    ('equipe-d-ete', 'texts-2020')
+    """
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    name = re.sub("[^a-z0-9]+", "-", unaccented.lower())[:40].strip("-")
     is_valid = name[:1].isalpha() and name not in ("null", "nan", "na")
     return name if is_valid else f"{fallback}-{name}".strip("-")

@@ -16,9 +16,9 @@ from layershift.errors import InputError
 LONGEST_TEXT = 10_000_000  # characters; War and Peace has three million
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _NOT_TEXT_SUFFIXES = (".zip", ".tar", ".tgz", ".7z", ".xls", ".ods", ".arrow", ".docx", ".pdf")
-_ABOUT_THE_DATA = ("readme", "license", "licence")
+_ABOUT_THE_DATA = re.compile(r"(readme|licen[sc]e)(\.(txt|md|rst))?", re.IGNORECASE)
 # What Excel and Spark leave beside their files.
-_MARKERS = ("~$", "_SUCCESS", "_started", "_committed", "_metadata", "_common_metadata")
+_MARKERS = re.compile(r"~\$.*|_(SUCCESS|(started|committed)_(vacuum)?\d+|(common_)?metadata)")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # NUL, and what surrogateescape makes of bad bytes
 
 
@@ -101,13 +101,13 @@ def expand(patterns: Iterable[str]) -> list[Path]:
         path = Path(pattern).expanduser()
         if path.is_dir():
             matches = glob.glob(f"{glob.escape(str(path))}/**", recursive=True)  # noqa: PTH207
-            matches = [m for m in matches if Path(m).stem.lower() not in _ABOUT_THE_DATA]
+            matches = [m for m in matches if not _ABOUT_THE_DATA.fullmatch(Path(m).name)]
         elif path.exists():  # a name such as export[1].csv is no glob
             matches = [str(path)]
         else:
             matches = glob.glob(str(path), recursive=True)  # noqa: PTH207
         files = sorted(Path(match) for match in matches if Path(match).is_file())
-        files = [file for file in files if file == path or not file.name.startswith(_MARKERS)]
+        files = [file for file in files if file == path or not _MARKERS.fullmatch(file.name)]
         if not files:
             raise InputError(
                 f"No file matches {pattern!r}. Check the path; "

@@ -1,5 +1,6 @@
 """What readers yield."""
 
+from collections import Counter
 from typing import NamedTuple
 
 
@@ -30,3 +31,13 @@ class Text(NamedTuple):
 
 
 BLANK = Skip("blank")
+
+
+def account_of(dropped: Counter[str]) -> str:
+    """
+    >>> account_of(Counter(blank=2, too_short=1200))
+    '1,200 too short, 2 blank'
+    """
+    return (
+        ", ".join(f"{n:,} {why.replace('_', ' ')}" for why, n in (+dropped).most_common()) or "none"
+    )

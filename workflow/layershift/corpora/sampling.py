@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from layershift.corpora.lengths import length_bin, shared_quotas
-from layershift.corpora.records import Text
+from layershift.corpora.records import Text, account_of
 from layershift.corpora.reservoir import RepeatCounter, Reservoir
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
@@ -62,9 +62,9 @@ def sample_domains(
     }
 
 
-def count_usable(stream: TextStream, settings: Sample) -> int:
-    """How many of the texts that such a sample takes the stream has."""
-    return _draw("", stream, settings, seed=0).usable
+def trial_draw(stream: TextStream, settings: Sample) -> Pool:
+    """To see how many of the texts that such a sample takes the stream has."""
+    return _draw("", stream, settings, seed=0)
 
 
 def _draw(name: str, stream: TextStream, settings: Sample, seed: int) -> Pool:
@@ -114,11 +114,10 @@ def _cut(
 
 
 def _too_few(name: str, pool: Pool, settings: Sample, usable: int) -> InputError:
-    reasons = ", ".join(f"{n:,} {why.replace('_', ' ')}" for why, n in pool.dropped.most_common())
     message = (
         f"The domain {name!r} has {usable:,} usable texts, and {settings.splits} splits of "
         f"{settings.size:,} need {settings.size * settings.splits:,} "
-        f"(read: {pool.read:,}; dropped: {reasons or 'none'}). "
+        f"(read: {pool.read:,}; dropped: {account_of(pool.dropped)}). "
     )
     if settings.by_group:
         return InputError(
@@ -128,4 +127,5 @@ def _too_few(name: str, pool: Pool, settings: Sample, usable: int) -> InputError
     fitting = usable // settings.splits
     mend = f", or set sample.size to {fitting} or less" if fitting >= 2 else ""
     mend += ", or lower sample.min_words" if pool.dropped["too_short"] > usable else ""
+    mend += ", or check the values under `where`" if pool.dropped["where"] > usable else ""
     return InputError(f"{message}Add texts{mend}.")

@@ -11,6 +11,7 @@ from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.language import language_filter
 from layershift.corpora.readers.arrow import read_dataset, read_parquet
 from layershift.corpora.readers.book import read_book
+from layershift.corpora.readers.columns import USUAL_TEXT_NAMES, fold
 from layershift.corpora.readers.json_records import read_json, read_json_lines
 from layershift.corpora.readers.lines import read_labelled_lines, read_lines
 from layershift.corpora.readers.pubmed import read_pubmed
@@ -117,10 +118,10 @@ def _format(file: DataFile, options: ReadOptions) -> str:
         first = next((line for _, line in file.lines() if line.strip()), "")
         if PASSAGE.match(first):
             kind = "pubtator"
-        elif file.suffix in _ANNOTATED_SUFFIXES or _JSON_RECORD.fullmatch(first):
+        elif file.suffix in _ANNOTATED_SUFFIXES or _is_structured(first):
             raise InputError(
-                f"{file.name} does not look like one text per line. Set `format` (jsonl for JSON "
-                "records, lines if it is so after all); annotated words are for edge probes."
+                f"{file.name} does not look like one text per line. Set `format` to table, to "
+                "jsonl, or to lines if it is so after all. Annotated words are for edge probes."
             )
     if kind not in READERS:
         raise InputError(
@@ -141,6 +142,15 @@ def _format(file: DataFile, options: ReadOptions) -> str:
     if file.labels and kind != "lines":
         raise InputError(f"{file.name}: `label_files` go with `format: lines`. Remove that key.")
     return kind
+
+
+def _is_structured(line: str) -> bool:
+    """Whether a file's first line is a JSON record, or a header that names a column of text."""
+    names = [fold(cell.strip('" ')) for cell in re.split("[\t,;]", line)]
+    is_header = len(names) > 1 and all(name.count(" ") < 2 for name in names)
+    return bool(
+        _JSON_RECORD.fullmatch(line) or (is_header and USUAL_TEXT_NAMES.intersection(names))
+    )
 
 
 def _clean(record: Record, options: ReadOptions) -> Record | Skip:

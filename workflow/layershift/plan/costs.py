@@ -100,8 +100,11 @@ class Costs:
 
     def analysis(self, input_bytes: int, model: str = "", **_: str) -> Cost:
         """Of the jobs that hold one layer of every domain at a time."""
-        layer = 8 * self.shape(model).hidden * self._texts * len(self._study.domains)
-        return Cost(1e4 * input_bytes, 3 * layer)
+        shape, texts = self.shape(model), self._texts * len(self._study.domains)
+        vectors = input_bytes or shape.vector_bytes * texts * (
+            self._poolings(model) if model else 0
+        )
+        return Cost(1e4 * vectors, 24 * shape.hidden * texts)
 
     def probe(self, input_bytes: int, model: str, probe: str) -> Cost:
         chosen, layers = self._plan.probes[probe], self.shape(model).layers + 1
@@ -134,8 +137,10 @@ class Costs:
             for m in self._study.models_of(p)
             for d in plan.datasets_of(n)
         }
+        embeddings = per_text * self._texts * len(self._study.domains)
         parts = {
-            "embeddings": per_text * self._texts * len(self._study.domains),
+            "embeddings": embeddings,
+            "their shards, at most,": embeddings * (self._texts > self._study.embed.shard_size),
             "probes' states": sum(
                 self.shape(m).vector_bytes
                 * dataset_bytes.get(d, 0)

@@ -1,6 +1,7 @@
 """A study's plan, with the settings of the jobs that sample, embed, measure and probe."""
 
 import math
+import os
 import re
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from layershift.study import Adaptation, Model, Probe, Selection, Source, Study
 class Plan:
     def __init__(self, study: Study) -> None:
         self.study = study
-        self.results = Path(study.results_dir).expanduser() / study.study
+        self.results = Path(os.path.expandvars(study.results_dir)).expanduser() / study.study
         self._models = {model.name: model for model in study.active_models}
         self.probes = {probe.name: probe for probe in study.probes if study.models_of(probe)}
         self._sources = Sources(study)
@@ -31,7 +32,7 @@ class Plan:
                 "The study has nothing to do. "
                 "Add `domains`, `probes`, `selections` or `adaptations`."
             )
-        if re.search("[{}]", study.results_dir):
+        if re.search("[{}]", str(self.results)):
             raise InputError(
                 "Snakemake cannot have braces in `results_dir`. Choose another folder."
             )

@@ -55,8 +55,19 @@ def difference_panels(evidence: Evidence) -> Iterator[Panel]:
             )
 
 
+def _number(value: float, like: float, sign: str = "") -> str:
+    """With the decimals that suit a score of the size of `like`.
+
+    >>> _number(0.64, 0.64), _number(-1.234, 28.1, "+"), _number(7365.2, 7365.2)
+    ('0.640', '-1.2', '7,365')
+    """
+    decimals = 3 if abs(like) < 10 else 1 if abs(like) < 1000 else 0
+    return "" if pd.isna(value) else f"{value:{sign}z,.{decimals}f}"
+
+
 def _difference(row: pd.Series) -> str:
-    return f"{row['value']:+.3g} ({row['low']:+.2g} to {row['high']:+.2g})"
+    value, low, high = (_number(row[key], row["after"], "+") for key in ("value", "low", "high"))
+    return f"{value} ({low} to {high})"
 
 
 def _scores(evidence: Evidence, adaptation: Adaptation) -> pd.DataFrame:
@@ -70,10 +81,8 @@ def _scores(evidence: Evidence, adaptation: Adaptation) -> pd.DataFrame:
 
 
 def scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
-    caption = (
-        f"Means over {len(adaptation.seeds)} seed{'s' * (len(adaptation.seeds) > 1)}. "
-        "Before training, a new head is random."
-    )
+    caption = f"Means over {len(adaptation.seeds)} seeds. " * (len(adaptation.seeds) > 1)
+    caption += "Before training, a new head is random."
     return _listed(caption, _scores(evidence, adaptation).query("not of_a_class"), adaptation)
 
 
@@ -93,7 +102,7 @@ def _listed(caption: str, rows: pd.DataFrame, adaptation: Adaptation) -> Listing
         caption,
         (
             {key.title(): row[key] for key in ("objective", "dataset", "metric")}
-            | {s.title(): "" if pd.isna(row[s]) else f"{row[s]:.4g}" for s in ("before", "after")}
+            | {stage.title(): _number(row[stage], row["after"]) for stage in ("before", "after")}
             | ({compared: _difference(row)} if pd.notna(row["value"]) else {})
             for _, row in rows.iterrows()
         ),
@@ -127,14 +136,12 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         own = _scores(evidence, adaptation)
         own = own[own["metric"].isin(list(_HEADLINES))]
         for objective in adaptation.objectives:
-            for dataset in [test.name for test in objective.test] or ["dev"]:
-                here = own[(own["objective"] == objective.title) & (own["dataset"] == dataset)]
-                row = here.loc[here["metric"].map(list(_HEADLINES).index).idxmin()]
-                text = (
-                    f"{objective.title} on {dataset}: {METRICS.get(row['metric'], row['metric'])}"
-                )
-                text += f" {row['before']:.3g} before and {row['after']:.3g} after"
-                sentences.append(f"{text}{_against_baseline(row, adaptation)}.")
+            rows = own[own["objective"] == objective.title]
+            metric = min(rows["metric"], key=list(_HEADLINES).index)
+            rows = rows[rows["metric"] == metric].set_index("dataset")
+            datasets = [test.name for test in objective.test] or ["dev"]
+            changes = "; ".join(_change(rows.loc[name], adaptation) for name in datasets)
+            sentences.append(f"The {METRICS.get(metric, metric)} of {objective.title}: {changes}.")
         sentences += _warnings(evidence, adaptation)
         sides = [
             a
@@ -159,12 +166,14 @@ def _warnings(evidence: Evidence, adaptation: Adaptation) -> Iterator[str]:
         yield "Under some seed no unlabelled text got a label. Lower `threshold`, or raise `steps`."
 
 
-def _against_baseline(row: pd.Series, adaptation: Adaptation) -> str:
+def _change(row: pd.Series, adaptation: Adaptation) -> str:
+    before, after = (_number(row[stage], row["after"]) for stage in ("before", "after"))
+    change = f"on {row.name} from {before} to {after}"
     if pd.isna(row["value"]):
-        return ""
+        return change
     is_better = (row["value"] > 0) == _HEADLINES[row["metric"]]
     is_clear = row["low"] > 0 or row["high"] < 0
     verdict = (
         ("better than" if is_better else "worse than") if is_clear else "not clearly apart from"
     )
-    return f"; {verdict} {adaptation.baseline}, {_difference(row)}"
+    return f"{change}, {verdict} {adaptation.baseline} at {_difference(row)}"

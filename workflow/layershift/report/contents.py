@@ -39,8 +39,11 @@ class Section:
 def sections(
     evidence: Evidence, claims: pd.DataFrame, figures: list[paper.Figure]
 ) -> list[Section]:
+    is_measured = bool(evidence.domains or evidence.probes)
     all_sections = [
-        Section("Models", "models", "", [Block(listings=[listings.models(evidence)])]),
+        Section(
+            "Models", "models", "", [Block(listings=[listings.models(evidence)])] * is_measured
+        ),
         Section(
             "Divergence",
             "divergence",
@@ -71,7 +74,7 @@ def sections(
             "The claims of Kashyap et al. 2021, put to this study by fixed rules. The paper speaks "
             "of coral, cmd and mk_mmd; the other measures are controls. Select a verdict to see "
             "its evidence.",
-            [Block(listings=[listings.claim(claims, name) for name in CLAIMS])],
+            [Block(listings=[listings.claim(claims, name) for name in CLAIMS])] * is_measured,
         ),
         Section(
             "Beside the paper",

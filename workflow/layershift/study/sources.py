@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     PositiveInt,
     model_validator,
@@ -42,12 +43,15 @@ def _check_encoding(encoding: str) -> str:
     return encoding
 
 
+_TypedTab = BeforeValidator(lambda delimiter: "\t" if delimiter == r"\t" else delimiter)
+
+
 class ReadOptions(Section):
     """How to turn files into texts or annotated sentences."""
 
     format: Literal[TextFormat, AnnotatedFormat] | None = None
     encoding: Annotated[str, AfterValidator(_check_encoding)] = "utf-8"
-    delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    delimiter: Annotated[str, Field(min_length=1, max_length=1), _TypedTab] | None = None
     quoted: bool | None = None
     header: bool = True
     sheet: Cell | None = None

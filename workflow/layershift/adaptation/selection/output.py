@@ -8,6 +8,7 @@ import numpy as np
 
 from layershift.adaptation.selection.ranking import Ranking, Scored
 from layershift.adaptation.selection.scorers import weight
+from layershift.corpora.records import account_of
 from layershift.study import SCORERS
 
 Rows = Iterator[dict[str, Any]]
@@ -50,6 +51,5 @@ def origins(ranking: Ranking) -> Rows:
 def remarks(ranking: Ranking, dropped: Counter[str]) -> str:
     """What was left out of the pool, and what the scorer has seen."""
     counts = dropped + Counter(repeated=ranking.census.repeats())
-    reasons = ", ".join(f"{count:,} {why.replace('_', ' ')}" for why, count in counts.items())
     seen = f" {ranking.also_in_target:,} of the selected are in the target, which flatters them."
-    return f"Dropped: {reasons or 'none'}." + seen * bool(ranking.also_in_target)
+    return f"Dropped: {account_of(counts)}." + seen * bool(ranking.also_in_target)

@@ -2,7 +2,7 @@
 
 import re
 import statistics
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from layershift.corpora.files import DataFile
 from layershift.corpora.records import Record, Skip
@@ -32,17 +32,18 @@ def missing_column(file: DataFile, name: str, columns: Sequence[str]) -> InputEr
 
 
 def find_text_column(
-    file: DataFile, cells: Mapping[str, Sequence[str]], nested: Iterable[str] = ()
+    file: DataFile, cells: Mapping[str, Sequence[str]], nested: Mapping[str, Sequence[str]] = {}
 ) -> str:
     """The one column that holds the text, judged from its name and its first cells.
 
-    `nested` columns hold lists or objects, where the text may be if no other column looks like it.
+    `nested` columns hold lists or objects. They are given with all the strings inside them.
     """
     prose = [name for name, values in cells.items() if _is_prose(values)]
+    prose += [name for name, values in nested.items() if any(_is_prose([v]) for v in values)]
     usual = [name for name in cells if fold(name) in USUAL_TEXT_NAMES]
     plain = [name for name in usual if fold(name) == "text"]
     candidates = plain or [name for name in usual if name in prose] or prose or usual
-    candidates = candidates or [*cells, *nested]
+    candidates = list(dict.fromkeys(candidates or [*cells, *nested]))
     if len(candidates) != 1:
         raise InputError(
             f"{file.name}: cannot tell which column holds the text. "

@@ -43,9 +43,20 @@ def find_header(rows: list[Row], options: ReadOptions) -> Row:
         candidates = [full[0], *(row for row in rows[:1] if len(row.cells) == 1)]
     # A note in the margin can make a row of data the first full one, below the header.
     above = (row for row in rows if row.line < full[0].line)
-    is_data = any(len(cell.split()) >= _SENTENCE_WORDS for cell in full[0].cells)
-    candidates += above if is_data else []
+    candidates += above if _has_sentence(full[0].cells) else []
+    candidates += (row for row in full[1:4] if _is_unlike_data(row, rows))  # below a wide title
     return next((row for row in candidates if names_text(row, options)), full[0])
+
+
+def _is_unlike_data(row: Row, rows: list[Row]) -> bool:
+    """Whether it has only short cells, none of which recurs in its column, above rows of prose."""
+    below = [own.cells for own in rows if own.line > row.line and own.cells != row.cells]
+    recurs = any(a == b != "" for own in below for a, b in zip(row.cells, own, strict=False))
+    return not recurs and not _has_sentence(row.cells) and any(map(_has_sentence, below))
+
+
+def _has_sentence(cells: list[str]) -> bool:
+    return any(len(cell.split()) >= _SENTENCE_WORDS for cell in cells)
 
 
 def names_text(row: Row, options: ReadOptions) -> bool:

@@ -47,8 +47,7 @@ def read_json(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
 def _unwrap(file: DataFile, document: Any) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    lists = {key: v for key, v in document.items() if isinstance(v, list)}
-    nested = {key: v for key, v in lists.items() if v and isinstance(v[0], dict)}
+    nested = _lists_of_records(document)
     if len(nested) > 1:
         raise InputError(
             f"{file.name} holds several lists of records: {', '.join(nested)}. "
@@ -56,12 +55,24 @@ def _unwrap(file: DataFile, document: Any) -> list[Any]:
         )
     if nested and "text" not in document:  # {"version": 1, "data": [{...}, {...}]}
         return nested.popitem()[1]
-    if not all(isinstance(value, dict) for value in document.values()):
+    values = list(document.values())
+    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    parts = [value for value in values if isinstance(value, dict)]
+    for part in filter(_lists_of_records, parts):  # {"header": {...}, "response": {"docs": [...]}}
+        if "text" not in document and all(o is part or part.keys().isdisjoint(o) for o in parts):
+            return _unwrap(file, part)
+    if len(parts) < len(values):
         return [document]
     rows = dict.fromkeys(key for value in document.values() for key in value)
     if all(key.isdigit() for key in rows):  # pandas writes {"text": {"0": ..., "1": ...}}
         return [{name: column.get(row) for name, column in document.items()} for row in rows]
-    return list(document.values())
+    return values
+
+
+def _lists_of_records(document: dict[str, Any]) -> dict[str, list[Any]]:
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    return {key: value for key, value in lists.items() if value and isinstance(value[0], dict)}
 
 
 def parse(file: DataFile, content: str, first_line: int) -> Any:
@@ -73,6 +84,8 @@ def parse(file: DataFile, content: str, first_line: int) -> Any:
         if content.strip() in ("[", "{"):
             problem = "this starts a whole JSON document, not a line. Set `format: json`."
         raise file.error(first_line + error.lineno - 1, problem) from None
+    except ValueError:
+        raise file.error(first_line, "a number has thousands of digits. Quote it.") from None
     except RecursionError:
         raise file.error(first_line, "the JSON is nested too deeply. Flatten it.") from None
 
@@ -81,17 +94,8 @@ def read_records(
     file: DataFile, values: Iterator[tuple[int, Any]], options: ReadOptions
 ) -> Iterator[Record | Skip]:
     head = list(itertools.islice(values, _HEAD_RECORDS))
-    strings: dict[str, list[str]] = {}
-    nested: dict[str, None] = {}
-    for _, value in head:
-        for key, cell in value.items() if isinstance(value, dict) else ():
-            if isinstance(cell, str):
-                strings.setdefault(key, []).append(cell)
-            elif isinstance(cell, list | dict):
-                nested[key] = None
-    columns = options.text_column or [
-        find_text_column(file, strings, nested) if strings else "text"
-    ]
+    columns = options.text_column or [_text_column(file, [value for _, value in head])]
+    is_as_named = bool(options.text_column) and not options.tweets
     unseen, keys = {*columns, *named_columns(options)}, dict[str, None]()
     for line, value in itertools.chain(head, values):
         if value is None:
@@ -107,7 +111,9 @@ def read_records(
             keys |= dict.fromkeys(itertools.islice(record, _HEAD_RECORDS - len(keys)))
         if options.tweets and not options.retweets and record.get("retweeted_status"):
             yield Skip("retweet")
-        elif texts := [text for name in columns for text in _texts(file, line, record, name)]:
+        elif texts := [
+            t for name in columns for t in _texts(file, line, record, name, is_as_named)
+        ]:
             yield from to_records(functools.partial(_cell, record), texts, line, options)
         else:
             yield Skip("no_text")
@@ -115,8 +121,33 @@ def read_records(
         raise missing_column(file, min(unseen), list(keys))
 
 
-def _texts(file: DataFile, line: int, record: dict[str, Any], column: str) -> list[str]:
-    value = _tweet_text(record) if column in ("text", "full_text") else _lookup(record, column)
+def _text_column(file: DataFile, records: list[Any]) -> str:
+    strings: dict[str, list[str]] = {}
+    nested: dict[str, list[str]] = {}
+    for record in records:
+        for key, cell in record.items() if isinstance(record, dict) else ():
+            if isinstance(cell, str):
+                strings.setdefault(key, []).append(cell)
+            elif isinstance(cell, list | dict):
+                nested.setdefault(key, []).extend(itertools.islice(_strings(cell), _HEAD_RECORDS))
+    # A stream of tweets may open with nothing but notices of deletion.
+    return find_text_column(file, strings, nested) if strings else "text"
+
+
+def _strings(value: Any) -> Iterator[str]:
+    waiting = [value]
+    for item in waiting:
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, list | dict):
+            waiting += item.values() if isinstance(item, dict) else item
+
+
+def _texts(
+    file: DataFile, line: int, record: dict[str, Any], column: str, is_as_named: bool
+) -> list[str]:
+    may_be_cut = column in ("text", "full_text") and not is_as_named
+    value = _tweet_text(record) if may_be_cut else _lookup(record, column)
     parts = value if isinstance(value, list) else [] if value is None else [value]
     if any(isinstance(part, dict | list) for part in parts):
         raise file.error(line, f"{column!r} is not text. Name a key inside it, as {column}.key.")
@@ -141,12 +172,14 @@ def _cell(record: dict[str, Any], name: str) -> str:
 
 
 def _lookup(record: Any, name: str) -> Any:
-    """A key's value, or None. Dots lead into nested objects: user.id."""
+    """A key's value, or None. Dots lead into objects and lists of them: user.id."""
+    if isinstance(record, list):
+        return [found for item in record if (found := _lookup(item, name)) is not None] or None
     if not isinstance(record, dict):
         return None
     if name in record:
         return record[name]
     if "." in name:
         outer, inner = name.split(".", maxsplit=1)
-        return _lookup(record.get(outer), inner)
+        return _lookup(_lookup(record, outer), inner)
     return next((value for key, value in record.items() if fold(key) == fold(name)), None)

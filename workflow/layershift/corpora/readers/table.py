@@ -68,6 +68,8 @@ def read_rows(
                 f"{len(row.cells)} cells under a header of {width}. Put quotes around texts that "
                 f"hold {delimiter!r}, or set `delimiter`; for one text per line, `format: lines`.",
             )
+        elif all(index[name] >= len(row.cells) for name in text_columns):
+            yield Skip("too_few_cells")  # a footer, or the rest of a text that was not quoted
         else:
             cells = {name: row.cells[i] if i < len(row.cells) else "" for name, i in index.items()}
             texts = [cells[name] for name in text_columns]

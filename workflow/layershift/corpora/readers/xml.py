@@ -20,6 +20,7 @@ def elements(file: DataFile, tags: Sequence[str]) -> Iterator[Any]:
                     while node.getparent() is not None and node.getprevious() is not None:
                         del node.getparent()[0]
         except etree.XMLSyntaxError as error:
-            raise file.error(
-                error.lineno or 1, f"broken XML ({error.msg}). Download or export the file again."
-            ) from None
+            problem = f"broken XML ({error.msg}). Download or export the file again."
+            if "Excessive depth" in error.msg:
+                problem = "the XML is nested past a depth of 256, which is the limit. Flatten it."
+            raise file.error(error.lineno or 1, problem) from None
