@@ -2,7 +2,6 @@
 # pins stand here again; a test holds the two together.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
