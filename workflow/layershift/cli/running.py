@@ -24,7 +24,7 @@ from layershift.study_file import load_study, merge, read_config
 _OTHER_MODES = (
     *("dryrun", "report", "unlock", "touch", "lint", "dag", "rulegraph", "filegraph", "summary"),
     *("detailed_summary", "list_rules", "list_target_rules", "list_changes", "delete_all_output"),
-    *("delete_temp_output", "cleanup_metadata"),
+    *("delete_temp_output", "cleanup_metadata", "conda_create_envs_only"),
 )
 _LINES_OF_A_FAILURE = 25
 
