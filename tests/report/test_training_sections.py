@@ -1,0 +1,77 @@
+"""What the report says of adaptations and selections, from made-up tables."""
+
+import pytest
+
+from layershift.report.claims import judge_claims
+from layershift.report.contents import sections
+from layershift.report.evidence import Evidence
+from layershift.report.findings import find
+from layershift.report.page import render_page
+from layershift.study import Study
+from layershift.tables import frame
+
+SOURCE = {"files": ["a.csv"]}
+OBJECTIVE = {"kind": "classify", "train": SOURCE, "test": [{"name": "new", **SOURCE}]}
+PLAIN = {"name": "plain", "base": "m", "seeds": [0, 1], "objectives": [OBJECTIVE]}
+STUDY = Study(
+    study="s",
+    models=[{"name": "m", "id": "m"}],
+    selections=[{"name": "pick", "pool": SOURCE, "like": SOURCE, "scorer": "classifier"}],
+    adaptations=[PLAIN, PLAIN | {"name": "other", "baseline": "plain"}],
+)
+
+
+def evidence(low, high):
+    score = {"objective": "classify", "dataset": "new", "metric": "macro_f1"}
+    rows = {
+        "adaptation": [
+            score | {"adaptation": name, "seed": seed, "stage": stage, "value": value}
+            for name in ("plain", "other")
+            for seed in (0, 1)
+            for stage, value in (("before", 0.5), ("after", 0.7 + seed / 10))
+        ],
+        "differences": [
+            score
+            | {"adaptation": "other", "baseline": "plain", "low": low, "high": high}
+            | {"value": (low + high) / 2}
+        ],
+        "training": [
+            dict(adaptation=name, seed=0, objective="classify", step=n, batches=n, loss=2 - n)
+            for name in ("plain", "other")
+            for n in (0, 1)
+        ],
+        "selection_scores": [dict(selection="pick", low=0.0, high=1.0, pool=100, selected=10)],
+        "selection_origins": [
+            dict(selection="pick", file=file, pool=50, selected=count)
+            for file, count in (("a.csv", 1), ("b.csv", 9))
+        ],
+    }
+    text = {"text": "</script><b>x", "score": 1.0, "source": "a.csv:2"}
+    summary = {"layer": None, "remarks": "", "best": [text], "worst": []}
+    tables = {name: frame(name, own) for name, own in rows.items()}
+    return Evidence(STUDY, tables, revisions={"m": "0" * 40}, selections={"pick": summary})
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [
+        (0.01, 0.03, "better than plain at +0.020 (+0.010 to +0.030)"),
+        (-0.03, -0.01, "worse than plain at -0.020 (-0.030 to -0.010)"),
+        (-0.01, 0.05, "not clearly apart from plain at +0.020 (-0.010 to +0.050)"),
+    ],
+)
+def test_a_gain_is_claimed_only_where_its_interval_leaves_out_zero(low, high, verdict):
+    *_, other = find(evidence(low, high))
+    assert other.answer == f"The macro F1 of classify: on new from 0.500 to 0.750, {verdict}."
+
+
+def test_a_selection_is_told_by_what_it_favours():
+    assert "90% are from b.csv, against 50% of the pool" in find(evidence(0, 1))[0].answer
+
+
+def test_a_study_that_only_trains_has_no_empty_sections_and_keeps_text_as_text():
+    own = evidence(0.01, 0.03)
+    contents = sections(own, judge_claims(own), [])
+    assert [section.title for section in contents] == ["Selection", "Adaptation", "Data"]
+    page = render_page(own, find(own), contents)
+    assert "&lt;/script&gt;&lt;b&gt;x" in page and "<b>x" not in page
