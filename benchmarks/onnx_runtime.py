@@ -8,7 +8,6 @@ Both give the [CLS] vector of every layer. ONNX Runtime gets the better of two b
 
 import argparse
 import functools
-import itertools
 import tempfile
 import warnings
 
@@ -19,9 +18,14 @@ import transformers
 from embedding import MODELS, matmul_rate, mixed_texts, model_flops, timed
 
 import layershift
+from layershift.encoding import linear
+from layershift.encoding.batching import batches_by_length
 
 LONG = 12  # sentences to a long text
-PRODUCTS = ("aten::addmm", "mkldnn::_linear_pointwise")
+PARTS = {
+    "linear layers": ("aten::addmm", "mkldnn::_linear_pointwise"),
+    "attention": ("aten::scaled_dot_product_attention", "aten::matmul", "aten::softmax"),
+}
 
 
 class FirstTokens(torch.nn.Module):
@@ -65,26 +69,32 @@ def run_onnx(session, tokenizer, texts, batch_size):
     return np.concatenate(blocks, axis=1)[:, np.argsort(order)]
 
 
-def share_of_products(encoder, texts):
-    """How much of layershift's time is inside the matrix library, on one batch."""
-    ids = sorted(encoder.tokenise(texts).ids, key=len, reverse=True)
-    batch = [
-        row
-        for row, total in zip(ids, itertools.accumulate(map(len, ids)), strict=True)
-        if total <= 1024
-    ]
-    with torch.inference_mode(), torch.profiler.profile() as profile:
-        seconds, _ = timed(lambda: list(encoder._path.first_tokens(batch)))
-    return (
-        sum(e.cpu_time_total for e in profile.key_averages() if e.key in PRODUCTS) / 1e6 / seconds
+def profile_of(encoder, texts):
+    """On one core and one batch of middling texts: where the time goes."""
+    ids = sorted(encoder.tokenise(texts).ids, key=len, reverse=True)[len(texts) // 3 :]
+    batch = [ids[index] for index in next(batches_by_length(ids, 1024))]
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    with torch.inference_mode():
+        list(encoder._path.first_tokens(batch))  # oneDNN compiles each new shape
+        with torch.profiler.profile() as profile:
+            seconds, _ = timed(lambda: list(encoder._path.first_tokens(batch)))
+    torch.set_num_threads(threads)
+    spent = {event.key: event.cpu_time_total / 1e6 / seconds for event in profile.key_averages()}
+    return ", ".join(
+        f"{part} {sum(spent.get(key, 0) for key in keys):.0%}" for part, keys in PARTS.items()
     )
 
 
-def benchmark(model_id, kinds, tokens, rounds):
-    precisions = ["float32", *["bfloat16"] * torch.cpu.get_capabilities().get("avx512_bf16", 0)]
-    encoders = {
-        own: layershift.Encoder(model_id, device="cpu", precision=own) for own in precisions
-    }
+def bfloat16_rate():
+    """The best FLOP/s of a single product."""
+    x, weight = (torch.randn(rows, 3072).bfloat16() for rows in (1024, 768))
+    product, out = linear.fastest_backend()(weight, weight[:, 0].clone()), x.new_empty(1024, 768)
+    return 2 * x.numel() * len(weight) / min(timed(lambda: product(x, out))[0] for _ in range(50))
+
+
+def benchmark(model_id, kinds, tokens, rounds, rates):
+    encoders = {own: layershift.Encoder(model_id, device="cpu", precision=own) for own in rates}
     model, ours = (
         transformers.AutoModel.from_pretrained(model_id, attn_implementation="eager"),
         encoders["float32"],
@@ -104,22 +114,23 @@ def benchmark(model_id, kinds, tokens, rounds):
         seconds = {name: min(run[name][0] for run in runs) for name in ways}
         theirs = min(seconds[size] for size in batch_sizes)
         error = np.abs(runs[0]["float32"][1] - runs[0][batch_sizes[0]][1]).max()
-        ceiling = model_flops(model, lengths) / matmul_rate()
         print(
-            f"{model_id}, {count} {kind} texts, {sum(lengths):,} tokens: "
-            f"ONNX Runtime {sum(lengths) / theirs:.0f} tokens/s; "
-            + "".join(f"{name} × {theirs / seconds[name]:.2f}; " for name in precisions)
-            + f"at the best product's rate × {theirs / ceiling:.2f}; "
-            f"time in products {share_of_products(ours, texts):.0%}; "
-            f"largest difference {error:.0e}",
-            flush=True,
+            f"{model_id}, {count} {kind} texts, {sum(lengths):,} tokens: ONNX Runtime "
+            f"{sum(lengths) / theirs:.0f} tokens/s; largest difference {error:.0e}"
         )
+        for name, own in encoders.items():
+            ceiling = model_flops(model, lengths) / rates[name]
+            print(
+                f"  {name} × {theirs / seconds[name]:.2f}; at the best product's rate × "
+                f"{theirs / ceiling:.2f}; {profile_of(own, texts)}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", nargs="+", default=MODELS)
-    parser.add_argument("--tokens", type=int, default=4096)
+    parser.add_argument("--tokens", type=int, default=6144)
     parser.add_argument("--rounds", type=int, default=2)
     given = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -131,10 +142,15 @@ if __name__ == "__main__":
         f"{torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads, "
         f"ONNX Runtime {onnxruntime.__version__}"
     )
+    rates = {"float32": matmul_rate()}
+    if torch.cpu.get_capabilities().get("avx512_bf16"):
+        rates["bfloat16"] = bfloat16_rate()
+    print("best product:", *(f"{name} {rate / 1e9:.0f} GFLOP/s" for name, rate in rates.items()))
     for model_id in given.model:
         benchmark(
             model_id,
             {"short": (short, (8, 32)), "long": (long, (1, 4))},
             given.tokens,
             given.rounds,
+            rates,
         )
