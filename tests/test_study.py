@@ -178,6 +178,17 @@ def test_results_can_go_where_a_variable_points(monkeypatch, tmp_path):
     assert Plan(study(results_dir="${SCRATCH}/x")).results.parent == tmp_path / "x"
 
 
+@pytest.mark.parametrize(
+    ("seeds", "own", "baseline"),
+    [([1, 5], ["other"], ["new.seed-1"]), ([7], ["other"], ["new", "new.seed-1"])],
+)
+def test_two_recipes_are_compared_on_the_seeds_that_they_share(seeds, own, baseline):
+    [plain] = trained(domain="b")
+    other = plain | {"name": "other", "baseline": "new", "seeds": seeds}
+    training = Plan(study(adaptations=[plain | {"seeds": [0, 1]}, other])).training
+    assert training.compared_runs("other") == {"own": own, "baseline": baseline}
+
+
 def test_the_schema_is_current_and_agrees_with_the_config():
     root = workflow_root()
     assert (root / "resources/study.schema.json").read_text() == schema_text()

@@ -43,11 +43,9 @@ adaptations:
     objectives: [{<<: *sentiment, train: {selection: everything}}]
   - <<: *variant
     name: confidence
-    seeds: [0]
     objectives:
       - <<: *sentiment
         self_training: {threshold: 0.8, unlabelled: &reviews {corpus: custrev, random_texts: 640}}
   - <<: *variant
     name: tri-training
-    seeds: [0]
     objectives: [{<<: *sentiment, self_training: {method: tri_training, unlabelled: *reviews}}]

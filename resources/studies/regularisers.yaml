@@ -1,6 +1,6 @@
 # Does a measure as a loss carry sentiment from film reviews to tweets and product reviews?
 # Every recipe has two tries on seed 0: two α, or two rates. The one with the better macro F1 on dev
-# has three seeds. So has `plain`, to show what the rate alone does.
+# has three seeds. So have both plain rates; the baseline is the one at which the measures train.
 study: regularisers
 
 models:
@@ -8,12 +8,12 @@ models:
 
 adaptations:
   - &baseline
-    name: plain-faster
+    name: plain
     base: minilm
-    seeds: &three [0, 1, 2]
+    seeds: [0, 1, 2]
     steps: 120
     validate_every: 40
-    learning_rate: 2.0e-4
+    learning_rate: 1.0e-4
     max_length: 48
     objectives:
       - kind: classify
@@ -23,11 +23,13 @@ adaptations:
           - {name: films, corpus: sst2-test, max_texts: 800}
           - {name: tweets, corpus: tweeteval-test, max_texts: 800}
           - {name: products, corpus: custrev, random_texts: 1000}
-  - &recipe {<<: *baseline, name: plain, baseline: plain-faster, learning_rate: 1.0e-4}
-  - &try {<<: *recipe, name: frozen, seeds: [0], freeze_layers: 3}
-  - {<<: *try, name: frozen-faster, seeds: *three, learning_rate: 2.0e-4}
-  - <<: *recipe
+  - &faster {<<: *baseline, name: plain-faster, baseline: plain, learning_rate: 2.0e-4}
+  - {<<: *faster, name: frozen-faster, freeze_layers: 3}
+  - {<<: *baseline, name: frozen, baseline: plain, seeds: [0], freeze_layers: 3}
+  - &recipe
+    <<: *baseline
     name: coral-relative-01
+    baseline: plain
     regulariser: &coral {measure: coral_relative, alpha: 0.1, pooling: cls, target: &tweets {corpus: wnut17-tweets}}
   - {<<: *recipe, name: coral-relative-05, seeds: [0], regulariser: {<<: *coral, alpha: 0.5}}
   - {<<: *recipe, name: mk-mmd-01, regulariser: &mmd {<<: *coral, measure: mk_mmd}}

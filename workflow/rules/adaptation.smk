@@ -78,13 +78,8 @@ rule evaluate:
 rule differences:
     """An adaptation less its baseline, with intervals."""
     input:
-        own=lambda w: expand(
-            OUT / "parts/_runs/{run}/outcomes.json", run=training.runs_of(w.adaptation)
-        ),
-        baseline=lambda w: expand(
-            OUT / "parts/_runs/{run}/outcomes.json",
-            run=training.runs_of(training.adaptations[w.adaptation].baseline),
-        ),
+        own=outcomes_of("own"),
+        baseline=outcomes_of("baseline"),
     output:
         differences=OUT / "parts/{adaptation}/differences.csv",
     log:

@@ -75,6 +75,13 @@ def trained(run):
     return OUT / "models" / run / "training.json"
 
 
+def outcomes_of(side):
+    return lambda wildcards: [
+        OUT / f"parts/_runs/{run}/outcomes.json"
+        for run in training.compared_runs(wildcards.adaptation)[side]
+    ]
+
+
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 

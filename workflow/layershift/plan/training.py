@@ -74,8 +74,16 @@ class TrainingPlan:
         baseline = self.adaptations[adaptation].baseline
         return {"adaptation": adaptation, "baseline": baseline, "seed": self._study.seed}
 
-    def runs_of(self, adaptation: str | None) -> list[str]:
-        return [run for run, (own, _) in self.runs.items() if own.name == adaptation]
+    def compared_runs(self, adaptation: str) -> dict[str, list[str]]:
+        """On the seeds that both sides have, if any. A lucky seed would else pass for a gain."""
+        own = self.adaptations[adaptation]
+        sides = {"own": own, "baseline": self.adaptations[own.baseline or adaptation]}
+        shared = set(own.seeds) & set(sides["baseline"].seeds)
+        runs = {run: key for run, key in self.runs.items() if key[1] in shared or not shared}
+        return {
+            side: [run for run, (of, _) in runs.items() if of.name == chosen.name]
+            for side, chosen in sides.items()
+        }
 
     def corpora_of_adaptation(self, adaptation: str) -> list[str]:
         return self._sources.corpora(s for own in self._line_of(adaptation) for s in own.sources)
