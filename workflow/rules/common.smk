@@ -75,6 +75,20 @@ def trained(run):
     return OUT / "models" / run / "training.json"
 
 
+def clustering_for_layer(wildcards):
+    """What `layer: auto` goes by: the target's domain against the reference, or else all."""
+    chosen = training.selections[wildcards.selection]
+    if not chosen.reads_vectors or chosen.layer != "auto":
+        return []
+    domains = [chosen.like.domain] if chosen.like.domain in DOMAINS[1:] else DOMAINS[1:]
+    return [OUT / f"parts/{study.model_of(chosen)}/{name}/clustering.csv" for name in domains]
+
+
+def pin_of_selection(wildcards):
+    model = study.model_of(training.selections[wildcards.selection])
+    return [OUT / f"pins/{model}.json"] if model else []
+
+
 def outcomes_of(side):
     return lambda wildcards: [
         OUT / f"parts/_runs/{run}/outcomes.json"

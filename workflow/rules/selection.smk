@@ -1,17 +1,3 @@
-def clustering_for_layer(wildcards):
-    """What `layer: auto` goes by: the target's domain against the reference, or else all."""
-    chosen = training.selections[wildcards.selection]
-    if not chosen.reads_vectors or chosen.layer != "auto":
-        return []
-    domains = [chosen.like.domain] if chosen.like.domain in DOMAINS[1:] else DOMAINS[1:]
-    return [OUT / f"parts/{study.model_of(chosen)}/{name}/clustering.csv" for name in domains]
-
-
-def pin_of_selection(wildcards):
-    model = study.model_of(training.selections[wildcards.selection])
-    return [OUT / f"pins/{model}.json"] if model else []
-
-
 rule select:
     """Rank a pool by how much each text is like a target, and keep the best."""
     input:
