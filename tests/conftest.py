@@ -21,6 +21,12 @@ def isolated(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    """No test sees the random state that another has left."""
+    torch.manual_seed(0)
+
+
 @pytest.fixture
 def mirror(monkeypatch):
     """The public corpora, for the tests that hold the catalogue to their published counts."""

@@ -1,6 +1,7 @@
 """Made-up texts, and tiny models of each family, for tests that need no download."""
 
 import random
+import string
 
 import tokenizers
 import torch
@@ -57,34 +58,36 @@ def conllu(domain, count, seed=0):
     return "\n".join(blocks)
 
 
-def _trained(model, trainer, pre_tokenizer, template, normalizer=None, **special):
+CORPUS = [text for domain in VOCABULARY for text in texts(domain, 50)]
+CORPUS += ["abcdefghijklmnopqrstuvwxyz ABCDEFGHIJKLMNOPQRSTUVWXYZ go go ok it it"]
+# The WordPiece and Unigram trainers number their tokens differently at every call, which would give
+# each test run another model. So those two vocabularies are listed, and only BPE is trained.
+WORDS = sorted(set(" ".join(CORPUS).lower().split()) - {string.ascii_lowercase})
+
+
+def _tokenizer(model, pre_tokenizer, template, normalizer=None, trainer=None, **special):
     tokenizer = tokenizers.Tokenizer(model)
     tokenizer.pre_tokenizer = pre_tokenizer
     if normalizer:
         tokenizer.normalizer = normalizer
-    corpus = [text for domain in VOCABULARY for text in texts(domain, 50)]
-    corpus += ["abcdefghijklmnopqrstuvwxyz ABCDEFGHIJKLMNOPQRSTUVWXYZ go go ok it it"]
-    tokenizer.train_from_iterator(corpus, trainer)
+    if trainer:
+        tokenizer.train_from_iterator(CORPUS, trainer)
     marks = [(mark, tokenizer.token_to_id(mark)) for mark in template.split() if mark != "$A"]
     tokenizer.post_processor = processors.TemplateProcessing(template, special_tokens=marks)
     return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special)
 
 
 def wordpiece():
-    marks = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
-    return _trained(
-        models.WordPiece(unk_token="[UNK]"),
-        trainers.WordPieceTrainer(vocab_size=400, special_tokens=marks, show_progress=False),
+    roles = ("pad", "unk", "cls", "sep", "mask")
+    special = {f"{role}_token": f"[{role.upper()}]" for role in roles}
+    letters = [start + letter for start in ("", "##") for letter in string.ascii_lowercase]
+    tokens = dict.fromkeys([*special.values(), *letters, *WORDS])
+    return _tokenizer(
+        models.WordPiece({token: n for n, token in enumerate(tokens)}, unk_token="[UNK]"),
         pre_tokenizers.BertPreTokenizer(),
         "[CLS] $A [SEP]",
         normalizers.BertNormalizer(),
-        **dict(
-            zip(
-                ("pad_token", "unk_token", "cls_token", "sep_token", "mask_token"),
-                marks,
-                strict=True,
-            )
-        ),
+        **special,
     )
 
 
@@ -96,18 +99,14 @@ def byte_level(template="<s> $A </s>", **special):
         show_progress=False,
     )
     pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    return _trained(models.BPE(), trainer, pre_tokenizer, template, **special)
+    return _tokenizer(models.BPE(), pre_tokenizer, template, trainer=trainer, **special)
 
 
 def sentencepiece():
-    trainer = trainers.UnigramTrainer(
-        vocab_size=120,
-        special_tokens=["<pad>", "</s>", "<unk>"],
-        unk_token="<unk>",
-        show_progress=False,
-    )
     special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
-    return _trained(models.Unigram(), trainer, pre_tokenizers.Metaspace(), "$A </s>", **special)
+    tokens = [*special.values(), "▁", *string.ascii_letters, *(f"▁{word}" for word in WORDS)]
+    model = models.Unigram([(token, -1.0) for token in tokens], unk_id=2)
+    return _tokenizer(model, pre_tokenizers.Metaspace(), "$A </s>", **special)
 
 
 LIMIT = 48
@@ -142,11 +141,11 @@ FAMILIES = {
 }
 
 
-def build_model(family, folder):
+def build_model(family, folder, **changes):
     make_tokenizer, sizes = FAMILIES[family]
     tokenizer = make_tokenizer()
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(family, vocab_size=len(tokenizer), **sizes)
+    config = transformers.AutoConfig.for_model(family, vocab_size=len(tokenizer), **sizes | changes)
     model = transformers.AutoModel.from_config(config)
     with torch.no_grad():  # fresh biases are 0 and norms 1, which would hide a mix-up of them
         for parameter in model.parameters():

@@ -37,9 +37,15 @@ def share_found(ranked):
     return np.mean([text.text in HIDDEN for _, text in ranked.best])
 
 
+@pytest.fixture(scope="module")
+def wide_model(tmp_path_factory):
+    """Random word vectors tell words apart only if they have room to be nearly orthogonal."""
+    return str(tiny.build_model("bert", tmp_path_factory.mktemp("wide"), hidden_size=256))
+
+
 @pytest.mark.parametrize("name", [name for name in scorers(0) if name != "random"])
-def test_each_scorer_finds_the_hidden_domain_and_lists_the_best_first(name, model_folder):
-    ranked = rank(name, read=LayerReader(str(model_folder("bert")), 0, "mean"))
+def test_each_scorer_finds_the_hidden_domain_and_lists_the_best_first(name, wide_model):
+    ranked = rank(name, read=LayerReader(wide_model, 0, "mean"))
     assert share_found(ranked) > 0.9
     signed = [scorers(0)[name].sign * score for score, _ in ranked.best + ranked.worst]
     assert signed == sorted(signed, reverse=True)

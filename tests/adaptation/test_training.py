@@ -136,13 +136,24 @@ def test_the_mixed_losss_gradient_matches_finite_differences(make, name):
     def loss():
         return learner({"classify": learner.examples("classify", "dev")}, learner.data["target"])
 
+    if name == "spectral":  # each call goes on with the power iteration, so let that end first
+        learner.spectral(iterations=5000)
     loss().backward()
-    direction, values = weight.grad / weight.grad.norm(), []
+    # The median bandwidth has a kink wherever two distances swap places. The step must cross none.
+    direction, step, values = weight.grad / weight.grad.norm(), 1e-6, []
     with torch.no_grad():
-        for step in (0.01, -0.02):
-            weight += step * direction
+        for move in (step, -2 * step):
+            weight += move * direction
             values.append(loss())
-    assert float(values[0] - values[1]) / 0.02 == pytest.approx(float(weight.grad.norm()), rel=0.02)
+    slope = float(values[0] - values[1]) / (2 * step)
+    assert slope == pytest.approx(float(weight.grad.norm()), rel=1e-4)
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_the_tiny_models_are_the_same_in_every_run(family, model_folder, tmp_path):
+    again = tiny.build_model(family, tmp_path)
+    for name in ("tokenizer.json", "model.safetensors"):
+        assert (again / name).read_bytes() == (model_folder(family) / name).read_bytes()
 
 
 def test_a_divergence_as_loss_brings_the_domains_together(make, fit, tmp_path):

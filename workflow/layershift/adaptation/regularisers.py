@@ -37,7 +37,7 @@ def domain_divergence(
             )
         x = torch.cat([pooled(own.states[layer], own.mask) for own in source])
         y = pooled(states[layer], inputs["attention_mask"])
-        values.append(evaluate(settings.measure, Pair(x, y)).float())
+        values.append(evaluate(settings.measure, Pair(x, y)).to(body.module.dtype))
     return torch.stack(values).mean()
 
 

@@ -158,7 +158,7 @@ class Task(nn.Module):
         scored = batch.labels != IGNORED
         output, logits = scored_pass(self.model, batch.inputs, scored)
         losses = functional.cross_entropy(
-            logits.float() + batch.offsets,
+            logits.to(self.model.dtype) + batch.offsets,  # under autocast, they come in bfloat16
             batch.labels[scored],
             reduction="none",
             label_smoothing=batch.smoothing,
