@@ -1,0 +1,97 @@
+"""Finish a small study with the installed layershift, and store it for later releases to open.
+
+python tests/releases/make.py NAME     # writes tests/releases/NAME.tar.xz
+"""
+
+import csv
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+import yaml
+
+TOPICS = {"files": ["topics.csv"], "label_column": "topic"}
+TESTED = {"files": ["new-topics.csv"], "label_column": "topic"}
+STUDY = {
+    "study": "old",
+    "models": [
+        {"name": "tiny", "id": "model"},
+        {"name": "untrained", "id": "model", "random_weights": True},
+    ],
+    "domains": [{"name": name, "files": [f"{name}.txt"]} for name in ("garden", "chat")],
+    "sample": {"size": 8, "splits": 2},
+    "embed": {"pooling": ["mean", "auto"], "store_text": False},
+    "measures": ["coral", "variance_share"],
+    "probes": [
+        {
+            "name": "pos",
+            "task": "pos",
+            "models": ["tiny"],
+            "seeds": [0],
+            "training": {"max_epochs": 2},
+            "train": {"files": ["train.conllu"]},
+            "test": [{"name": "clinic", "files": ["test.conllu"]}],
+        },
+        {
+            "name": "topic",
+            "task": "classify",
+            "models": ["tiny"],
+            "train": TOPICS,
+            "test": [{"name": "new", **TESTED}],
+        },
+    ],
+    "adaptations": [
+        {
+            "name": "tuned",
+            "base": "tiny",
+            "steps": 4,
+            "learning_rate": 0.003,
+            "precision": "float32",
+            "objectives": [
+                {"kind": "classify", "train": TOPICS, "test": [{"name": "new", **TESTED}]}
+            ],
+        }
+    ],
+}
+
+
+def write_study(folder):
+    sys.path.insert(0, str(Path(__file__).parents[1]))
+    import tiny
+
+    tiny.build_model("bert", folder / "model", hidden_size=16, num_hidden_layers=2)
+    for name in ("garden", "chat"):
+        (folder / f"{name}.txt").write_text("\n".join(tiny.texts(name, 30, seed=1)))
+    (folder / "train.conllu").write_text(tiny.conllu("garden", 20, seed=2))
+    (folder / "test.conllu").write_text(tiny.conllu("clinic", 5, seed=3))
+    for name, count, seed in (("topics", 15, 4), ("new-topics", 5, 5)):
+        rows = [
+            (t, topic) for topic in ("garden", "clinic") for t in tiny.texts(topic, count, seed)
+        ]
+        with (folder / f"{name}.csv").open("w", newline="") as stream:
+            csv.writer(stream).writerows([("text", "topic"), *rows])
+    (folder / "config.yaml").write_text(yaml.safe_dump(STUDY))
+
+
+def trim(folder):
+    """Drop what is large and says nothing of the formats, and this machine's paths."""
+    for name in ("results/old/logs", ".snakemake/log"):
+        shutil.rmtree(folder / name)
+    for path in (folder / "results/old/report.html", *folder.glob("results/old/figures/*.*g")):
+        path.unlink()
+    for record in folder.glob(".snakemake/metadata/*"):
+        record.write_text(record.read_text().replace(sys.executable, "python"))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        write_study(folder := Path(scratch))
+        subprocess.run(
+            [Path(sys.executable).with_name("layershift"), "run"], cwd=folder, check=True
+        )
+        trim(folder)
+        with tarfile.open(Path(__file__).with_name(f"{sys.argv[1]}.tar.xz"), "w:xz") as archive:
+            archive.add(folder, ".")
