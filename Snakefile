@@ -1,5 +1,5 @@
-# corpora -> sample -> embed -> divergence, clustering, geometry -> tables -> report
-# annotated corpora -> words -> states -> probe ---------------------^
+# corpora -> sample -> embed -> divergence, clustering, geometry -> tables -> report, figures
+# annotated corpora -> probe_dataset -> states -> probe -----------^
 # corpora -> select -> training_data -> adapt -> evaluate, and the model enters embed like any other
 
 from snakemake.utils import min_version
@@ -8,7 +8,6 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/resources.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/embedding.smk"
 include: "workflow/rules/measures.smk"
@@ -16,21 +15,22 @@ include: "workflow/rules/probing.smk"
 include: "workflow/rules/selection.smk"
 include: "workflow/rules/adaptation.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/targets.smk"
 
 
 rule all:
     default_target: True
     input:
-        OUT / "report.html",
+        RESULTS,
 
 
 onstart:
-    forget_failures(OUT / "logs")
+    hooks.on_start(plan, workflow)
 
 
 onsuccess:
-    print_findings(OUT)
+    hooks.on_success(plan, workflow)
 
 
 onerror:
-    atexit.register(print_failures, OUT / "logs")  # after Snakemake's own last words
+    hooks.on_error(plan)

@@ -16,10 +16,10 @@ import torch
 import transformers
 
 import layershift
+from layershift.config import Sample, Source
 from layershift.corpora.sampling import sample_domains
 from layershift.corpora.texts import TextStream
 from layershift.encoding import linear
-from layershift.study import Sample, Source
 
 MODELS = [
     "google-bert/bert-base-uncased",

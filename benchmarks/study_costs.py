@@ -9,8 +9,8 @@ import argparse
 import re
 from pathlib import Path
 
+from layershift.config.files import load_study, read_config
 from layershift.plan import Plan
-from layershift.study_file import load_study, read_config
 
 
 def seconds(logs):

@@ -12,10 +12,11 @@ import torch
 import transformers
 
 from layershift.adaptation import data
-from layershift.adaptation.learner import Learner
 from layershift.adaptation.loop import train
-from layershift.adaptation.objectives.base import Body
-from layershift.study import Adaptation
+from layershift.adaptation.model import MultiTaskModel
+from layershift.adaptation.objectives.base import Backbone
+from layershift.config import Adaptation, Source
+from layershift.corpora.reading import Reading
 
 CASES = [
     ("distilbert/distilbert-base-uncased", "mlm"),
@@ -25,34 +26,34 @@ CASES = [
 SOURCE, BATCH = {"corpus": "sst2-train"}, 16
 
 
-def learner_of(model, kind, examples, steps):
+def model_of(model_id, kind, examples, steps):
     objective = {"kind": kind, "train": SOURCE}
     settings = Adaptation(
         name="a", base="b", objectives=[objective], steps=steps, validate_every=steps + 1
     )
     datasets = {"objectives": {kind: {"train": examples, "dev": examples[:2]}}, "target": []}
-    return Learner(Body(model, None, settings.max_length), settings, datasets, seed=0)
+    return MultiTaskModel(Backbone(model_id, None, settings.max_length), settings, datasets, seed=0)
 
 
-def stock_seconds(learner, kind, examples):
+def stock_seconds(model, kind, examples):
     """What transformers' Trainer does by default: padded float32 batches and fused AdamW."""
-    task = learner.tasks[kind]
-    model = task.auto.from_pretrained(learner.body.id, dtype=torch.float32).train()
-    optimiser = torch.optim.AdamW(model.parameters(), lr=5e-5, fused=True)
+    task = model.tasks[kind]
+    stock = task.auto.from_pretrained(model.backbone.id, dtype=torch.float32).train()
+    optimiser = torch.optim.AdamW(stock.parameters(), lr=5e-5, fused=True)
     start = time.perf_counter()
     for first in range(0, len(examples), BATCH):
         batch = task.batch(examples[first : first + BATCH])
-        model(**batch.inputs, labels=batch.labels.squeeze(1)).loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        stock(**batch.inputs, labels=batch.labels.squeeze(1)).loss.backward()
+        torch.nn.utils.clip_grad_norm_(stock.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
     return time.perf_counter() - start
 
 
-def own_seconds(learner):
+def our_seconds(model):
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        train(learner, torch.device("cpu"), Path(folder) / "checkpoint.pt")
+        train(model, torch.device("cpu"), Path(folder) / "checkpoint.pt")
         return time.perf_counter() - start
 
 
@@ -64,15 +65,15 @@ if __name__ == "__main__":
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     print(f"{torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads")
-    everything = data.read({"source": SOURCE, "language_model": None}, "classify", "")
+    everything = data.read(Reading.of(Source(**SOURCE)), "classify", "")
     examples = data.shuffled(everything, seed=0)[: given.steps * BATCH]
-    for model, kind in CASES:
-        learner = learner_of(model, kind, examples, given.steps)
+    for model_id, kind in CASES:
+        model = model_of(model_id, kind, examples, given.steps)
         times = [
-            (stock_seconds(learner, kind, examples), own_seconds(learner))
-            for _ in range(given.rounds)
+            (stock_seconds(model, kind, examples), our_seconds(model)) for _ in range(given.rounds)
         ]
-        stock, own = (given.steps / min(side) for side in zip(*times, strict=True))
+        stock, ours = (given.steps / min(side) for side in zip(*times, strict=True))
         print(
-            f"{model}, {kind}: stock {stock:.2f} steps/s, ours {own:.2f}, ratio {own / stock:.2f}"
+            f"{model_id}, {kind}: stock {stock:.2f} steps/s, "
+            f"ours {ours:.2f}, ratio {ours / stock:.2f}"
         )

@@ -20,5 +20,5 @@ def examples(count, seed, kind):
     return found
 
 
-def weights(learner):
-    return torch.cat([parameter.detach().flatten() for parameter in learner.parameters()])
+def weights(model):
+    return torch.cat([parameter.detach().flatten() for parameter in model.parameters()])

@@ -5,7 +5,7 @@ import h5py
 import numpy as np
 import pytest
 
-from layershift import InputError, fingerprints, store
+from layershift import InputError, hashing, store
 from layershift.tables import read_table, write_table
 
 
@@ -36,13 +36,13 @@ def test_a_damaged_or_newer_hdf5_file_is_named(write, tmp_path):
 
 
 def test_a_remembered_hash_does_not_survive_an_edit_that_keeps_the_date(write, monkeypatch):
-    monkeypatch.setattr(fingerprints, "_REMEMBER_FROM_BYTES", 0)
+    monkeypatch.setattr(hashing, "_REMEMBER_FROM_BYTES", 0)
     path = write("big.txt", "one")
-    before, stat = fingerprints.file_hash(path), path.stat()
-    assert fingerprints.file_hash(path) == before
+    before, stat = hashing.file_hash(path), path.stat()
+    assert hashing.file_hash(path) == before
     write("other.txt", "two").replace(path)
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-    assert fingerprints.file_hash(path) != before
+    assert hashing.file_hash(path) != before
 
 
 def test_a_changed_byte_is_blamed_on_its_own_file_among_several_open_ones(tmp_path):

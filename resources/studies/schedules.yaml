@@ -1,5 +1,5 @@
 # The three schedules on masked language modelling and then sentiment: what is forgotten?
-# Each takes 120 batches. A striped update takes two, so it has half the steps.
+# Each takes 120 batches. A striped step takes two, so it has half the steps.
 study: schedules
 
 models:

@@ -1,5 +1,6 @@
 # Does the soft objective adapt t5-small to captions while it forgets less of news and Reddit?
-# Learning less also forgets less, hence the two controls: random token vectors, and a lower rate.
+# Learning less also forgets less, hence the two controls: random token vectors, and a lower
+# learning rate.
 study: soft-translation
 
 models:

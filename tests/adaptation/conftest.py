@@ -1,10 +1,10 @@
 import pytest
 
 import tiny
-from layershift.adaptation.learner import Learner
 from layershift.adaptation.loop import train
-from layershift.adaptation.objectives.base import Body
-from layershift.study import Adaptation
+from layershift.adaptation.model import MultiTaskModel
+from layershift.adaptation.objectives.base import Backbone
+from layershift.config import Adaptation
 from learning import CPU, SOURCE, examples
 
 
@@ -24,12 +24,12 @@ def make(model_folder):
             for o in adaptation.objectives
         }
         target = [{"text": text} for text in tiny.texts("chat", 40)]
-        body = Body(str(model_folder(family)), None, 32)
-        return Learner(body, adaptation, {"objectives": data, "target": target}, seed)
+        backbone = Backbone(str(model_folder(family)), None, 32)
+        return MultiTaskModel(backbone, adaptation, {"objectives": data, "target": target}, seed)
 
     return make
 
 
 @pytest.fixture
 def fit(tmp_path_factory):
-    return lambda learner: train(learner, CPU, tmp_path_factory.mktemp("run") / "checkpoint.pt")
+    return lambda model: train(model, CPU, tmp_path_factory.mktemp("run") / "checkpoint.pt")

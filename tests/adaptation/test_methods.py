@@ -12,7 +12,7 @@ from layershift import InputError
 from layershift.adaptation import evaluation
 from layershift.adaptation.self_training import UNLABELLED, agreed, confident, self_train
 from layershift.adaptation.weak_model import WeakModel
-from layershift.study import SelfTraining
+from layershift.config import SelfTraining
 from learning import CPU, SOURCE, examples, weights
 
 
@@ -73,7 +73,7 @@ def test_the_weak_model_learns_a_shortcut_and_nothing_by_heart():
 @pytest.mark.parametrize("method", ["product_of_experts", "reweighting"])
 def test_a_debiased_model_leans_less_on_the_shortcut(make, fit, method):
     def reliance(**debias):
-        learner = make(
+        model = make(
             "bert", {"kind": "classify", **debias}, steps=12, validate_every=12, batch_size=32
         )
         train = with_shortcut(400, 0, 0.9)
@@ -82,9 +82,9 @@ def test_a_debiased_model_leans_less_on_the_shortcut(make, fit, method):
         ):
             example["weak"] = row.tolist()
         tests = {word: [e | {"pair": f"{word} a"} for e in train[:40]] for word in ("bro", "meme")}
-        learner.data["objectives"]["classify"] |= {"train": train, **tests}
-        fit(learner)
-        bro, meme = (evaluation.outcomes(learner, "classify", word)[:, 2] for word in tests)
+        model.data["objectives"]["classify"] |= {"train": train, **tests}
+        fit(model)
+        bro, meme = (evaluation.outcomes(model, "classify", word)[:, 2] for word in tests)
         return np.mean(meme - bro)
 
     assert reliance(debias={"method": method, "reads": "pair"}) < reliance() / 2 > 0
@@ -107,9 +107,9 @@ def self_trained(make, tmp_path):
         built = functools.partial(make, "bert", objective, steps=steps, validate_every=steps)
 
         def untrained(seed):
-            learner = built(seed=seed)
-            learner.data["unlabelled"] = [{"text": t} for t in tiny.texts("garden", 50, seed=9)]
-            return learner
+            model = built(seed=seed)
+            model.data["unlabelled"] = [{"text": t} for t in tiny.texts("garden", 50, seed=9)]
+            return model
 
         return self_train(built().settings, untrained, 0, CPU, tmp_path / f"{name}.pt", tell)
 
@@ -118,10 +118,10 @@ def self_trained(make, tmp_path):
 
 @pytest.mark.parametrize("settings", [{"threshold": 0.6}, {"method": "tri_training"}])
 def test_self_training_adds_rightly_labelled_texts_within_the_same_steps(self_trained, settings):
-    learner, log = self_trained("a", settings)
+    model, log = self_trained("a", settings)
     given = log[-1]["pseudo_labels"]
     assert given["garden"] >= 35 and given["clinic"] <= 3
-    assert len(learner.examples("classify", "train")) == 200 + sum(given.values())
+    assert len(model.examples("classify", "train")) == 200 + sum(given.values())
     assert [entry["batches"]["classify"] for entry in log] == [0, 40, 80]
 
 

@@ -11,10 +11,10 @@ from sklearn.metrics import f1_score, recall_score, roc_auc_score
 import tiny
 from layershift import Encoder, InputError, divergence
 from layershift.adaptation import evaluation, metrics, schedules
-from layershift.adaptation.arithmetic import OneDnnLinear
-from layershift.adaptation.learner import Learner
 from layershift.adaptation.loop import train
-from layershift.adaptation.objectives.base import IGNORED, Body
+from layershift.adaptation.mixed_precision import OneDnnLinear
+from layershift.adaptation.model import MultiTaskModel
+from layershift.adaptation.objectives.base import IGNORED, Backbone
 from layershift.adaptation.weights import SpectralComplexity
 from learning import CPU, SOURCE, weights
 
@@ -40,26 +40,26 @@ def measure(name, alpha=0.5):
 def test_each_objective_learns_and_its_model_comes_back_from_disk(
     make, fit, tmp_path, family, objective
 ):
-    learner = make(family, objective, steps=25, validate_every=25)
-    before, after = (next(iter(entry["losses"].values())) for entry in fit(learner))
+    model = make(family, objective, steps=25, validate_every=25)
+    before, after = (next(iter(entry["losses"].values())) for entry in fit(model))
     assert after < 0.85 * before
-    learner.save(tmp_path)
+    model.save(tmp_path)
     again = make(family, objective, seed=1)
     again.load(tmp_path)
-    [(name, task)] = learner.tasks.items()
-    ours, theirs = (evaluation.outcomes(own, name, "dev") for own in (learner, again))
+    [(name, task)] = model.tasks.items()
+    ours, theirs = (evaluation.outcomes(own, name, "dev") for own in (model, again))
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
     assert np.isfinite(list(metrics.FAMILIES[task.scores](ours).values())).all()
     assert Encoder(tmp_path).embed(["ok"]).shape == (4, 1, 32)
 
 
 def test_heads_share_one_body_and_the_folder_is_a_plain_classifier(make, fit, tmp_path):
-    learner = make("bert", "mlm", "classify")
-    mlm, classifier = (task.model for task in learner.tasks.values())
+    model = make("bert", "mlm", "classify")
+    mlm, classifier = (task.model for task in model.tasks.values())
     assert mlm.bert is classifier.bert
     assert mlm.get_output_embeddings().weight is classifier.get_input_embeddings().weight
-    log = fit(learner)
-    learner.save(tmp_path)
+    log = fit(model)
+    model.save(tmp_path)
     again = make("bert", "mlm", "classify", seed=1)
     again.load(tmp_path)
     assert {name: again.dev_loss(name) for name in again.tasks} == log[-1]["losses"]
@@ -70,23 +70,23 @@ def test_heads_share_one_body_and_the_folder_is_a_plain_classifier(make, fit, tm
 
 
 def test_every_head_survives_the_disk_and_passes_on_to_a_later_adaptation(make, fit, tmp_path):
-    learner = make("bert", "classify", "mlm")
-    losses = fit(learner)[-1]["losses"]
-    learner.save(tmp_path)
+    model = make("bert", "classify", "mlm")
+    losses = fit(model)[-1]["losses"]
+    model.save(tmp_path)
     again = make("bert", "classify", "mlm", seed=1)
     again.load(tmp_path)
-    child = Learner(Body(str(tmp_path), None, 32), learner.settings, learner.data, seed=2)
-    for model in (again, child):
-        assert {name: model.dev_loss(name) for name in model.tasks} == losses
+    child = MultiTaskModel(Backbone(str(tmp_path), None, 32), model.settings, model.data, seed=2)
+    for loaded in (again, child):
+        assert {name: loaded.dev_loss(name) for name in loaded.tasks} == losses
 
 
 def test_a_head_is_not_reused_under_other_labels(make, fit, tmp_path):
-    fit(learner := make("bert", "classify"))
-    learner.save(tmp_path)
-    for example in learner.examples("classify", "train"):
+    fit(model := make("bert", "classify"))
+    model.save(tmp_path)
+    for example in model.examples("classify", "train"):
         example["label"] = example["label"][::-1]
-    child = Learner(Body(str(tmp_path), None, 32), learner.settings, learner.data, seed=0)
-    old, new = (own.tasks["classify"].model.classifier.weight for own in (learner, child))
+    child = MultiTaskModel(Backbone(str(tmp_path), None, 32), model.settings, model.data, seed=0)
+    old, new = (own.tasks["classify"].model.classifier.weight for own in (model, child))
     assert torch.cosine_similarity(old.flatten(), new.flatten(), 0) < 0.5
 
 
@@ -108,36 +108,36 @@ def test_the_dynamic_schedule_favours_what_is_forgotten_or_still_falling_on_any_
 
 
 def test_frozen_layers_stay_and_the_others_move(make, fit):
-    learner = make("bert", "classify", freeze_layers=2)
-    before = copy.deepcopy(learner.body.module.state_dict())
-    fit(learner)
+    model = make("bert", "classify", freeze_layers=2)
+    before = copy.deepcopy(model.backbone.module.state_dict())
+    fit(model)
     moved = {
-        k for k, v in learner.body.module.state_dict().items() if not torch.equal(v, before[k])
+        k for k, v in model.backbone.module.state_dict().items() if not torch.equal(v, before[k])
     }
     assert moved and all(name.startswith(("encoder.layer.2", "pooler")) for name in moved)
 
 
 @pytest.mark.parametrize("name", ["mk_mmd", "sharpness", "spectral", "consistency"])
 def test_alpha_zero_is_the_baseline_exactly_and_any_other_is_not(make, fit, name):
-    learners = [
+    models = [
         make("bert", "classify", steps=2, **own) for own in ({}, measure(name, 0), measure(name))
     ]
-    for learner in learners:
-        fit(learner)
-    plain, none, some = map(weights, learners)
+    for model in models:
+        fit(model)
+    plain, none, some = map(weights, models)
     assert torch.equal(plain, none) and not torch.equal(plain, some)
 
 
 @pytest.mark.parametrize("name", ["coral_relative", "mk_mmd", "spectral"])
 def test_the_mixed_losss_gradient_matches_finite_differences(make, name):
-    learner = make("bert", "classify", **measure(name)).double().eval()
-    weight = learner.body.module.encoder.layer[2].output.dense.weight
+    model = make("bert", "classify", **measure(name)).double().eval()
+    weight = model.backbone.module.encoder.layer[2].output.dense.weight
 
     def loss():
-        return learner({"classify": learner.examples("classify", "dev")}, learner.data["target"])
+        return model({"classify": model.examples("classify", "dev")}, model.data["target"])
 
     if name == "spectral":  # each call goes on with the power iteration, so let that end first
-        learner.spectral(iterations=5000)
+        model.spectral(iterations=5000)
     loss().backward()
     # The median bandwidth has a kink wherever two distances swap places. The step must cross none.
     direction, step, values = weight.grad / weight.grad.norm(), 1e-6, []
@@ -158,8 +158,8 @@ def test_the_tiny_models_are_the_same_in_every_run(family, model_folder, tmp_pat
 
 def test_a_divergence_as_loss_brings_the_domains_together(make, fit, tmp_path):
     def gap(name, **settings):
-        fit(learner := make("bert", "classify", steps=25, validate_every=25, **settings))
-        learner.save(tmp_path / name)
+        fit(model := make("bert", "classify", steps=25, validate_every=25, **settings))
+        model.save(tmp_path / name)
         x, y = tiny.texts("garden", 30) + tiny.texts("clinic", 30), tiny.texts("chat", 60, seed=5)
         return divergence(*(Encoder(tmp_path / name).embed(t)[-1] for t in (x, y)), "mk_mmd")
 
@@ -167,26 +167,26 @@ def test_a_divergence_as_loss_brings_the_domains_together(make, fit, tmp_path):
 
 
 def test_spectral_complexity_agrees_with_the_singular_values(make):
-    body = make("gpt2", "clm").body.module
-    matrices = [p for name, p in body.h.named_parameters() if p.ndim == 2]
+    backbone = make("gpt2", "clm").backbone.module
+    matrices = [p for name, p in backbone.h.named_parameters() if p.ndim == 2]
     exact = sum(torch.linalg.matrix_norm(matrix, ord=2).log() for matrix in matrices)
-    assert SpectralComplexity(body)().item() == pytest.approx(exact.item(), abs=0.02)
+    assert SpectralComplexity(backbone)().item() == pytest.approx(exact.item(), abs=0.02)
 
 
 def test_sharpness_and_flatness_leave_the_weights_and_grow_with_the_heads_scale(make):
-    learner = make("bert", "classify")
-    before, gentle = weights(learner), evaluation.generalisation(learner)
-    assert torch.equal(before, weights(learner))
+    model = make("bert", "classify")
+    before, gentle = weights(model), evaluation.generalisation(model)
+    assert torch.equal(before, weights(model))
     with torch.no_grad():
-        learner.tasks["classify"].model.classifier.weight *= 30
-    steep = evaluation.generalisation(learner)
+        model.tasks["classify"].model.classifier.weight *= 30
+    steep = evaluation.generalisation(model)
     assert 0 < gentle["sharpness"] < steep["sharpness"]
     assert gentle["pac_bayes_flatness"] < steep["pac_bayes_flatness"]
 
 
 def test_a_batch_that_runs_out_of_memory_is_taken_in_parts_to_the_same_end(make, fit, monkeypatch):
     monkeypatch.setattr(
-        Learner, "train", lambda self, mode=True: torch.nn.Module.train(self, False)
+        MultiTaskModel, "train", lambda self, mode=True: torch.nn.Module.train(self, False)
     )
     whole, cramped, hopeless = (
         make("bert", "classify", steps=2, **measure("sharpness")) for _ in range(3)
@@ -239,11 +239,11 @@ def test_the_soft_loss_gives_nothing_to_a_decoder_that_echoes_its_input(make, mo
 
 
 def test_masking_takes_words_only_and_pseudo_perplexity_scores_each_once(make):
-    learner = make("bert", "mlm")
-    task, dev = learner.tasks["mlm"], learner.examples("mlm", "dev")
+    model = make("bert", "mlm")
+    task, dev = model.tasks["mlm"], model.examples("mlm", "dev")
     chosen = task.batch(dev).labels
-    assert ((chosen != IGNORED).sum(1) >= 1).all() and task.body.is_word(chosen).all()
-    with learner.testing():
+    assert ((chosen != IGNORED).sum(1) >= 1).all() and task.backbone.is_word(chosen).all()
+    with model.testing():
         assert task.outcomes(dev)[:, 1].tolist() == [len(example["words"]) for example in dev]
 
 
@@ -253,15 +253,17 @@ def test_a_separate_model_can_be_the_generator_or_give_the_token_vectors(make, m
     labels = detecting.tasks["rtd"].batch(detecting.examples("rtd", "dev")).labels
     assert 0.1 < (labels == 1).sum() / (labels != IGNORED).sum() < 0.2
     task = make("t5", {"kind": "seq2seq", "soft": {"embeddings": bert}}).tasks["seq2seq"]
-    torch.testing.assert_close(task.token_vectors.norm(dim=1), torch.ones(len(task.body.tokenizer)))
+    torch.testing.assert_close(
+        task.token_vectors.norm(dim=1), torch.ones(len(task.backbone.tokenizer))
+    )
 
 
 @pytest.mark.parametrize("family", ["bert", "distilbert"])
 def test_skipping_padding_and_unscored_positions_changes_no_gradient(make, family):
-    task = (learner := make(family, "mlm").eval()).tasks["mlm"]
+    task = (model := make(family, "mlm").eval()).tasks["mlm"]
     stock = task.auto.from_config(task.model.config).eval()
     stock.load_state_dict(task.model.state_dict(), strict=False)
-    batch = task.batch(learner.examples("mlm", "dev"))
+    batch = task.batch(model.examples("mlm", "dev"))
     assert not batch.inputs["attention_mask"].all()
     task.cross_entropy(batch).loss.backward()
     stock(**batch.inputs, labels=batch.labels).loss.backward()
@@ -270,21 +272,19 @@ def test_skipping_padding_and_unscored_positions_changes_no_gradient(make, famil
 
 
 def test_outcomes_come_in_the_order_of_the_examples(make):
-    learner = make("bert", "classify")
-    with learner.testing():
-        unsorted = learner.tasks["classify"].outcomes(learner.examples("classify", "train"))
-    np.testing.assert_allclose(
-        evaluation.outcomes(learner, "classify", "train"), unsorted, atol=1e-5
-    )
+    model = make("bert", "classify")
+    with model.testing():
+        unsorted = model.tasks["classify"].outcomes(model.examples("classify", "train"))
+    np.testing.assert_allclose(evaluation.outcomes(model, "classify", "train"), unsorted, atol=1e-5)
 
 
 def test_the_faster_arithmetics_give_the_same_gradient(make):
     def gradient(context):
-        learner = make("bert", "classify").eval()
+        model = make("bert", "classify").eval()
         with context:
-            loss = learner({"classify": learner.examples("classify", "dev")}, [])
+            loss = model({"classify": model.examples("classify", "dev")}, [])
         loss.backward()
-        return learner.body.module.encoder.layer[0].output.dense.weight.grad
+        return model.backbone.module.encoder.layer[0].output.dense.weight.grad
 
     stock = gradient(torch.enable_grad())
     assert (
@@ -321,11 +321,11 @@ def test_scores_agree_with_scikit_learn_and_sacrebleu(make, monkeypatch):
     for name, theirs in (("f1", f1_score), ("recall", recall_score)):
         expected = theirs(gold, probabilities.argmax(1), average=None)
         assert [by_class[f"{name}:{label}"] for label in "abc"] == pytest.approx(expected)
-    learner, references = make("t5", "seq2seq"), tiny.texts("garden", 9)
+    model, references = make("t5", "seq2seq"), tiny.texts("garden", 9)
     written = [text.replace("the", "a", 1) for text in references]
-    task = learner.tasks["seq2seq"]
-    monkeypatch.setattr(type(task.body.tokenizer), "batch_decode", lambda *_, **__: written)
-    with learner.testing():
+    task = model.tasks["seq2seq"]
+    monkeypatch.setattr(type(task.backbone.tokenizer), "batch_decode", lambda *_, **__: written)
+    with model.testing():
         rows = task.outcomes([{"text": "ok", "label": text} for text in references])
     scores = metrics.FAMILIES["translation"](rows)
     assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(written, [references]).score)

@@ -1,10 +1,10 @@
 import pytest
 
 from layershift import InputError
-from layershift.adaptation.data import identity, shuffled
-from layershift.adaptation.withholding import Division
+from layershift.adaptation.data import dedup_key, shuffled
+from layershift.adaptation.withholding import DataSplits
+from layershift.config import Study
 from layershift.plan import Plan
-from layershift.study import Study
 
 ROWS = [f"g{n % 10},{'ab'[n % 2]},@bob said thing {n} &amp; more,second {n}" for n in range(100)]
 
@@ -24,7 +24,7 @@ def plan(*adaptations):
 
 
 def divide(*adaptations, measured=()):
-    return Division(plan(*adaptations).data("a0"), set(map(identity, measured)))
+    return DataSplits(plan(*adaptations).data("a0"), set(map(dedup_key, measured)))
 
 
 def numbers(examples):
@@ -83,7 +83,7 @@ def test_a_selection_trains_as_a_subset_or_by_its_weights_without_the_tests(sour
             selections=[{"name": "s", "pool": source, "like": source, "scorer": "classifier"}],
             adaptations=[{"name": "a", "base": "m", "objectives": [objective]}],
         )
-        train = Division(Plan(study).training.data("a"), set(), {"s": rows}).training["classify"][
+        train = DataSplits(Plan(study).training.data("a"), set(), {"s": rows}).training["classify"][
             "train"
         ]
         assert numbers(train) == set(range(12, 40))

@@ -8,10 +8,10 @@ import zipfile
 import pytest
 
 from layershift import InputError, read_annotated, read_texts
+from layershift.config import ReadOptions
 from layershift.corpora import catalogue
 from layershift.corpora.catalogue import Entry, PinnedFile
 from layershift.corpora.download import fetch
-from layershift.study import ReadOptions
 
 
 def entry(content, origin, **more):
@@ -55,7 +55,9 @@ def test_a_failed_download_points_to_the_mirror(server):
         fetch(entry(b"x", f"{server}/gone.txt"))
 
 
-def test_the_mirror_comes_first_packed_or_not_and_is_checked(server, write, tmp_path, monkeypatch):
+def test_the_mirror_comes_first_compressed_or_not_and_is_checked(
+    server, write, tmp_path, monkeypatch
+):
     monkeypatch.setenv("LAYERSHIFT_MIRROR", str(tmp_path / "mirror"))
     write("mirror/c/a.txt.gz", gzip.compress(b"right"))
     [file] = fetch(entry(b"right", f"{server}/gone.txt"))

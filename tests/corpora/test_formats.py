@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layershift import InputError, read_texts
+from layershift.config import Source
 from layershift.corpora.files import LONGEST_TEXT
 from layershift.corpora.texts import TextStream
-from layershift.study import Source
 
 TEXTS = ["The printer is on fire, again.", "Où est ma\ncommande; merci", "NA", "007", "=1+1"]
 

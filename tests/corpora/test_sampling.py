@@ -5,12 +5,12 @@ from collections import Counter
 import pytest
 
 from layershift import InputError
+from layershift.config import Sample, Source
 from layershift.corpora.lengths import length_bin
 from layershift.corpora.records import Text
 from layershift.corpora.reservoir import RepeatCounter, Reservoir
 from layershift.corpora.sampling import sample_domains
 from layershift.corpora.texts import TextStream
-from layershift.study import Sample, Source
 
 LINES = [f"text number {n}" for n in range(2000)]
 

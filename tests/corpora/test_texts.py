@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from layershift import InputError, normalise_tweet, read_texts
+from layershift.config import Source
 from layershift.corpora.texts import TextStream
-from layershift.study import Source
 
 TEXTS = ["The printer is on fire, again.", "Où est ma commande; merci", "It works well now"]
 

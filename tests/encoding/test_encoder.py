@@ -139,7 +139,7 @@ def test_random_weights_follow_their_seed(encoder, model_folder):
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "t5", "gpt2"])
 @pytest.mark.parametrize("sentence", ["λ rocks", "tweeting is tweeting", "she said she left"])
-def test_each_word_is_the_mean_of_its_own_pieces(encoder, family, sentence):
+def test_each_word_is_the_mean_of_its_own_subwords(encoder, family, sentence):
     model, words = encoder(family), sentence.split()
     spaced = [f" {word}" for word in words] if family in ("roberta", "gpt2") else words
     encoded = model.tokenizer(spaced, is_split_into_words=True)
@@ -151,14 +151,14 @@ def test_each_word_is_the_mean_of_its_own_pieces(encoder, family, sentence):
 @pytest.mark.parametrize("family", ["bert", "roberta", "t5"])
 @settings(derandomize=True, deadline=None, max_examples=25)
 @given(st.lists(st.text("abe'-.λ好😀\u200b", min_size=1, max_size=5), min_size=1, max_size=8))
-def test_any_word_has_pieces_and_the_same_ones_wherever_it_stands(encoder, family, words):
+def test_any_word_has_subwords_and_the_same_ones_wherever_it_stands(encoder, family, words):
     [whole] = split_words(encoder(family).tokenizer, [words])
     alone = split_words(encoder(family).tokenizer, [[word] for word in words])
     own = [whole.ids[a:b] for a, b in itertools.pairwise(whole.offsets)]
-    assert all(own) and own == [pieces.ids for pieces in alone]
+    assert all(own) and own == [subwords.ids for subwords in alone]
 
 
-def test_a_word_without_pieces_keeps_the_others_in_place(encoder):
+def test_a_word_without_subwords_keeps_the_others_in_place(encoder):
     nothing, unknown = encoder("bert").embed_words(
         [["a", "\u200b", "rose"], ["a", "[UNK]", "rose"]]
     )
@@ -175,10 +175,10 @@ def test_a_sentence_past_the_limit_is_windowed(encoder):
 
 
 @pytest.mark.parametrize("capacity", [1, 2, 5, 8])
-def test_windows_keep_every_piece_exactly_once(capacity):
+def test_windows_keep_every_subword_exactly_once(capacity):
     for length in range(40):
         found = list(windows(length, capacity))
-        assert [piece for window in found for piece in window.keep] == list(range(length))
+        assert [subword for window in found for subword in window.keep] == list(range(length))
         assert all(len(w.read) <= capacity and set(w.keep) <= set(w.read) for w in found)
 
 

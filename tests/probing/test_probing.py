@@ -9,6 +9,7 @@ import torch
 from sklearn.metrics import f1_score
 
 from layershift import InputError
+from layershift.config import Probe, Source, Training
 from layershift.corpora.annotated.sentence import Sentence, Target
 from layershift.probing import baselines, controls
 from layershift.probing.classification import probe_texts
@@ -20,7 +21,6 @@ from layershift.probing.results import Results
 from layershift.probing.scores import Scorer, choices, intervals
 from layershift.probing.spans import LayerStates, SpanData
 from layershift.probing.training import PRESETS, recipe_of
-from layershift.study import Probe, Source, Training
 
 LABELS = ["a", "b", "c"]
 
@@ -37,7 +37,7 @@ def examples(labels, words=None, per_sentence=1, origin="train"):
 
 
 def planted(name, sentences, seed):
-    """Words of two pieces. Layer 0 is noise; layer 1 has each word's label in its last piece."""
+    """Words of two subwords. Layer 0 is noise; layer 1 has each word's label in the last one."""
     rng, words = np.random.default_rng(seed), 4 * sentences
     gold = rng.integers(3, size=words)
     states = rng.normal(size=(2, 2 * words, 8)).astype("f4")
@@ -99,7 +99,7 @@ def test_the_test_set_has_no_say_in_training_and_seeds_do():
     assert a.query("seed == 0")["value"].tolist() != a.query("seed == 1")["value"].tolist()
 
 
-def test_spans_are_pooled_by_attention_over_their_own_pieces():
+def test_spans_are_pooled_by_attention_over_their_own_subwords():
     file = planted("x", 2, 0)[1]
     pairs = [(0, ((0, 1), (1, 4))), (1, ((0, 3), (1, 2))), (1, ((0, 3), (3, 4)))]
     items = [Example(sentence, spans, "", ("a",)) for sentence, spans in pairs]
@@ -108,8 +108,8 @@ def test_spans_are_pooled_by_attention_over_their_own_pieces():
 
     def pooled(pooler, sentence, start, stop):
         rows = slice(8 * sentence + 2 * start, 8 * sentence + 2 * stop)
-        pieces = pooler.project(torch.from_numpy(file["states"][1, rows]))
-        return (pooler.attend(pieces).softmax(0) * pieces).sum(0)
+        subwords = pooler.project(torch.from_numpy(file["states"][1, rows]))
+        return (pooler.attend(subwords).softmax(0) * subwords).sum(0)
 
     expected = [
         torch.cat(

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from layershift.config import DEFAULT_MEASURES, Study
 from layershift.report import paper
 from layershift.report.certainty import exceeds
 from layershift.report.claims import CLAIMS, judge_claims
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
-from layershift.study import DEFAULT_MEASURES, Study
 from layershift.tables import frame
 
 MODELS = [

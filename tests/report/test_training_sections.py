@@ -2,12 +2,12 @@
 
 import pytest
 
+from layershift.config import Study
 from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
 from layershift.report.page import render_page
-from layershift.study import Study
 from layershift.tables import frame
 
 SOURCE = {"files": ["a.csv"]}

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import tiny
-from layershift.adaptation.data import identity
+from layershift.adaptation.data import dedup_key
 from layershift.stages.adapt import _set_aside
 
 pytestmark = pytest.mark.xdist_group("fresh")
@@ -78,7 +78,7 @@ def test_two_processes_train_a_model_that_enters_embedding_by_its_name(adapted):
 
 def test_nothing_that_is_measured_or_tested_on_is_trained_on(adapted):
     def texts(examples):
-        return {identity(example["text"]) for example in examples}
+        return {dedup_key(example["text"]) for example in examples}
 
     data = json.loads((adapted.results / "training/mixed.json").read_text())
     own = data["objectives"]
@@ -89,7 +89,7 @@ def test_nothing_that_is_measured_or_tested_on_is_trained_on(adapted):
     samples = [pd.read_json(p, lines=True) for p in adapted.results.glob("samples/*.jsonl")]
     held = texts(pd.concat(samples).to_dict("records") + tests["few"] + own["mlm"]["dev"])
     assert len(trained) > 100 and not trained & held
-    assert identity(tiny.texts("garden", 1)[0]) in held
+    assert dedup_key(tiny.texts("garden", 1)[0]) in held
 
 
 def test_a_selection_reads_the_layer_that_clusters_best(adapted):
@@ -103,7 +103,7 @@ def test_a_selection_reads_the_layer_that_clusters_best(adapted):
 def test_a_selection_holds_no_measured_text_and_outlasts_another_recipe(adapted):
     rows = pd.read_json(adapted.results / "selections/picked.jsonl", lines=True)
     sample = pd.read_json(adapted.results / "samples/chat.jsonl", lines=True)
-    assert set(map(identity, rows["text"])).isdisjoint(map(identity, sample["text"]))
+    assert set(map(dedup_key, rows["text"])).isdisjoint(map(dedup_key, sample["text"]))
     assert "select picked" not in adapted.stale(adaptations=[PLAIN, MIXED, MIXED | {"name": "b"}])
 
 

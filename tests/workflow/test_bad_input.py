@@ -21,7 +21,7 @@ def test_a_misspelt_key_is_all_that_is_printed(fresh):
     expected = "sample: unknown key 'sise'. Did you mean 'size'?"
     assert (
         message(fresh.run(sample={"sise": 3}))
-        == f"Please mend the study's settings (study.yaml):\n  {expected}"
+        == f"Please fix the study's settings (study.yaml):\n  {expected}"
     )
     bare = fresh.snakemake(sample={"sise": 3})
     assert bare.stderr.strip().endswith(expected) and "Traceback" not in bare.stderr

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause (file and line, where there is one) and the mend."""
+    """Bad input. The message names the cause (file and line, where there is one) and the fix."""
 
 
 def suggest(wrong: str, valid: Iterable[str]) -> str:

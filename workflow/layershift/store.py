@@ -1,8 +1,6 @@
-"""The HDF5 layouts: pooled vectors of texts, and sub-word states of sentences."""
+"""The HDF5 layouts: pooled vectors of texts, and subword states of sentences."""
 
 import contextlib
-import glob
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 import h5py
 import numpy as np
 
+from layershift.disk import atomic_write, remove_partial_files
 from layershift.errors import InputError
 
 FORMAT_VERSION = 1
@@ -19,17 +18,10 @@ _CHUNK_ROWS = 250
 @contextlib.contextmanager
 def create(path: Path, attributes: Mapping[str, Any]) -> Iterator[h5py.File]:
     """A new file that appears under its name only once it is whole."""
-    # A cluster job may outlive its run and meet its successor, so each writes under its own name.
-    for earlier in path.parent.glob(f"{glob.escape(path.name)}.*.partial"):
-        earlier.unlink(missing_ok=True)
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.partial")
-    try:
-        with h5py.File(partial, "w", libver="v108") as file:
-            file.attrs.update({"format_version": FORMAT_VERSION, **attributes})
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    remove_partial_files(path)
+    with atomic_write(path) as partial, h5py.File(partial, "w", libver="v108") as file:
+        file.attrs.update({"format_version": FORMAT_VERSION, **attributes})
+        yield file
 
 
 @contextlib.contextmanager
@@ -82,9 +74,12 @@ def add_column(file: h5py.File, name: str, length: int, dtype: Any) -> h5py.Data
     return file.create_dataset(name, (length,), dtype=dtype, fletcher32=True)
 
 
-def poolings(file: h5py.File) -> list[str]:
-    """The poolings in an embeddings file, in the order that the study gave them."""
-    return [str(name) for name in file.attrs["poolings"]]
+def poolings(file: h5py.File, asked: Sequence[str] = ()) -> list[str]:
+    """The poolings in an embeddings file, in the order of those `asked` for, if any are."""
+    stored = [str(name) for name in file.attrs["poolings"]]
+    unnamed = next((name for name in stored if name not in asked), stored[0])
+    auto = str(file.attrs.get("auto_pooling", unnamed))  # release 0.1.0 did not record it
+    return list(dict.fromkeys(auto if name == "auto" else name for name in asked)) or stored
 
 
 def split_rows(file: h5py.File) -> Sequence[slice]:

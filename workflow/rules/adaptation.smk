@@ -1,95 +1,84 @@
+from layershift.stages.adapt import Adapt
+from layershift.stages.differences import Differences
+from layershift.stages.evaluate import Evaluate
+from layershift.stages.training_data import TrainingData
+
+
 rule training_data:
     """An adaptation's datasets, without any text that the study measures or tests on."""
     input:
-        corpora=lambda wildcards: corpus_pins(training.corpora_of_adaptation(wildcards.adaptation)),
+        corpora=wiring.each(TrainingData, corpus_pins),
         measured=MEASURED,
-        selections=lambda wildcards: [
-            OUT / f"selections/{name}.jsonl"
-            for name in training.adaptations[wildcards.adaptation].selections
-        ],
+        selections=lambda wildcards: expand(
+            OUT / "selections/{name}.jsonl", name=plan.adaptations[wildcards.adaptation].selections
+        ),
     output:
+        **wiring.parts(TrainingData),
         data=OUT / "training/{adaptation}.json",
         tests=OUT / "training/{adaptation}.tests.json",
-        training_data=OUT / "parts/{adaptation}/training_data.csv",
-        weak_models=OUT / "parts/{adaptation}/weak_models.csv",
     log:
         OUT / "logs/training_data/{adaptation}.log",
     conda:
         ENVIRONMENT
     params:
-        settings=settings(training.data),
-        code=code_hash("training_data"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(TrainingData),
     shell:
-        run_stage("training_data")
+        COMMAND
 
 
 rule adapt:
     """Train one seed of an adaptation into a Hugging Face folder."""
     input:
-        pin=lambda wildcards: OUT / f"pins/{training.runs[wildcards.run][0].base}.json",
-        data=lambda wildcards: OUT / f"training/{training.runs[wildcards.run][0].name}.json",
+        unpack(wiring.each(Adapt, training_inputs)),
     output:
         trained=trained("{run}"),
     log:
         OUT / "logs/adapt/{run}.log",
     conda:
         ENVIRONMENT
-    threads: threads_for(costs.adapt)
+    threads: wiring.threads(Adapt)
     resources:
-        **resources_for(costs.adapt),
+        **wiring.resources(Adapt),
     params:
-        settings=settings(training.adapt),
-        code=code_hash("adapt"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Adapt),
     shell:
-        run_stage("adapt")
+        COMMAND
 
 
 rule evaluate:
     """Score a trained model and its base on every dev and test set."""
     input:
-        pin=lambda wildcards: OUT / f"pins/{training.runs[wildcards.run][0].base}.json",
-        data=lambda wildcards: OUT / f"training/{training.runs[wildcards.run][0].name}.json",
-        tests=lambda wildcards: OUT / f"training/{training.runs[wildcards.run][0].name}.tests.json",
+        unpack(wiring.each(Evaluate, training_inputs)),
+        tests=wiring.each(Evaluate, lambda job: OUT / f"training/{job.adaptation.name}.tests.json"),
         trained=trained("{run}"),
     output:
-        adaptation=OUT / "parts/_runs/{run}/adaptation.csv",
-        training=OUT / "parts/_runs/{run}/training.csv",
+        **wiring.parts(Evaluate),
         outcomes=OUT / "parts/_runs/{run}/outcomes.json",
     log:
         OUT / "logs/evaluate/{run}.log",
     conda:
         ENVIRONMENT
-    threads: threads_for(costs.evaluate)
+    threads: wiring.threads(Evaluate)
     resources:
-        **resources_for(costs.evaluate),
+        **wiring.resources(Evaluate),
     params:
-        settings=settings(training.adapt),
-        code=code_hash("evaluate"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Evaluate),
     shell:
-        run_stage("evaluate")
+        COMMAND
 
 
 rule differences:
     """An adaptation less its baseline, with intervals."""
     input:
-        own=outcomes_of("own"),
-        baseline=outcomes_of("baseline"),
+        adapted=wiring.each(Differences, lambda job: outcomes(job.runs)),
+        baseline=wiring.each(Differences, lambda job: outcomes(job.baseline_runs)),
     output:
-        differences=OUT / "parts/{adaptation}/differences.csv",
+        **wiring.parts(Differences),
     log:
         OUT / "logs/differences/{adaptation}.log",
     conda:
         ENVIRONMENT
     params:
-        settings=settings(training.differences),
-        code=code_hash("differences"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Differences),
     shell:
-        run_stage("differences")
+        COMMAND

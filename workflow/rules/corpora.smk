@@ -1,3 +1,6 @@
+from layershift.stages.sample import Sampling
+
+
 rule fetch:
     """Download a corpus into the cache, which all studies share."""
     output:
@@ -8,62 +11,46 @@ rule fetch:
     conda:
         ENVIRONMENT
     params:
-        settings=settings(plan.fetch),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Fetch),
     shell:
-        run_stage("fetch")
+        COMMAND
 
 
 # Matching lengths ties the domains together, so then one job samples them all.
-SAMPLED = DOMAINS if study.sample.match_length else ["{domain}"]
+IS_MATCHED = plan.study.sample.match_length
+SAMPLED = plan.domains if IS_MATCHED else ["{domain}"]
 
 
 rule sample:
     """Draw a domain's splits. The settings hold a hash of each of the user's files."""
     input:
-        corpora=lambda wildcards: corpus_pins(plan.corpora_of_domains(wildcards.get("domain"))),
+        corpora=wiring.each(Sampling, corpus_pins),
     output:
         texts=[OUT / f"samples/{name}.jsonl" for name in SAMPLED],
         counts=[OUT / f"samples/{name}.counts.json" for name in SAMPLED],
     log:
-        OUT / ("logs/sample.log" if study.sample.match_length else "logs/sample/{domain}.log"),
+        OUT / ("logs/sample.log" if IS_MATCHED else "logs/sample/{domain}.log"),
     conda:
         ENVIRONMENT
     resources:
-        **resources_for(costs.reading),
+        **wiring.resources(Sampling),
     params:
-        settings=settings(plan.sample),
-        code=code_hash("sample"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Sampling),
     shell:
-        run_stage("sample")
+        COMMAND
 
 
-rule words:
+rule probe_dataset:
     """List the words of an annotated dataset, which are all that a model sees of it."""
     input:
-        corpora=lambda wildcards: corpus_pins(plan.corpora_of_dataset(wildcards.dataset)),
+        corpora=wiring.each(ProbeDataset, corpus_pins),
     output:
         texts=OUT / "datasets/{dataset}.jsonl",
     log:
-        OUT / "logs/words/{dataset}.log",
+        OUT / "logs/probe_dataset/{dataset}.log",
     conda:
         ENVIRONMENT
     params:
-        settings=settings(plan.words),
-        code=code_hash("words"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(ProbeDataset),
     shell:
-        run_stage("words")
-
-
-rule prepare:
-    """All that models read. Built in a run of its own, what comes out unchanged costs nothing."""
-    input:
-        SAMPLES,
-        expand(OUT / "datasets/{dataset}.jsonl", dataset=plan.datasets),
-        expand(OUT / "training/{adaptation}.json", adaptation=training.adaptations),
-        GIVEN_PINS,
+        COMMAND

@@ -1,7 +1,14 @@
+from layershift.stages.download import Download
+from layershift.stages.embed import Embed
+from layershift.stages.embed_shard import EmbedShard, shards
+from layershift.stages.join_shards import JoinShards
+from layershift.stages.states import States
+
+
 rule pin:
     """Fix a model's revision. Only `--forcerun pin` moves a hub model to a newer one."""
     input:
-        trained=lambda w: [trained(w.model)] if w.model in training.adaptations else [],
+        trained=wiring.each(Pin, lambda job: [] if job.id else [trained(job.model)]),
     output:
         pin=OUT / "pins/{model}.json",
     log:
@@ -10,34 +17,30 @@ rule pin:
     conda:
         ENVIRONMENT
     params:
-        settings=settings(plan.pin),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Pin),
     shell:
-        run_stage("pin")
+        COMMAND
 
 
 rule download:
     """Fetch all models and corpora, for compute nodes that have no network."""
     input:
-        pins=GIVEN_PINS,
-        corpora=corpus_pins(plan.corpora),
+        pins=PRETRAINED_PINS,
+        corpora=[OUT / f"pins/corpora/{job.corpus}.json" for job in plan.jobs(Fetch)],
     log:
         OUT / "logs/download.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=settings(plan.download),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Download),
     shell:
-        run_stage("download")
+        COMMAND
 
 
 SHARD = OUT / "parts/_shards/{model}/{domain}.{shard}.h5"
 
-if len(plan.shards) == 1:
+if not shards(plan):
 
     rule embed:
         """One vector per layer for each sampled text."""
@@ -50,16 +53,13 @@ if len(plan.shards) == 1:
             OUT / "logs/embed/{model}/{domain}.log",
         conda:
             ENVIRONMENT
-        threads: threads_for(costs.embed)
+        threads: wiring.threads(Embed)
         resources:
-            **resources_for(costs.embed),
+            **wiring.resources(Embed),
         params:
-            settings=settings(plan.embed),
-            code=code_hash("embed"),
-            context=context,
-            python=PYTHON,
+            **wiring.params(Embed),
         shell:
-            run_stage("embed")
+            COMMAND
 
 else:
 
@@ -74,21 +74,18 @@ else:
             OUT / "logs/embed/{model}/{domain}.{shard}.log",
         conda:
             ENVIRONMENT
-        threads: threads_for(costs.embed)
+        threads: wiring.threads(EmbedShard)
         resources:
-            **resources_for(costs.embed),
+            **wiring.resources(EmbedShard),
         params:
-            settings=settings(plan.embed_shard),
-            code=code_hash("embed"),
-            context=context,
-            python=PYTHON,
+            **wiring.params(EmbedShard),
         shell:
-            run_stage("embed")
+            COMMAND
 
     rule join_shards:
-        """Join the shards. They are gone afterwards, so this job stands for their settings and code."""
+        """Join a domain's shards into its one file."""
         input:
-            shards=expand(SHARD, shard=plan.shards, allow_missing=True),
+            shards=expand(SHARD, shard=shards(plan), allow_missing=True),
         output:
             vectors=OUT / "embeddings/{model}/{domain}.h5",
         log:
@@ -96,16 +93,13 @@ else:
         conda:
             ENVIRONMENT
         params:
-            settings=settings(plan.embed),
-            code=code_hash("embed") + code_hash("join_shards"),
-            context=context,
-            python=PYTHON,
+            **wiring.params(JoinShards),
         shell:
-            run_stage("join_shards")
+            COMMAND
 
 
 rule states:
-    """What probes read of a dataset: each sub-word piece's states, or each text's vectors."""
+    """What probes read of a dataset: each subword token's states, or each text's vectors."""
     input:
         pin=OUT / "pins/{model}.json",
         texts=OUT / "datasets/{dataset}.jsonl",
@@ -115,13 +109,10 @@ rule states:
         OUT / "logs/states/{model}/{dataset}.log",
     conda:
         ENVIRONMENT
-    threads: threads_for(costs.states)
+    threads: wiring.threads(States)
     resources:
-        **resources_for(costs.states),
+        **wiring.resources(States),
     params:
-        settings=settings(plan.states),
-        code=code_hash("states"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(States),
     shell:
-        run_stage("states")
+        COMMAND

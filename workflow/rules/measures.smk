@@ -1,88 +1,83 @@
+from layershift.stages.bag_of_words import BagOfWords
+from layershift.stages.clustering import Clustering
+from layershift.stages.divergence import Divergence
+from layershift.stages.geometry import Geometry
+
+
 rule divergence:
     """A domain against the reference, and against itself for its noise floor."""
     input:
-        reference=lambda wildcards: OUT / f"embeddings/{wildcards.model}/{DOMAINS[0]}.h5",
+        reference=wiring.each(
+            Divergence, lambda job: OUT / f"embeddings/{job.model}/{job.reference}.h5"
+        ),
         domain=OUT / "embeddings/{model}/{domain}.h5",
     output:
-        divergence=OUT / "parts/{model}/{domain}/divergence.csv",
-        significance=OUT / "parts/{model}/{domain}/significance.csv",
+        **wiring.parts(Divergence),
     log:
         OUT / "logs/divergence/{model}/{domain}.log",
+    priority: 1  # the longest of these jobs
     conda:
         ENVIRONMENT
-    threads: threads_for(costs.divergence)
+    threads: wiring.threads(Divergence)
     resources:
-        **resources_for(costs.divergence),
+        **wiring.resources(Divergence),
     params:
-        settings=settings(plan.divergence),
-        code=code_hash("divergence"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Divergence),
     shell:
-        run_stage("divergence")
+        COMMAND
 
 
 rule clustering:
     """How well k-means finds the two domains."""
     input:
-        reference=lambda wildcards: OUT / f"embeddings/{wildcards.model}/{DOMAINS[0]}.h5",
+        reference=wiring.each(
+            Clustering, lambda job: OUT / f"embeddings/{job.model}/{job.reference}.h5"
+        ),
         domain=OUT / "embeddings/{model}/{domain}.h5",
     output:
-        clustering=OUT / "parts/{model}/{domain}/clustering.csv",
+        **wiring.parts(Clustering),
     log:
         OUT / "logs/clustering/{model}/{domain}.log",
     conda:
         ENVIRONMENT
     resources:
-        **resources_for(costs.analysis),
+        **wiring.resources(Clustering),
     params:
-        settings=settings(plan.comparison),
-        code=code_hash("clustering"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Clustering),
     shell:
-        run_stage("clustering")
+        COMMAND
 
 
 rule geometry:
     """Each layer's PCA and activation scale, and each domain's most and least typical texts."""
     input:
-        domains=expand(OUT / "embeddings/{{model}}/{domain}.h5", domain=DOMAINS),
+        domains=expand(OUT / "embeddings/{{model}}/{domain}.h5", domain=plan.domains),
     output:
-        projection=OUT / "parts/{model}/projection.csv",
-        scale=OUT / "parts/{model}/scale.csv",
-        typicality=OUT / "parts/{model}/typicality.csv",
-        models=OUT / "parts/{model}/models.csv",
+        **wiring.parts(Geometry),
     log:
         OUT / "logs/geometry/{model}.log",
     conda:
         ENVIRONMENT
     resources:
-        **resources_for(costs.analysis),
+        **wiring.resources(Geometry),
     params:
-        settings=settings(plan.geometry),
-        code=code_hash("geometry"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Geometry),
     shell:
-        run_stage("geometry")
+        COMMAND
 
 
-rule baseline:
+rule bag_of_words:
     """How well words alone tell a domain from the reference."""
     input:
-        reference=lambda wildcards: OUT / f"samples/{DOMAINS[0]}.jsonl",
+        reference=SAMPLES[:1],
         domain=OUT / "samples/{domain}.jsonl",
     output:
-        bag_of_words=OUT / "parts/_words/{domain}/bag_of_words.csv",
+        **wiring.parts(BagOfWords),
     log:
-        OUT / "logs/baseline/{domain}.log",
+        OUT / "logs/bag_of_words/{domain}.log",
     conda:
         ENVIRONMENT
     params:
-        settings=settings(plan.baseline),
-        code=code_hash("baseline"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(BagOfWords),
     shell:
-        run_stage("baseline")
+        COMMAND

@@ -1,24 +1,26 @@
+from layershift.stages.probe import Probing
+from layershift.stages.probe_dataset import datasets_of
+
+
 rule probe:
     """Train a probe on each layer of a model, on the source domain only, and test it everywhere."""
     input:
-        states=lambda wildcards: [
-            OUT / f"states/{wildcards.model}/{dataset}.h5"
-            for dataset in plan.datasets_of(wildcards.probe)
-        ],
+        states=wiring.each(
+            Probing,
+            lambda job: [
+                OUT / f"states/{job.model}/{dataset.name}.h5"
+                for dataset in datasets_of(job.config).values()
+            ],
+        ),
     output:
-        probes=OUT / "parts/{model}/_probes/{probe}/probes.csv",
-        probe_intervals=OUT / "parts/{model}/_probes/{probe}/probe_intervals.csv",
-        probe_data=OUT / "parts/{model}/_probes/{probe}/probe_data.csv",
+        **wiring.parts(Probing),
     log:
         OUT / "logs/probe/{model}/{probe}.log",
     conda:
         ENVIRONMENT
     resources:
-        **resources_for(costs.probe),
+        **wiring.resources(Probing),
     params:
-        settings=settings(plan.probe),
-        code=code_hash("probe"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Probing),
     shell:
-        run_stage("probe")
+        COMMAND

@@ -1,42 +1,22 @@
-# For each table, the folders that hold its parts.
-PER_DOMAIN = expand("{model}/{domain}", model=MODELS, domain=DOMAINS)
-PER_COMPARISON = expand("{model}/{domain}", model=MODELS, domain=DOMAINS[1:])
-PER_MODEL = MODELS if DOMAINS else []
-PER_PROBE = [f"{m}/_probes/{name}" for name, p in plan.probes.items() for m in study.models_of(p)]
-PER_RUN = expand("_runs/{run}", run=training.runs)
-PER_SELECTION = expand("_selections/{name}", name=training.selections)
-COMPARED = [
-    name for name, own in training.adaptations.items() if own.baseline in training.adaptations
-]
-PARTS = {
-    "divergence": PER_DOMAIN,
-    "significance": PER_DOMAIN,
-    "clustering": PER_COMPARISON,
-    "bag_of_words": expand("_words/{domain}", domain=DOMAINS[1:]),
-    "projection": PER_MODEL,
-    "scale": PER_MODEL,
-    "typicality": PER_MODEL,
-    "models": PER_MODEL,
-    "probes": PER_PROBE,
-    "probe_intervals": PER_PROBE,
-    "probe_data": PER_PROBE,
-    "adaptation": PER_RUN,
-    "training": PER_RUN,
-    "training_data": list(training.adaptations),
-    "differences": COMPARED,
-    "weak_models": [
-        n for n, own in training.adaptations.items() if any(o.debias for o in own.objectives)
-    ],
-    "selection_scores": PER_SELECTION,
-    "selection_origins": PER_SELECTION,
-    "recovery": ["_words", *MODELS] if study.compare_scorers else [],
+from layershift.stages.figures import Figures
+from layershift.stages.report import Report
+from layershift.stages.tables import Tables, parts_of_tables
+
+PARTS = parts_of_tables(plan)
+TABLES = {name: OUT / f"tables/{name}.csv" for name in PARTS}
+EVIDENCE = {
+    "tables": list(TABLES.values()),
+    "texts": SAMPLES,
+    "selections": expand(OUT / "selections/{name}.summary.json", name=plan.selections),
+    "counts": expand(OUT / "samples/{domain}.counts.json", domain=plan.domains),
+    "pins": expand(OUT / "pins/{model}.json", model=plan.models),
 }
-TABLES = {name: OUT / f"tables/{name}.csv" for name, folders in PARTS.items() if folders}
 
 
 rule tables:
+    """Join the jobs' parts of each table."""
     input:
-        **{name: [OUT / f"parts/{part}/{name}.csv" for part in PARTS[name]] for name in TABLES},
+        **{name: [OUT / f"parts/{part}/{name}.csv" for part in PARTS[name]] for name in PARTS},
     output:
         **TABLES,
     log:
@@ -44,35 +24,41 @@ rule tables:
     conda:
         ENVIRONMENT
     params:
-        settings=settings(dict),
-        code=code_hash("tables"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Tables),
     shell:
-        run_stage("tables")
+        COMMAND
 
 
 rule report:
-    """Judge the paper's claims, word the findings, draw the charts and write the page."""
+    """Judge the paper's claims, word the findings and write the page."""
     input:
-        tables=list(TABLES.values()),
-        texts=SAMPLES,
-        selections=expand(OUT / "selections/{name}.summary.json", name=training.selections),
-        counts=expand(OUT / "samples/{domain}.counts.json", domain=DOMAINS),
-        pins=expand(OUT / "pins/{model}.json", model=MODELS),
+        **EVIDENCE,
     output:
         page=report(OUT / "report.html", category="Report"),
         findings=OUT / "findings.txt",
         claims=report(OUT / "tables/claims.csv", category="Report"),
-        figures=report(directory(OUT / "figures"), patterns=["{name}.png"], category="Figures"),
     log:
         OUT / "logs/report.log",
+    priority: 1
     conda:
         ENVIRONMENT
     params:
-        settings=settings(plan.whole_study),
-        code=code_hash("report"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Report),
     shell:
-        run_stage("report")
+        COMMAND
+
+
+rule figures:
+    """Draw every chart into files."""
+    input:
+        **EVIDENCE,
+    output:
+        figures=report(directory(OUT / "figures"), patterns=["{name}.png"], category="Figures"),
+    log:
+        OUT / "logs/figures.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **wiring.params(Figures),
+    shell:
+        COMMAND

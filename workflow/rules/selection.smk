@@ -1,54 +1,57 @@
+from layershift.stages.recovery import NO_MODEL, Recovery
+from layershift.stages.select import Select
+
+
 rule select:
     """Rank a pool by how much each text is like a target, and keep the best."""
     input:
-        corpora=lambda wildcards: corpus_pins(training.corpora_of_selection(wildcards.selection)),
+        corpora=wiring.each(Select, corpus_pins),
         measured=MEASURED,
-        pin=pin_of_selection,
-        clustering=clustering_for_layer,
+        pin=wiring.each(Select, lambda job: [OUT / f"pins/{job.model}.json"] if job.model else []),
+        clustering=wiring.each(
+            Select,
+            lambda job: [OUT / f"parts/{job.model}/{d}/clustering.csv" for d in job.clustered],
+        ),
     output:
+        **wiring.parts(Select),
         texts=OUT / "selections/{selection}.jsonl",
         summary=OUT / "selections/{selection}.summary.json",
-        selection_scores=OUT / "parts/_selections/{selection}/selection_scores.csv",
-        selection_origins=OUT / "parts/_selections/{selection}/selection_origins.csv",
     log:
         OUT / "logs/select/{selection}.log",
     conda:
         ENVIRONMENT
-    threads: threads_for(costs.select)
+    threads: wiring.threads(Select)
     resources:
-        **resources_for(costs.select),
+        **wiring.resources(Select),
     params:
-        settings=settings(training.select),
-        code=code_hash("select"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Select),
     shell:
-        run_stage("select")
+        COMMAND
 
 
 rule recovery:
-    """How well each scorer finds each domain among the others. `_words` stands for no model."""
+    """How well each scorer finds each domain among the others."""
     input:
         texts=SAMPLES,
-        vectors=lambda wildcards: [
-            OUT / f"embeddings/{wildcards.reader}/{domain}.h5"
-            for domain in DOMAINS
-            if wildcards.reader in MODELS
-        ],
+        vectors=wiring.each(
+            Recovery,
+            lambda job: [
+                OUT / f"embeddings/{job.reader}/{domain}.h5"
+                for domain in plan.domains
+                if job.reader != NO_MODEL
+            ],
+        ),
     output:
-        recovery=OUT / "parts/{reader}/recovery.csv",
+        **wiring.parts(Recovery),
     log:
         OUT / "logs/recovery/{reader}.log",
     wildcard_constraints:
-        reader=one_of([*MODELS, "_words"]),
+        reader=one_of([*plan.models, NO_MODEL]),
     conda:
         ENVIRONMENT
     resources:
-        **resources_for(costs.analysis),
+        **wiring.resources(Recovery),
     params:
-        settings=settings(plan.recovery),
-        code=code_hash("recovery"),
-        context=context,
-        python=PYTHON,
+        **wiring.params(Recovery),
     shell:
-        run_stage("recovery")
+        COMMAND

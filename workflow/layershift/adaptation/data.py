@@ -6,12 +6,14 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from layershift.adaptation.sources import Part
 from layershift.corpora.annotated.sentence import Sentence
 from layershift.corpora.annotations import read_sentences
+from layershift.corpora.reading import Reading
 from layershift.corpora.texts import TextStream
 from layershift.corpora.tweets import normalise_tweet, without_placeholders
 from layershift.errors import InputError
-from layershift.study import Source
+from layershift.registry.objectives import OBJECTIVES
 
 # Has `text` and `group`; as its objective needs, `pair`, `label`, or `words` and `tags`.
 # A training example may have a `weight`, and a `weak` model's log-probabilities.
@@ -20,28 +22,27 @@ Example = dict[str, Any]
 _DEV_SHARE, _MOST_DEV = 0.1, 256
 
 
-def identity(text: str) -> str:
+def dedup_key(text: str) -> str:
     """What makes two texts the same, however they are cased, spaced or normalised as tweets."""
     plain = without_placeholders(normalise_tweet(text))
     return "".join(unicodedata.normalize("NFC", plain).casefold().split())
 
 
-def read(reading: Mapping[str, Any], kind: str, task: str) -> list[Example]:
-    source = Source(**reading["source"])
-    if kind == "tag":
-        return [_tagged(sentence, task) for sentence in read_sentences(source, task)]
-    stream = TextStream(source, reading["language_model"])
+def read(reading: Reading, kind: str, task: str) -> list[Example]:
+    if kind and OBJECTIVES[kind].reads == "annotated words":
+        return [_tagged(sentence, task) for sentence in read_sentences(reading.source, task)]
+    stream = TextStream(reading.source, reading.language_model)
     return [_example(text._asdict(), kind) for text in stream]
 
 
-def selected(rows: Sequence[Example], reading: Mapping[str, Any], kind: str) -> list[Example]:
+def selected(rows: Sequence[Example], part: Part, kind: str) -> list[Example]:
     """From the rows of a selection's file."""
     examples = []
-    for row in rows[: reading["max_texts"]]:
-        label = reading["labels"].get(row.get("label"), row.get("label"))
+    for row in rows[: part.max_texts]:
+        label = part.labels.get(row["label"], row["label"]) if "label" in row else None
         if label is not None or "label" not in row:
-            group = f"{reading['selection']}#{row['group']}" if "group" in row else row["text"]
-            weight = {"weight": row["weight"]} if reading["weighted"] else {}
+            group = f"{part.selection}#{row['group']}" if "group" in row else row["text"]
+            weight = {"weight": row["weight"]} if part.weighted else {}
             examples.append(_example(row | {"label": label, "group": group}, kind) | weight)
     return examples
 
@@ -55,7 +56,7 @@ def with_mean_weight_one(examples: list[Example]) -> list[Example]:
 
 def _example(row: Mapping[str, Any], kind: str) -> Example:
     example = {"text": row["text"], "group": row["group"], "pair": row.get("pair")}
-    if kind not in ("classify", "seq2seq"):
+    if not kind or OBJECTIVES[kind].reads == "texts":
         return example
     if row["label"] is None:
         raise InputError(
@@ -76,14 +77,14 @@ def _tagged(sentence: Sentence, task: str) -> Example:
     return {"text": text, "group": text, "words": sentence.words, "tags": tags}
 
 
-def identities(examples: Iterable[Example]) -> set[str]:
+def dedup_keys(examples: Iterable[Example]) -> set[str]:
     """Each text of a pair counts by itself."""
     texts = (example.get(side) for example in examples for side in ("text", "pair"))
-    return {identity(text) for text in texts if text}
+    return {dedup_key(text) for text in texts if text}
 
 
 def without(examples: Iterable[Example], withheld: set[str]) -> list[Example]:
-    return [example for example in examples if withheld.isdisjoint(identities([example]))]
+    return [example for example in examples if withheld.isdisjoint(dedup_keys([example]))]
 
 
 def shuffled(examples: Iterable[Example], seed: int, by: str = "text") -> list[Example]:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF
 from scipy.stats import rankdata
+
+from layershift.adaptation import translation_scores
 
 Scores = dict[str, float]
 
 _RESAMPLES = 500
-_BLEU_COUNTS = 10
 _MOST_CLASSES = 20  # that are scored one by one
 
 
@@ -25,15 +25,19 @@ def _with_exponential(name: str) -> Callable[[np.ndarray], Scores]:
 
 def _classes(rows: np.ndarray) -> Scores:
     gold, probabilities = rows[:, 0].astype(int), rows[:, 1:]
-    given, present = probabilities.argmax(axis=1), np.unique(gold)
+    predicted, present = probabilities.argmax(axis=1), np.unique(gold)
     f1 = [
-        2 * np.sum((given == c) & (gold == c)) / (np.sum(given == c) + np.sum(gold == c))
+        2 * np.sum((predicted == c) & (gold == c)) / (np.sum(predicted == c) + np.sum(gold == c))
         for c in present
     ]
     areas = (
         [_auroc(probabilities[:, c], gold == c) for c in present] if len(present) > 1 else [np.nan]
     )
-    return {"accuracy": np.mean(given == gold), "macro_f1": np.mean(f1), "auroc": np.mean(areas)}
+    return {
+        "accuracy": np.mean(predicted == gold),
+        "macro_f1": np.mean(f1),
+        "auroc": np.mean(areas),
+    }
 
 
 def _auroc(scores: np.ndarray, is_positive: np.ndarray) -> float:
@@ -43,17 +47,13 @@ def _auroc(scores: np.ndarray, is_positive: np.ndarray) -> float:
 
 
 def _tags(rows: np.ndarray) -> Scores:
-    right, words, hits, false_alarms, misses = rows.sum(axis=0)
-    f1 = 2 * hits / max(2 * hits + false_alarms + misses, 1)
+    right, words, true_positives, false_positives, false_negatives = rows.sum(axis=0)
+    f1 = 2 * true_positives / max(2 * true_positives + false_positives + false_negatives, 1)
     return {"accuracy": right / max(words, 1), "micro_f1": f1}
 
 
 def _translation(rows: np.ndarray) -> Scores:
-    counts = rows[:, 2:].sum(axis=0).astype(int).tolist()
-    return _loss(rows) | {
-        "bleu": BLEU()._compute_score_from_stats(counts[:_BLEU_COUNTS]).score,
-        "chrf": CHRF()._compute_score_from_stats(counts[_BLEU_COUNTS:]).score,
-    }
+    return _loss(rows) | translation_scores.scores(rows[:, 2:])
 
 
 FAMILIES: dict[str, Callable[[np.ndarray], Scores]] = {
@@ -73,11 +73,14 @@ def scoring(family: str, labels: Sequence[str], rows: np.ndarray) -> Callable[[n
     present = {int(c): labels[int(c)] for c in np.unique(rows[:, 0])}
 
     def by_class(rows: np.ndarray) -> Scores:
-        gold, given, scores = rows[:, 0], rows[:, 1:].argmax(axis=1), {}
+        gold, predicted, scores = rows[:, 0], rows[:, 1:].argmax(axis=1), {}
         for c, label in present.items():
-            hits, count = np.sum((given == c) & (gold == c)), np.sum(gold == c) or np.nan
-            scores[f"recall:{label}"] = hits / count
-            scores[f"f1:{label}"] = 2 * hits / (np.sum(given == c) + count)
+            true_positives, count = (
+                np.sum((predicted == c) & (gold == c)),
+                np.sum(gold == c) or np.nan,
+            )
+            scores[f"recall:{label}"] = true_positives / count
+            scores[f"f1:{label}"] = 2 * true_positives / (np.sum(predicted == c) + count)
         return scores
 
     return lambda rows: _classes(rows) | by_class(rows)
@@ -85,7 +88,7 @@ def scoring(family: str, labels: Sequence[str], rows: np.ndarray) -> Callable[[n
 
 def differences(
     family: str,
-    own: Sequence[np.ndarray],
+    adapted: Sequence[np.ndarray],
     baseline: Sequence[np.ndarray],
     seed: int,
     labels: Sequence[str] = (),
@@ -94,22 +97,22 @@ def differences(
 
     Each resample draws the same examples for both sides, and each side's seeds anew.
     """
-    score, rng = scoring(family, labels, own[0]), np.random.default_rng(seed)
+    score, rng = scoring(family, labels, adapted[0]), np.random.default_rng(seed)
 
     def mean(runs: Sequence[np.ndarray]) -> np.ndarray:
         return np.mean([list(score(rows).values()) for rows in runs], axis=0)
 
     def resampled() -> np.ndarray:
-        examples = rng.integers(len(own[0]), size=len(own[0]))
+        examples = rng.integers(len(adapted[0]), size=len(adapted[0]))
         a, b = (
             mean([runs[i][examples] for i in rng.integers(len(runs), size=len(runs))])
-            for runs in (own, baseline)
+            for runs in (adapted, baseline)
         )
         return a - b
 
     lows, highs = np.nanquantile([resampled() for _ in range(_RESAMPLES)], [0.025, 0.975], axis=0)
     # A loss per token says nothing across two ways of cutting the text into tokens.
-    is_comparable = np.array_equal(own[0][:, 1], baseline[0][:, 1])
-    for row in zip(score(own[0]), mean(own) - mean(baseline), lows, highs, strict=True):
+    is_comparable = np.array_equal(adapted[0][:, 1], baseline[0][:, 1])
+    for row in zip(score(adapted[0]), mean(adapted) - mean(baseline), lows, highs, strict=True):
         if is_comparable or row[0] not in ("loss", "perplexity", "pseudo_perplexity"):
             yield dict(zip(("metric", "value", "low", "high"), row, strict=True))

@@ -1,60 +1,46 @@
-"""Running one function in several processes on this machine, for accelerate to join up."""
+"""Running one function in several processes on this machine, through torch's launcher."""
 
-import multiprocessing
 import os
-import socket
-import threading
-import time
+import tempfile
 from collections.abc import Callable
-from multiprocessing.process import BaseProcess
-from typing import TypeVar
+from pathlib import Path
 
 import torch
+from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
+from torch.distributed.launcher.api import LaunchConfig, elastic_launch
 
-Result = TypeVar("Result")
-
-_GRACE_SECONDS = 20
+from layershift.errors import InputError
 
 
-def run_together(count: int, main: Callable[[], Result], helper: Callable[[], object]) -> Result:
-    """This process is rank 0 and runs `main`. Each other rank runs `helper`, which must pickle."""
+def launch(count: int, work: Callable[[bool], None]) -> None:
+    """`work` must pickle. It is told whether its process is the main one."""
     if count == 1:
-        return main()
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    threads = max(1, torch.get_num_threads() // count)
-    spawn = multiprocessing.get_context("spawn").Process
-    others = [
-        spawn(target=_as_rank, args=(rank, count, port, threads, helper), daemon=True)
-        for rank in range(1, count)
-    ]
-    for other in others:
-        other.start()
-        threading.Thread(target=_watch, args=(other,), daemon=True).start()
-    result = _as_rank(0, count, port, threads, main)
-    for other in others:
-        other.join()
-    return result
-
-
-def _watch(other: BaseProcess) -> None:
-    """Rank 0 would wait half an hour for a process that has died."""
-    other.join()
-    if other.exitcode:
-        time.sleep(_GRACE_SECONDS)  # if rank 0 meets the same error, its message is the better one
-        os._exit(1)
-
-
-def _as_rank(rank: int, count: int, port: int, threads: int, work: Callable[[], Result]) -> Result:
-    os.environ.update(
-        dict.fromkeys(("RANK", "LOCAL_RANK"), str(rank)),
-        **dict.fromkeys(("WORLD_SIZE", "LOCAL_WORLD_SIZE"), str(count)),
-        MASTER_ADDR="127.0.0.1",
-        MASTER_PORT=str(port),
-        OMP_NUM_THREADS=str(threads),
+        return work(True)
+    os.environ["OMP_NUM_THREADS"] = str(max(1, torch.get_num_threads() // count))
+    config = LaunchConfig(
+        min_nodes=1,
+        max_nodes=1,
+        nproc_per_node=count,
+        max_restarts=0,
+        rdzv_backend="c10d",
+        rdzv_endpoint="127.0.0.1:0",
+        local_addr="127.0.0.1",
     )
-    torch.set_num_threads(threads)
-    result = work()
+    with tempfile.TemporaryDirectory() as scratch:
+        note = Path(scratch, "error")
+        try:
+            elastic_launch(config, _as_rank)(work, note)
+        except ChildFailedError:
+            if note.is_file():
+                raise InputError(note.read_text(encoding="utf-8")) from None
+            raise
+    return None
+
+
+def _as_rank(work: Callable[[bool], None], note: Path) -> None:
+    try:
+        work(os.environ["RANK"] == "0")
+    except InputError as error:  # the launcher passes on a traceback, and not the error
+        note.write_text(str(error), encoding="utf-8")
+        raise
     torch.distributed.destroy_process_group()
-    return result

@@ -7,24 +7,24 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from layershift.adaptation.objectives.base import Body, Examples, Pass
+from layershift.adaptation.objectives.base import Backbone, Examples, Pass
 from layershift.adaptation.objectives.labelling import Classification
+from layershift.config import Regulariser
 from layershift.encoding.pooling import POOLINGS, resolve_poolings
 from layershift.errors import InputError
 from layershift.measures.divergences import evaluate
 from layershift.measures.pair import Pair
-from layershift.study import Regulariser
 
 _WORD_NOISE = 0.1
 
 
 def domain_divergence(
-    body: Body, settings: Regulariser, source: Sequence[Pass], target: Sequence[str]
+    backbone: Backbone, settings: Regulariser, source: Sequence[Pass], target: Sequence[str]
 ) -> Tensor:
     """The mean over the chosen layers, between this step's batches and one of target text."""
-    inputs = body.encode(target)
-    states = body.encoder(**inputs, output_hidden_states=True).hidden_states
-    [pooling] = resolve_poolings([settings.pooling], body.kind, body.id)
+    inputs = backbone.encode(target)
+    states = backbone.encoder(**inputs, output_hidden_states=True).hidden_states
+    [pooling] = resolve_poolings([settings.pooling], backbone.kind, backbone.id)
 
     def pooled(layer: Tensor, mask: Tensor) -> Tensor:
         return POOLINGS[pooling](layer[mask.bool()], mask.sum(1))
@@ -33,11 +33,11 @@ def domain_divergence(
     for layer in settings.layers:
         if not -len(states) <= layer < len(states):
             raise InputError(
-                f"{body.id} has layers 0 to {len(states) - 1}, not {layer}. Mend `layers`."
+                f"{backbone.id} has layers 0 to {len(states) - 1}, not {layer}. Fix `layers`."
             )
-        x = torch.cat([pooled(own.states[layer], own.mask) for own in source])
+        x = torch.cat([pooled(result.states[layer], result.mask) for result in source])
         y = pooled(states[layer], inputs["attention_mask"])
-        values.append(evaluate(settings.measure, Pair(x, y)).to(body.module.dtype))
+        values.append(evaluate(settings.measure, Pair(x, y)).to(backbone.module.dtype))
     return torch.stack(values).mean()
 
 

@@ -1,4 +1,4 @@
-"""Which objectives each update takes."""
+"""Which objectives each step takes."""
 
 from collections.abc import Callable, Mapping, Sequence
 

@@ -4,7 +4,6 @@ The steps are cut into rounds + 1 phases. After each but the last, every classif
 anew. The model that is kept takes as many steps as it would in plain training.
 """
 
-import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,24 +11,25 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from layershift.adaptation.learner import Learner, seed_of
 from layershift.adaptation.loop import Validation, train
+from layershift.adaptation.model import MultiTaskModel, seed_of
 from layershift.adaptation.objectives.labelling import Classification
-from layershift.study import Adaptation, SelfTraining
+from layershift.config import Adaptation, SelfTraining
+from layershift.disk import atomic_write
 
 UNLABELLED = -1
 
 
-def confident(own: int, predictions: Sequence[np.ndarray], settings: SelfTraining) -> np.ndarray:
+def confident(member: int, predictions: Sequence[np.ndarray], settings: SelfTraining) -> np.ndarray:
     """Each text's class, where the model's probability for it reaches the threshold."""
     [probabilities] = predictions
     is_sure = probabilities.max(axis=1) >= settings.threshold
     return np.where(is_sure, probabilities.argmax(axis=1), UNLABELLED)
 
 
-def agreed(own: int, predictions: Sequence[np.ndarray], settings: SelfTraining) -> np.ndarray:
+def agreed(member: int, predictions: Sequence[np.ndarray], settings: SelfTraining) -> np.ndarray:
     """Each text's class, where the other two classifiers give the same."""
-    a, b = (p.argmax(axis=1) for member, p in enumerate(predictions) if member != own)
+    a, b = (p.argmax(axis=1) for peer, p in enumerate(predictions) if peer != member)
     return np.where(a == b, a, UNLABELLED)
 
 
@@ -39,12 +39,12 @@ METHODS = {"confidence": (1, confident), "tri_training": (3, agreed)}
 
 def self_train(
     adaptation: Adaptation,
-    untrained: Callable[[int], Learner],
+    untrained: Callable[[int], MultiTaskModel],
     seed: int,
     device: torch.device,
     checkpoint: Path,
     tell: Callable[[Validation], None],
-) -> tuple[Learner, list[Validation]]:
+) -> tuple[MultiTaskModel, list[Validation]]:
     """One classifier is in memory at a time. The last validation counts the `pseudo_labels`."""
     [(title, settings)] = [
         (o.title, o.self_training) for o in adaptation.objectives if o.self_training
@@ -54,37 +54,36 @@ def self_train(
     def file(name: str) -> Path:
         return checkpoint.with_name(f"{checkpoint.stem}-{name}")
 
-    def advance(member: int, phase: int) -> tuple[Learner, list[Validation]]:
-        learner = untrained(seed_of(seed, "peer", member) if member else seed)
-        examples, classes = list(learner.examples(title, "train")), learner.tasks[title].labels
+    def advance(member: int, phase: int) -> tuple[MultiTaskModel, list[Validation]]:
+        model = untrained(seed_of(seed, "peer", member) if member else seed)
+        examples, classes = list(model.examples(title, "train")), model.tasks[title].labels
         if members > 1 and phase < settings.rounds:  # the model that is kept ends on all of them
-            drawn = np.random.default_rng(learner.seed).integers(len(examples), size=len(examples))
+            drawn = np.random.default_rng(model.seed).integers(len(examples), size=len(examples))
             examples = [examples[index] for index in drawn]
         added = []
         if phase:
-            given = label(
+            predicted = label(
                 member, [np.load(file(f"{phase - 1}-{m}.npy")) for m in range(members)], settings
             )
-            texts = zip(learner.data["unlabelled"], given, strict=True)
+            texts = zip(model.data["unlabelled"], predicted, strict=True)
             added = [text | {"label": classes[n]} for text, n in texts if n != UNLABELLED]
-        learner.data["objectives"][title]["train"] = examples + added
+        model.data["objectives"][title]["train"] = examples + added
         until = adaptation.steps * (phase + 1) // (settings.rounds + 1)
-        log = train(learner, device, file(f"{member}.pt"), print if member else tell, until)
+        log = train(model, device, file(f"{member}.pt"), print if member else tell, until)
         log[-1]["pseudo_labels"] = dict.fromkeys(classes, 0) | Counter(e["label"] for e in added)
-        return learner, log
+        return model, log
 
     for phase in range(settings.rounds):
         for member in range(members):
             if not (path := file(f"{phase}-{member}.npy")).is_file():
-                partial = file(f"{uuid.uuid4()}.npy")
-                np.save(partial, _predictions(advance(member, phase)[0], title))
-                partial.replace(path)
+                with atomic_write(path) as partial, partial.open("wb") as stream:
+                    np.save(stream, _predictions(advance(member, phase)[0], title))
     return advance(0, settings.rounds)
 
 
-def _predictions(learner: Learner, objective: str) -> np.ndarray:
-    task = learner.tasks[objective]
+def _predictions(model: MultiTaskModel, objective: str) -> np.ndarray:
+    task = model.tasks[objective]
     assert isinstance(task, Classification)
-    with learner.testing():
-        batches = learner.test_batches(learner.data["unlabelled"])
+    with model.testing():
+        batches = model.test_batches(model.data["unlabelled"])
         return np.vstack([task.probabilities(batch) for batch in batches])

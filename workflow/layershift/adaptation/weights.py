@@ -49,7 +49,7 @@ def shifted(parameters: Sequence[Tensor], steps: Iterable[Tensor]) -> Iterator[N
                 parameter.copy_(original)
 
 
-def uphill(model: nn.Module, rho: float) -> contextlib.AbstractContextManager[None]:
+def sam_perturbation(model: nn.Module, rho: float) -> contextlib.AbstractContextManager[None]:
     """The weights moved by ρ g / ‖g‖, for the gradient g that they hold."""
     pairs = [(p, p.grad) for p in model.parameters() if p.grad is not None]
     norm = nn.utils.get_total_norm([gradient for _, gradient in pairs]).clamp(min=1e-12)

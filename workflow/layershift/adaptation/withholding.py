@@ -5,18 +5,17 @@ from typing import Any
 
 from layershift.adaptation import data
 from layershift.adaptation.data import Example
+from layershift.adaptation.sources import AdaptationData, ObjectiveData, Part, TestSet
 from layershift.errors import InputError
-
-Settings = Mapping[str, Any]
 
 
 def measured_in(rows: Iterable[Mapping[str, Any]]) -> set[str]:
-    """The identities of the rows of samples and of probes' datasets."""
-    return {data.identity(row.get("text") or " ".join(row["words"])) for row in rows}
+    """The dedup_keys of the rows of samples and of probes' datasets."""
+    return {data.dedup_key(row.get("text") or " ".join(row["words"])) for row in rows}
 
 
 class Datasets:
-    """Reads the datasets of an adaptation or a selection, less the texts that are barred."""
+    """Reads the datasets of an adaptation or a selection, less the texts that are excluded."""
 
     def __init__(
         self,
@@ -28,78 +27,80 @@ class Datasets:
         self.name, self.seed, self.measured = name, seed, measured
         self._selections = selections or {}
 
-    def tests(self, objective: Settings) -> dict[str, list[Example]]:
-        return {
-            name: self.take(objective, name, own, self.measured if own["is_domain"] else set())[0]
-            for name, own in objective["tests"]
-        }
+    def test(self, kind: str, task: str, part: Part) -> list[Example]:
+        return self.take(
+            kind, task, part.name or "a test", part, self.measured if part.is_domain else set()
+        )[0]
 
-    def tested(self, objectives: Iterable[Settings]) -> set[str]:
-        return _identities(test for own in objectives for test in self.tests(own).values())
+    def tested(self, tests: Iterable[TestSet]) -> set[str]:
+        return _dedup_keys(self.test(test.kind, test.task, test.part) for test in tests)
 
-    def dev(self, objective: Settings, barred: set[str]) -> list[Example]:
-        examples, _ = self.take(objective, "dev", objective["dev"] or objective["train"], barred)
-        return examples if objective["dev"] else data.cut_dev(examples, self.seed)
+    def dev(self, objective: ObjectiveData, excluded: set[str]) -> list[Example]:
+        part = objective.dev or objective.train
+        examples, _ = self.take(objective.kind, objective.task, "dev", part, excluded)
+        return examples if objective.dev else data.cut_dev(examples, self.seed)
 
     def take(
         self,
-        objective: Settings,
+        kind: str,
+        task: str,
         role: str,
-        reading: Settings,
-        barred: set[str],
+        part: Part,
+        excluded: set[str],
         groups: Collection[str] = (),
     ) -> tuple[list[Example], int]:
         """The examples, and how many were withheld."""
-        if "selection" in reading:
-            rows = self._selections[reading["selection"]]
-            everything = data.selected(rows, reading, objective["kind"])
+        if part.reading:
+            everything = data.read(part.reading, kind, task)
         else:
-            everything = data.read(reading, objective["kind"], objective.get("task", ""))
-        allowed = [e for e in data.without(everything, barred) if e["group"] not in groups]
+            everything = data.selected(self._selections[str(part.selection)], part, kind)
+        allowed = [e for e in data.without(everything, excluded) if e["group"] not in groups]
         if not allowed:
             raise InputError(
                 f"{self.name}: no text is left for {role}. All {len(everything):,} are measured, "
                 "tested on, or in a group with the dev set. Add texts, or give a `dev` set."
             )
-        kept = data.shuffled(allowed, self.seed)[: reading["random_texts"]]
+        kept = data.shuffled(allowed, self.seed)[: part.random_texts]
         return kept, len(everything) - len(allowed)
 
 
-class Division:
+class DataSplits:
     """Each objective's `tests` and `training` (train and dev), and the `unlabelled` texts by role.
 
-    All tests are taken first, then all dev sets: each objective trains the body of every other.
+    All tests are taken first, then all dev sets: each objective trains the backbone of every other.
     """
 
     def __init__(
         self,
-        settings: Settings,
+        settings: AdaptationData,
         measured: set[str],
         selections: Mapping[str, Sequence[Example]] | None = None,
     ) -> None:
-        self._name, objectives = settings["name"], settings["objectives"]
-        datasets = Datasets(self._name, settings["seed"], measured, selections)
+        self._name, objectives = settings.name, settings.objectives
+        datasets = Datasets(self._name, settings.seed, measured, selections)
         self.account: list[dict[str, Any]] = []
-        self.tests = {title: datasets.tests(own) for title, own in objectives.items()}
-        barred = measured | datasets.tested(settings["of_descendants"])
-        barred |= _identities(test for own in self.tests.values() for test in own.values())
-        devs = {title: datasets.dev(own, barred) for title, own in objectives.items()}
-        barred |= _identities(devs.values())
+        self.tests = {
+            title: {part.name: datasets.test(o.kind, o.task, part) for part in o.tests}
+            for title, o in objectives.items()
+        }
+        excluded = measured | datasets.tested(settings.later_tests)
+        excluded |= _dedup_keys(test for tests in self.tests.values() for test in tests.values())
+        devs = {title: datasets.dev(o, excluded) for title, o in objectives.items()}
+        excluded |= _dedup_keys(devs.values())
         self.training = {}
-        for title, own in objectives.items():
-            groups = set() if own["dev"] else {example["group"] for example in devs[title]}
-            train, withheld = datasets.take(own, "train", own["train"], barred, groups)
+        for title, o in objectives.items():
+            groups = set() if o.dev else {example["group"] for example in devs[title]}
+            train, withheld = datasets.take(o.kind, o.task, "train", o.train, excluded, groups)
             self.training[title] = {"train": data.with_mean_weight_one(train), "dev": devs[title]}
             for dataset, examples in (self.training[title] | self.tests[title]).items():
                 self._note(title, dataset, examples, withheld if dataset == "train" else 0)
-                if own["kind"] == "classify":
+                if o.kind == "classify":
                     self._check_labels(dataset, examples, train)
         self.unlabelled: dict[str, list[Example]] = {"target": [], "unlabelled": []}
-        for role in filter(settings.get, list(self.unlabelled)):
-            self.unlabelled[role], withheld = datasets.take(
-                {"kind": ""}, role, settings[role], barred
-            )
-            self._note("", role, self.unlabelled[role], withheld)
+        for role, part in (("target", settings.target), ("unlabelled", settings.unlabelled)):
+            if part:
+                self.unlabelled[role], withheld = datasets.take("", "", role, part, excluded)
+                self._note("", role, self.unlabelled[role], withheld)
 
     def _note(self, objective: str, dataset: str, examples: list[Example], withheld: int) -> None:
         keys = {"adaptation": self._name, "objective": objective, "dataset": dataset}
@@ -115,5 +116,5 @@ class Division:
             )
 
 
-def _identities(datasets: Iterable[list[Example]]) -> set[str]:
-    return data.identities(example for examples in datasets for example in examples)
+def _dedup_keys(datasets: Iterable[list[Example]]) -> set[str]:
+    return data.dedup_keys(example for examples in datasets for example in examples)

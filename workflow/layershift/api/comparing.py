@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from layershift.config import DEFAULT_MEASURES
 from layershift.encoding.encoder import Encoder, checked_strings
 from layershift.errors import InputError
 from layershift.measures.curves import Split, comparisons, measure_layers
 from layershift.measures.divergences import check_measure
-from layershift.study import DEFAULT_MEASURES
-from layershift.tables import frame
+from layershift.stages.divergence import DIVERGENCE
 
 
 def compare(
@@ -36,22 +36,24 @@ def compare(
     texts = {name: checked_strings(given, f"domains[{name!r}]") for name, given in domains.items()}
     if len(texts) < 2 or splits < 1:
         raise InputError("Give at least two domains (the first is the reference) and one split.")
-    for name, own in texts.items():
-        if len(own) < 2 * splits:
+    for name, strings in texts.items():
+        if len(strings) < 2 * splits:
             raise InputError(
-                f"The domain {name!r} has {len(own)} texts. Give {2 * splits} or more."
+                f"The domain {name!r} has {len(strings)} texts. Give {2 * splits} or more."
             )
     encoder = encoder if isinstance(encoder, Encoder) else Encoder(encoder)
     [pooling] = encoder.resolve_poolings([pooling])
-    parts = {name: _cut(encoder.embed(own, pooling), splits, seed) for name, own in texts.items()}
+    parts = {
+        name: _cut(encoder.embed(strings, pooling), splits, seed) for name, strings in texts.items()
+    }
     reference = next(iter(parts))
     rows = [
         {"model": encoder.model, "pooling": pooling, **keys, **row}
-        for domain, own in parts.items()
-        for keys, x, y in comparisons(reference, parts[reference], domain, own)
+        for domain, cut in parts.items()
+        for keys, x, y in comparisons(reference, parts[reference], domain, cut)
         for row in measure_layers(x, y, names, seed=seed + keys["split"])[0]
     ]
-    return frame("divergence", rows)
+    return DIVERGENCE.frame(rows)
 
 
 def _cut(vectors: np.ndarray, splits: int, seed: int) -> list[Split]:

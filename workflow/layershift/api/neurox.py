@@ -26,13 +26,13 @@ def export_neurox(states: str | os.PathLike[str], target: str | os.PathLike[str]
         Path(target).parent.mkdir(parents=True, exist_ok=True)
         if Path(target).exists():
             raise InputError(f"{target} is already there. Remove it, or choose another name.")
-        words, pieces = file["words"].asstr()[:], file["word_offsets"][:]
+        words, subwords = file["words"].asstr()[:], file["word_offsets"][:]
         bounds, index = file["sentence_offsets"][:], dict[str, str]()
         with h5py.File(target, "w") as out:
             for number in range(len(bounds) - 1):
                 first, last = bounds[number], bounds[number + 1]
-                offsets = pieces[first : last + 1]
-                own = file["states"][:, offsets[0] : offsets[-1]]
-                out[str(number)] = average(own, offsets - offsets[0])
+                offsets = subwords[first : last + 1]
+                vectors = file["states"][:, offsets[0] : offsets[-1]]
+                out[str(number)] = average(vectors, offsets - offsets[0])
                 index.setdefault(" ".join(words[first:last]), str(number))
             store.add_column(out, "sentence_to_index", 1, str)[0] = json.dumps(index)

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
+from layershift.config import Source, SpanTask
+from layershift.config.files import validate
 from layershift.corpora.annotated.sentence import Sentence
 from layershift.corpora.annotations import read_sentences
 from layershift.corpora.files import origin_of
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError, suggest
-from layershift.study import Source, SpanTask
-from layershift.study_file import validate
 
 Path = str | os.PathLike[str]
 
@@ -44,8 +44,8 @@ def _source(path: Path | Iterable[Path], options: dict[str, Any]) -> Source:
         "label_files": options.get("label_files", ()),
     }
     listed = {
-        key: [os.fspath(p) for p in ([given] if isinstance(given, str | os.PathLike) else given)]
-        for key, given in paths.items()
+        key: [os.fspath(p) for p in ([value] if isinstance(value, str | os.PathLike) else value)]
+        for key, value in paths.items()
     }
     if isinstance(options.get("dataset"), os.PathLike):
         options["dataset"] = os.fspath(options["dataset"])

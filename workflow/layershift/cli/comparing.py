@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
+from rich.console import Console
+from rich.markup import escape
 
+from layershift.config import MIN_SIZE, MIN_SPLITS, Sample, Source
+from layershift.config.files import merge, read_config
 from layershift.corpora.records import account_of
-from layershift.corpora.sampling import trial_draw
+from layershift.corpora.sampling import Pool, trial_draw
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
-from layershift.report.certainty import MIN_SIZE, MIN_SPLITS
-from layershift.study import Sample, Source
-from layershift.study_file import merge, read_config
 
 
 def fitting_sample(usable: int, largest: int) -> Sample:
@@ -28,24 +29,26 @@ def fitting_sample(usable: int, largest: int) -> Sample:
     return Sample(size=min(largest, usable // splits), splits=splits)
 
 
-def write_study(sources: Sequence[Source], model: str, largest: int, seed: int) -> Path:
+def write_study(
+    sources: Sequence[Source], model: str, largest: int, seed: int, max_length: int | None
+) -> Path:
     """The study's file, which lies among its results for the user to copy and change."""
     paths = [source.origins[0] for source in sources]
-    pools = [trial_draw(TextStream(source), Sample(size=largest)) for source in sources]
+    pools = [_trial(source, largest) for source in sources]
     for path, pool in zip(paths, pools, strict=True):
         if pool.usable < 2:
             unspaced = " If its words have no spaces, write a study with `sample.min_words: 1`."
             raise InputError(
                 f"{path} has {pool.usable} distinct texts of {Sample().min_words} words or more "
                 f"(dropped: {account_of(pool.dropped)}). Give more, or check its options."
-                + unspaced
-                * bool(pool.dropped["too_short"])
+                + (unspaced if pool.dropped["too_short"] else "")
             )
     names = [_name(Path(path).name.split(".")[0], "texts") for path in paths]
     names = names if names[0] != names[1] else [f"{names[0]}-a", f"{names[1]}-b"]
     sample = fitting_sample(min(pool.usable for pool in pools), largest)
+    limit = {"max_length": max_length} if max_length else {}
     compared = {
-        "models": [{"name": _name(Path(model).name, "model"), "id": model}],
+        "models": [{"name": _name(Path(model).name, "model"), "id": model, **limit}],
         "domains": [
             {"name": name, **source.model_dump(exclude_unset=True)}
             for name, source in zip(names, sources, strict=True)
@@ -67,6 +70,16 @@ def write_study(sources: Sequence[Source], model: str, largest: int, seed: int) 
     file.write_text(yaml.safe_dump(study, sort_keys=False, allow_unicode=True), encoding="utf-8")
     print(f"Comparing {sample.splits} × {sample.size:,} texts of each, by {file}", flush=True)
     return file
+
+
+def _trial(source: Source, largest: int) -> Pool:
+    console, name = Console(stderr=True), escape(source.origins[0])
+    with console.status(f"Reading {name}") as status:
+        return trial_draw(
+            TextStream(source),
+            Sample(size=largest),
+            lambda texts: status.update(f"Reading {name}: {texts:,} texts"),
+        )
 
 
 def _name(text: str, fallback: str) -> str:

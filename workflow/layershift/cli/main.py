@@ -8,10 +8,11 @@ import typer
 from typer import Argument, Option
 
 from layershift import __version__
+from layershift.config import DEFAULT_SCORER, LARGEST_SPLIT, ScorerName, Source
+from layershift.config.files import read_options, validate
 from layershift.corpora.files import origin_of
 from layershift.errors import InputError
-from layershift.study import DEFAULT_SCORER, LARGEST_SPLIT, ScorerName, Source
-from layershift.study_file import read_options, validate
+from layershift.runtime.outcome import explain
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -35,8 +36,9 @@ def main() -> None:
         app()
     except InputError as error:
         sys.exit(str(error))
-    except OSError as error:  # a full disk, or a folder that cannot be written
-        sys.exit(f"{error.strerror}: {error.filename or Path.cwd()}. Mend that and run again.")
+    except OSError as error:
+        place = error.filename or Path.cwd()
+        sys.exit(explain(error) or f"{error.strerror}: {place}. Fix that and run again.")
 
 
 def _print_version(is_asked: bool) -> None:
@@ -95,13 +97,21 @@ def compare(
     a_option: Annotated[list[str] | None, _reading("A")] = None,
     b_option: Annotated[list[str] | None, _reading("B")] = None,
     seed: Seed = 0,
+    max_length: Annotated[
+        int | None,
+        Option(min=1, help="Cut texts at so many tokens.", show_default="the model's limit"),
+    ] = None,
+    cores: Annotated[
+        int | None, Option(min=1, help="The most cores to use.", show_default="all")
+    ] = None,
 ) -> None:
     """Compare two files layer by layer, with a sample that fits them, and write a report."""
     from layershift.cli.comparing import write_study
     from layershift.cli.running import run_workflow
 
     sources = [_source(a, a_option, "--a-option"), _source(b, b_option, "--b-option")]
-    raise typer.Exit(run_workflow(str(write_study(sources, model, size, seed)), None, []))
+    study = write_study(sources, model, size, seed, max_length)
+    raise typer.Exit(run_workflow(str(study), None, [], str(cores or "all")))
 
 
 @app.command()

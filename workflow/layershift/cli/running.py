@@ -1,24 +1,20 @@
 """Running Snakemake on a study, and keeping its output to what the user needs to read."""
 
 import contextlib
-import errno
-import functools
-import os
-import signal
+import io
 import subprocess
 import sys
-from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from layershift import outcome
-from layershift.cli.locking import running_in
-from layershift.cli.progress import Display
+from layershift.config.files import load_study, merge, read_config
 from layershift.errors import InputError, suggest
 from layershift.locations import workflow_root
-from layershift.outcome import DISK_FULL, is_full
-from layershift.plan import Plan
-from layershift.study_file import load_study, merge, read_config
+from layershift.runtime import locks, outcome, workers
+from layershift.runtime.interrupts import Interrupts
+from layershift.runtime.stamp import Stamp
+from layershift.stages.plan import Plan
 
 # With one of these, Snakemake tells or does something other than run jobs: its output is the point.
 _OTHER_MODES = (
@@ -26,43 +22,77 @@ _OTHER_MODES = (
     *("detailed_summary", "list_rules", "list_target_rules", "list_changes", "delete_all_output"),
     *("delete_temp_output", "cleanup_metadata", "conda_create_envs_only"),
 )
-_LINES_OF_A_FAILURE = 25
+_PARTIAL = ("targets", "until", "omit_from", "allowed_rules", "batch", "target_jobs")
+_STOPPED = "Stopped. Finished results stay; run again to go on."
 
 
-def run_workflow(study: str | None, profile: str | None, extra: list[str]) -> int:
-    from snakemake.cli import get_argument_parser  # a second's import, which --help should not pay
-
-    given = get_argument_parser().parse_args(extra)
-    directory = Path(given.directory or ".")
+def run_workflow(
+    study: str | None, profile: str | None, extra: list[str], cores: str = "all"
+) -> int:
+    options = _options(extra)
+    directory = Path(options.get("directory") or ".")
     if not directory.is_dir():
         raise InputError(f"There is no folder {directory}. Make it, or leave out --directory.")
     files = [_study_file(study)] if study else []
-    files = [path.resolve() for path in (*files, *map(Path, given.configfile or ()))]
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(workflow_root() / "Snakefile")]
-    command += ["--profile", _profile(profile)] if profile else ["--cores", "all"]
+    files = [path.resolve() for path in (*files, *map(Path, options.get("configfile") or ()))]
+    arguments = ["--snakefile", str(workflow_root() / "Snakefile")]
+    arguments += ["--profile", _profile(profile)] if profile else ["--cores", cores]
     # Snakemake keeps the last of a repeated flag, so this list of files replaces the user's.
-    command += [*extra, *(["--configfile", *map(str, files)] if files else [])]
+    arguments += [*extra, *(["--configfile", *map(str, files)] if files else [])]
+    is_whole = not any(map(options.get, _PARTIAL))
+    is_local = not (profile or options.get("executor") not in (None, "local"))
     with contextlib.chdir(directory):
-        plan = Plan(load_study(merge(_settings(files), _overrides(given.config)), files))
-    if any(getattr(given, mode) for mode in _OTHER_MODES):
-        return subprocess.call(command)
+        plan = Plan(load_study(merge(_settings(files), _overrides(options.get("config"))), files))
+        stamp = Stamp(plan)
+        if options.get("unlock"):
+            locks.lock_file(plan.results).unlink(missing_ok=True)
+    if any(map(options.get, _OTHER_MODES)):
+        return subprocess.call([sys.executable, "-m", "snakemake", *arguments])
+    if not extra and stamp.is_current():
+        outcome.print_findings(plan.results)
+        return 0
 
-    results = directory / plan.results
-    outcome.forget_failures(results / "logs")
-    # Samples come first, in a run of their own: only across runs does Snakemake notice that a
-    # sample came out as before, and spare its embeddings.
-    is_plain = not (given.targets or given.forceall or given.forcerun or given.until)
-    first = [("Preparing", [*command, "--", "prepare"])] if is_plain else []
-    unlock = functools.partial(subprocess.run, [*command, "--unlock"], capture_output=True)
-    with running_in(directory, unlock, is_local=not (profile or given.executor)) as inherited:
-        for title, arguments in (*first, ("Running", command)):
-            if failure := _snakemake(title, arguments, results / "logs", inherited):
-                break
-    if failure:
-        raise InputError(failure)
-    if not given.targets:
-        outcome.print_findings(results)
+    locks.hold(directory / plan.results, is_local=True)
+    if is_local and is_whole and not (directory / plan.results / "report.html").exists():
+        workers.preload("embed", "divergence", "report")
+    # Only from one pass to the next does Snakemake notice that a file came out as it was, and
+    # spare what rests on it.
+    passes: list[list[str]] = [[]]
+    if is_whole and not (options.get("forceall") or options.get("forcerun")):
+        has_both = plan.selections and plan.adaptations
+        passes = [["prepare"], *([["prepare_training"]] if has_both else []), []]
+    if not all(_snakemake(arguments, targets, is_local) for targets in passes):
+        return 1
+    with contextlib.chdir(directory):
+        if is_whole:
+            stamp.write()
+            outcome.print_findings(plan.results)
     return 0
+
+
+def _snakemake(arguments: Sequence[str], targets: Sequence[str], is_local: bool) -> bool:
+    """Whether it succeeded. It runs in this process, since its import takes seconds."""
+    from snakemake import cli
+
+    with contextlib.redirect_stderr(io.StringIO()):  # it names the profile
+        parser, parsed = cli.parse_args([*arguments, "--nolock", "--logger", "layershift"])
+    parsed.targets = [*parsed.targets, *targets]
+    if is_local:  # the limit is for a cluster's sake, and its timer would hold up the exit
+        parsed.max_jobs_per_timespan = None
+    Interrupts.arm()
+    with contextlib.suppress(KeyboardInterrupt):
+        has_succeeded = cli.args_to_api(parsed, parser)
+    if Interrupts.was_stopped:
+        raise InputError(_STOPPED)
+    return has_succeeded
+
+
+def _options(extra: list[str]) -> dict[str, Any]:
+    if not extra:
+        return {}
+    from snakemake.cli import get_argument_parser
+
+    return vars(get_argument_parser().parse_args(extra))
 
 
 def _study_file(study: str) -> Path:
@@ -91,45 +121,11 @@ def _settings(files: list[Path]) -> dict[str, Any]:
 
 
 def _overrides(entries: list[str] | None) -> dict[str, Any]:
+    if not entries:
+        return {}
     from snakemake.cli import parse_config
 
     try:
         return dict(parse_config(entries))
     except ValueError:
         raise InputError("Write each --config entry as key=value, like --config seed=1.") from None
-
-
-def _snakemake(title: str, command: list[str], logs: Path, inherited: list[int]) -> str:
-    """Why it failed, if it did."""
-    tail: deque[str] = deque(maxlen=_LINES_OF_A_FAILURE)
-    streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with (
-        subprocess.Popen(
-            command, text=True, errors="replace", pass_fds=inherited, **streams
-        ) as process,
-        Display(title) as display,
-    ):
-        # Without this, ending only our process would leave Snakemake running and holding its lock.
-        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
-        try:
-            for line in process.stdout or ():
-                if not display.read(line):
-                    tail.append(line)
-        except KeyboardInterrupt:
-            process.communicate()  # the terminal told Snakemake too; let it clean up
-            return "Stopped. Finished results stay; run again to go on."
-    if process.returncode == 0:
-        return ""
-    if process.returncode < 0:  # raised, so that the run's mark stays and the next one unlocks
-        raise InputError("Snakemake was killed. Finished results stay; run again to go on.")
-    if any(os.strerror(errno.ENOSPC) in line for line in tail) or is_full(logs):
-        return DISK_FULL
-    if messages := outcome.failures(logs):
-        return "\n\n".join(messages)
-    if any("cannot be locked" in line for line in tail):
-        return (
-            "Another run is using this folder, or one was killed here. If nothing of it is "
-            "running (on a cluster, see `squeue --me`), "
-            "add `-- --unlock` to this command once, and then run it again."
-        )
-    return f"Snakemake stopped. Its last words:\n{''.join(tail).rstrip()}"

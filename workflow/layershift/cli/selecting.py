@@ -6,14 +6,14 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from layershift.adaptation.selection.layers import LayerReader
-from layershift.adaptation.selection.output import remarks, rows_of
-from layershift.adaptation.selection.ranking import rank
-from layershift.adaptation.selection.scorers import scorers
+from layershift.config import Source
 from layershift.corpora.texts import TextStream
+from layershift.disk import json_line
 from layershift.errors import InputError
-from layershift.stages.job import json_line
-from layershift.study import Source
+from layershift.selection.layers import LayerReader
+from layershift.selection.output import remarks, rows_of
+from layershift.selection.ranking import rank
+from layershift.selection.scorers import scorers
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -50,7 +50,7 @@ def print_selection(
         )
     for row in rows_of(ranking.best, name):
         sys.stdout.buffer.write(json_line(row).encode())
-    size = len(ranking.census.scores())
+    size = len(ranking.pool_stats.scores())
     console.print(
         f"Selected {len(ranking.best):,} of {size:,} texts by {name}.",
         remarks(ranking, stream.dropped),

@@ -4,24 +4,16 @@ import dataclasses
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from pkgutil import resolve_name
 
-from layershift.corpora.annotated.columns import read_columns
-from layershift.corpora.annotated.conll2012 import read_conll2012
-from layershift.corpora.annotated.conllu import read_conllu
-from layershift.corpora.annotated.jiant import read_jiant
+from layershift.config import ReadOptions, Source
 from layershift.corpora.annotated.sentence import Sentence, Target
 from layershift.corpora.download import locate
 from layershift.corpora.files import DataFile
 from layershift.errors import InputError
-from layershift.study import ReadOptions, Source
+from layershift.registry.formats import ANNOTATED_FORMATS
 
-READERS: dict[str, Callable[[DataFile, ReadOptions, str | None], Iterator[Sentence]]] = {
-    "conllu": read_conllu,
-    "columns": read_columns,
-    "conll2012": read_conll2012,
-    "jiant": read_jiant,
-}
 _SIGNS = {
     "jiant": re.compile(r'\s*\[?\s*\{\s*"'),
     "conll2012": re.compile(r"# ?begin document"),
@@ -52,17 +44,19 @@ def read_sentences(
     sentences = (
         _relabelled(sentence, options, counter)
         for file, options in files
-        for sentence in READERS[_format(file, options)](file, options, task)
+        for sentence in resolve_name(ANNOTATED_FORMATS[_format(file, options)].reader)(
+            file, options, task
+        )
     )
     return itertools.islice(sentences, files[0][1].max_texts)
 
 
 def _format(file: DataFile, options: ReadOptions) -> str:
     kind = options.format or _guess_format(file)
-    if kind not in READERS:
+    if kind not in ANNOTATED_FORMATS:
         raise InputError(
             f"{file.name}: the format {kind!r} has no annotated words. "
-            f"Use one of {', '.join(READERS)}, or `task: classify` for labelled texts."
+            f"Use one of {', '.join(ANNOTATED_FORMATS)}, or `task: classify` for labelled texts."
         )
     for key in (*_ONLY_FOR_TEXTS, *(() if kind == "columns" else _ONLY_FOR_COLUMNS)):
         if getattr(options, key):
@@ -78,9 +72,9 @@ def _guess_format(file: DataFile) -> str:
 
 def _relabelled(sentence: Sentence, options: ReadOptions, dropped: Counter[str]) -> Sentence:
     targets = []
-    for spans, given in sentence.targets:
-        if (label := options.labels.get(given, given)) is None:
-            dropped[given] += 1
+    for spans, original in sentence.targets:
+        if (label := options.labels.get(original, original)) is None:
+            dropped[original] += 1
         else:
             targets.append(Target(spans, label))
     return dataclasses.replace(sentence, targets=targets)

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
+from layershift.config import Section
 from layershift.errors import InputError, suggest
 from layershift.locations import workflow_root
-from layershift.study import Section
 
 LANGUAGE_MODEL = "fasttext-lid"
 
@@ -19,8 +19,8 @@ class PinnedFile(Section):
 
     path: str
     origin: str
-    sha256: str  # of the unpacked bytes
-    sha256_download: str = ""  # of the bytes at the URL, where they are packed
+    sha256: str  # of the decompressed bytes
+    sha256_download: str = ""  # of the bytes at the URL, where they are compressed
     members: str = ""  # the files to take from a wheel or zip file
     encoding: str = ""
 
@@ -36,6 +36,7 @@ class Entry(Section):
     label_files: list[PinnedFile] = []
 
 
+@functools.cache
 def entry(name: str) -> Entry:
     entries, pinned = _load()
     if name not in entries:

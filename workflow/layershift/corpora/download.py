@@ -10,25 +10,26 @@ import tempfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
-import pooch
 from xopen import xopen
 
+from layershift.config import ReadOptions, Source
 from layershift.corpora import catalogue
 from layershift.corpora.catalogue import Entry, PinnedFile
-from layershift.corpora.files import PACKED_SUFFIXES, DataFile, expand, is_saved_dataset
+from layershift.corpora.files import COMPRESSED_SUFFIXES, DataFile, expand, is_saved_dataset
+from layershift.corpora.reading import effective_options
+from layershift.disk import atomic_write
 from layershift.errors import InputError
 from layershift.locations import cache_dir, workflow_root
-from layershift.study import ReadOptions, Source
 
 MIRROR_VARIABLE = "LAYERSHIFT_MIRROR"
 
 
 def locate(source: Source) -> list[tuple[DataFile, ReadOptions]]:
     """Each file of a source, with the options to read it by."""
-    own = source.model_dump(include=source.model_fields_set & set(ReadOptions.model_fields))
+    options = effective_options(source)
     if source.dataset:
         file = DataFile(Path(source.dataset).expanduser(), source.dataset)
-        return [(file, ReadOptions(**own | {"format": "dataset"}))]
+        return [(file, options[0].model_copy(update={"format": "dataset"}))]
     for folder in source.files:
         if is_saved_dataset(Path(folder).expanduser()):
             raise InputError(
@@ -39,13 +40,9 @@ def locate(source: Source) -> list[tuple[DataFile, ReadOptions]]:
             [DataFile(path, str(path), source.encoding) for path in expand(patterns)]
             for patterns in (source.files, source.label_files)
         )
-        return [(file, ReadOptions(**own)) for file in _with_labels(texts, labels)]
-    located = []
-    for entry in map(catalogue.entry, source.corpus):
-        given = ReadOptions(**entry.options)
-        options = given.model_copy(update=own | {"labels": given.labels | source.labels})
-        located += [(file, options) for file in fetch(entry)]
-    return located
+        return [(file, options[0]) for file in _with_labels(texts, labels)]
+    entries = zip(map(catalogue.entry, source.corpus), options, strict=True)
+    return [(file, of_entry) for entry, of_entry in entries for file in fetch(entry)]
 
 
 def fetch(entry: Entry) -> list[DataFile]:
@@ -85,24 +82,26 @@ def _from_mirror(pinned: PinnedFile) -> Path | None:
         return None
     folder = Path(mirror).expanduser()
     if not folder.is_dir():
-        raise InputError(f"The mirror {mirror} is no folder. Mend `mirror` or {MIRROR_VARIABLE}.")
-    for suffix in ("", *PACKED_SUFFIXES):
+        raise InputError(f"The mirror {mirror} is no folder. Fix `mirror` or {MIRROR_VARIABLE}.")
+    for suffix in ("", *COMPRESSED_SUFFIXES):
         if (path := folder / f"{pinned.path}{suffix}").is_file():
             return _checked(path, pinned, "Replace it, or remove it so that it is downloaded.")
     return None
 
 
-def _checked(path: Path, pinned: PinnedFile, mend: str) -> Path:
+def _checked(path: Path, pinned: PinnedFile, fix: str) -> Path:
     digest = hashlib.sha256()
     with DataFile(path, str(path)).reading(), xopen(path, "rb", threads=0) as stream:
         while block := stream.read(1 << 20):
             digest.update(block)
     if digest.hexdigest() != pinned.sha256:
-        raise InputError(f"{path} is not the catalogue's {pinned.path}: its hash differs. {mend}")
+        raise InputError(f"{path} is not the catalogue's {pinned.path}: its hash differs. {fix}")
     return path
 
 
 def _download(pinned: PinnedFile, folder: Path) -> Path:
+    import pooch  # a third of a second, which the user's own files need not pay
+
     try:
         if "://" not in pinned.origin:
             return _download_wheel(pinned, folder)
@@ -140,8 +139,6 @@ def _download_wheel(pinned: PinnedFile, folder: Path) -> Path:
 def _extract(archive: zipfile.ZipFile, member: str, folder: Path) -> Path:
     path, content = folder / member, archive.read(member)
     if not path.is_file() or path.read_bytes() != content:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{path.name}.{os.getpid()}")  # another job may be at it too
-        partial.write_bytes(content)
-        partial.replace(path)
+        with atomic_write(path) as partial:
+            partial.write_bytes(content)
     return path

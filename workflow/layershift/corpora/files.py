@@ -1,4 +1,4 @@
-"""Finding users' files and reading them line by line, packed or not."""
+"""Finding users' files and reading them line by line, compressed or not."""
 
 import codecs
 import contextlib
@@ -14,7 +14,7 @@ from xopen import xopen
 from layershift.errors import InputError
 
 LONGEST_TEXT = 10_000_000  # characters; War and Peace has three million
-PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _NOT_TEXT_SUFFIXES = (".zip", ".tar", ".tgz", ".7z", ".xls", ".ods", ".arrow", ".docx", ".pdf")
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[sc]e)(\.(txt|md|rst))?", re.IGNORECASE)
 # What Excel and Spark leave beside their files.
@@ -35,7 +35,7 @@ class DataFile:
     def suffix(self) -> str:
         """The suffix that tells the format: `.csv` for Data.CSV.gz."""
         path = Path(self.path.name.lower())
-        return path.with_suffix("").suffix if path.suffix in PACKED_SUFFIXES else path.suffix
+        return path.with_suffix("").suffix if path.suffix in COMPRESSED_SUFFIXES else path.suffix
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {problem}")
@@ -48,7 +48,7 @@ class DataFile:
         if self.suffix in _NOT_TEXT_SUFFIXES:
             raise InputError(
                 f"{self.name} is a {self.suffix} file, which layershift does not read. "
-                "Unpack it, or save it as text, CSV or JSON lines."
+                "Extract it, or save it as text, CSV or JSON lines."
             )
         encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
         with (
@@ -70,12 +70,12 @@ class DataFile:
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
-        """Turn a failure to read or unpack the file into a message."""
+        """Turn a failure to read or decompress the file into a message."""
         try:
             yield
         except InputError:
             raise
-        except Exception as error:  # each unpacking library has errors of its own
+        except Exception as error:  # each compression library has errors of its own
             raise InputError(
                 f"Cannot read {self.name}: {error}. Check that the file is whole and readable, "
                 "and that its suffix and `encoding` are right."

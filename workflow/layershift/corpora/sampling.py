@@ -11,16 +11,19 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from layershift.config import Sample
 from layershift.corpora.lengths import length_bin, shared_quotas
 from layershift.corpora.records import Text, account_of
 from layershift.corpora.reservoir import RepeatCounter, Reservoir
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
-from layershift.study import Sample
 
 MIN_GROUPS_PER_SPLIT = 5
 # Matching lengths and keeping documents apart both pass over texts, so they draw from more.
 _OVERSAMPLING = 10
+_TEXTS_BETWEEN_UPDATES = 1000
+
+Progress = Callable[[int], None]  # takes the number of texts read so far
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,15 @@ class DomainSample:
 
 
 def sample_domains(
-    streams: Mapping[str, TextStream], settings: Sample, seed: int
+    streams: Mapping[str, TextStream],
+    settings: Sample,
+    seed: int,
+    progress: Progress = lambda texts: None,
 ) -> dict[str, DomainSample]:
     """Sample each domain. Only with `match_length` does one's sample depend on the others."""
-    pools = {name: _draw(name, stream, settings, seed) for name, stream in streams.items()}
+    pools = {
+        name: _draw(name, stream, settings, seed, progress) for name, stream in streams.items()
+    }
     for name, pool in pools.items():
         if pool.usable < settings.size * settings.splits:
             raise _too_few(name, pool, settings, pool.usable)
@@ -62,12 +70,12 @@ def sample_domains(
     }
 
 
-def trial_draw(stream: TextStream, settings: Sample) -> Pool:
+def trial_draw(stream: TextStream, settings: Sample, progress: Progress) -> Pool:
     """To see how many of the texts that such a sample takes the stream has."""
-    return _draw("", stream, settings, seed=0)
+    return _draw("", stream, settings, 0, progress)
 
 
-def _draw(name: str, stream: TextStream, settings: Sample, seed: int) -> Pool:
+def _draw(name: str, stream: TextStream, settings: Sample, seed: int, progress: Progress) -> Pool:
     def rank(text: str) -> int:
         key = f"{seed}\0{name}\0{unicodedata.normalize('NFC', text)}"
         return int.from_bytes(hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest())
@@ -79,15 +87,17 @@ def _draw(name: str, stream: TextStream, settings: Sample, seed: int) -> Pool:
     texts = too_short = 0
     for text in stream.in_any_language():
         texts += 1
+        if texts % _TEXTS_BETWEEN_UPDATES == 0:
+            progress(texts)
         words = text.text.split()
         if len(words) < settings.min_words:
             too_short += 1
             continue
-        own = rank(" ".join(words))
-        group = rank(text.group) if settings.by_group else own
-        repeated = repeats.add(own)
+        text_rank = rank(" ".join(words))
+        group = rank(text.group) if settings.by_group else text_rank
+        repeated = repeats.add(text_rank)
         if reservoir.wants(group) and stream.keeps_language(text, count=not repeated):
-            reservoir.add(group, own, text)
+            reservoir.add(group, text_rank, text)
     read = texts + stream.dropped.total() - stream.dropped["other_language"]
     dropped = stream.dropped + Counter(too_short=too_short, duplicate=repeats.repeats)
     return Pool(reservoir.groups(), read, dropped, repeats.is_exact)
@@ -125,7 +135,7 @@ def _too_few(name: str, pool: Pool, settings: Sample, usable: int) -> InputError
             f"1/{MIN_GROUPS_PER_SPLIT} of one. Add documents, or lower sample.size."
         )
     fitting = usable // settings.splits
-    mend = f", or set sample.size to {fitting} or less" if fitting >= 2 else ""
-    mend += ", or lower sample.min_words" if pool.dropped["too_short"] > usable else ""
-    mend += ", or check the values under `where`" if pool.dropped["where"] > usable else ""
-    return InputError(f"{message}Add texts{mend}.")
+    fix = f", or set sample.size to {fitting} or less" if fitting >= 2 else ""
+    fix += ", or lower sample.min_words" if pool.dropped["too_short"] > usable else ""
+    fix += ", or check the values under `where`" if pool.dropped["where"] > usable else ""
+    return InputError(f"{message}Add texts{fix}.")

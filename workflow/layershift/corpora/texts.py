@@ -3,66 +3,25 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from pkgutil import resolve_name
 
+from layershift.config import ReadOptions, Source
 from layershift.corpora.bare import bare_words
 from layershift.corpora.download import locate
 from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.language import language_filter
-from layershift.corpora.readers.arrow import read_dataset, read_parquet
-from layershift.corpora.readers.book import read_book
 from layershift.corpora.readers.columns import USUAL_TEXT_NAMES, fold
-from layershift.corpora.readers.json_records import read_json, read_json_lines
-from layershift.corpora.readers.lines import read_labelled_lines, read_lines
-from layershift.corpora.readers.pubmed import read_pubmed
-from layershift.corpora.readers.pubtator import PASSAGE, read_pubtator
-from layershift.corpora.readers.table import read_table
-from layershift.corpora.readers.tmx import read_tmx
-from layershift.corpora.readers.workbook import read_workbook
+from layershift.corpora.readers.pubtator import PASSAGE
 from layershift.corpora.records import BLANK, Record, Skip, Text
 from layershift.corpora.sentences import split_sentences
 from layershift.corpora.tweets import is_retweet, normalise_tweet, without_placeholders
 from layershift.errors import InputError
-from layershift.study import ReadOptions, Source
+from layershift.registry.formats import TEXT_FORMATS
 
-READERS: dict[str, Callable[[DataFile, ReadOptions], Iterator[Record | Skip]]] = {
-    "lines": read_lines,
-    "labelled_lines": read_labelled_lines,
-    "book": read_book,
-    "pubmed": read_pubmed,
-    "table": read_table,
-    "jsonl": read_json_lines,
-    "json": read_json,
-    "xlsx": read_workbook,
-    "parquet": read_parquet,
-    "dataset": read_dataset,
-    "pubtator": read_pubtator,
-    "tmx": read_tmx,
-}
-_FORMAT_OF_SUFFIX = {
-    ".csv": "table",
-    ".tsv": "table",
-    ".tab": "table",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "json",
-    ".xml": "pubmed",
-    ".xlsx": "xlsx",
-    ".xlsm": "xlsx",
-    ".parquet": "parquet",
-    ".pubtator": "pubtator",
-    ".tmx": "tmx",
-}
+_FORMAT_OF_SUFFIX = {s: name for name, entry in TEXT_FORMATS.items() for s in entry.suffixes}
 _ANNOTATED_SUFFIXES = (".conllu", ".conll", ".iob", ".iob2", ".bio")
 _JSON_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
-_DOCUMENT_FORMATS = ("book", "pubmed", "pubtator")
-_COLUMN_FORMATS = ("table", "jsonl", "json", "xlsx", "parquet", "dataset", "tmx")
-_FORMAT_OF_OPTION = {
-    "sheet": "xlsx",
-    "split": "dataset",
-    "subset": "dataset",
-    "revision": "dataset",
-}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; UTF-8 and HDF5 cannot
 
 
@@ -93,9 +52,9 @@ class TextStream:
         return False
 
     def _read(self, file: DataFile, options: ReadOptions) -> Iterator[Text]:
-        kind = _format(file, options)
-        split = kind in _DOCUMENT_FORMATS if options.sentences is None else options.sentences
-        for item in READERS[kind](file, options):
+        kind = TEXT_FORMATS[_format(file, options)]
+        split = kind.holds_documents if options.sentences is None else options.sentences
+        for item in resolve_name(kind.reader)(file, options):
             if isinstance(item, Record) and len(item.text) > LONGEST_TEXT:
                 raise file.too_long(item.line)
             record = item if isinstance(item, Skip) else _clean(item, options)
@@ -123,21 +82,17 @@ def _format(file: DataFile, options: ReadOptions) -> str:
                 f"{file.name} does not look like one text per line. Set `format` to table, to "
                 "jsonl, or to lines if it is so after all. Annotated words are for edge probes."
             )
-    if kind not in READERS:
+    if kind not in TEXT_FORMATS:
         raise InputError(
             f"{file.name}: the format {kind!r} holds annotated sentences, for edge probes. "
-            f"Texts come from: {', '.join(READERS)}."
+            f"Texts come from: {', '.join(TEXT_FORMATS)}."
         )
-    for key in ("text_column", "pair_column", "label_column", "group_column", "where"):
-        if getattr(options, key) and kind not in _COLUMN_FORMATS:
+    for key in dict.fromkeys(key for entry in TEXT_FORMATS.values() for key in entry.options):
+        if getattr(options, key) and key not in TEXT_FORMATS[kind].options:
+            takers = [name for name, entry in TEXT_FORMATS.items() if key in entry.options]
             raise InputError(
-                f"{file.name} is read as {kind!r}, which has no columns for `{key}`. "
-                "Set `format` to table or jsonl, or remove that key."
-            )
-    for key, own in _FORMAT_OF_OPTION.items():
-        if getattr(options, key) and kind != own:
-            raise InputError(
-                f"{file.name} is read as {kind!r}, and `{key}` is for {own}. Remove it."
+                f"{file.name} is read as {kind!r}, and `{key}` is for {', '.join(takers)}. "
+                "Set `format`, or remove that key."
             )
     if file.labels and kind != "lines":
         raise InputError(f"{file.name}: `label_files` go with `format: lines`. Remove that key.")

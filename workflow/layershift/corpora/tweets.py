@@ -41,7 +41,9 @@ def _spaced(placeholder: str, match: re.Match[str]) -> str:
     """The placeholder, set off from any word that touches it."""
     start, end = match.span()
     before, after = match.string[max(0, start - 1) : start], match.string[end : end + 1]
-    return " " * before.isalnum() + placeholder + " " * (after.isalnum() or after in ("#", "@"))
+    left = " " if before.isalnum() else ""
+    right = " " if after.isalnum() or after in ("#", "@") else ""
+    return left + placeholder + right
 
 
 def is_retweet(text: str) -> bool:

@@ -85,11 +85,11 @@ class Encoder:
         return vectors
 
     def embed_words(self, sentences: Iterable[Sequence[str]]) -> list[np.ndarray]:
-        """Per sentence [layers + 1, words, hidden]: the mean of each word's pieces."""
+        """Per sentence [layers + 1, words, hidden]: the mean of each word's subwords."""
         checked = [checked_strings(s, f"sentences[{index}]") for index, s in enumerate(sentences)]
-        pieces = words.split_words(self.tokenizer, checked)
-        states = self.piece_states([sentence.ids for sentence in pieces])
-        return [words.average(s, p.offsets) for s, p in zip(states, pieces, strict=True)]
+        subwords = words.split_words(self.tokenizer, checked)
+        states = self.subword_states([sentence.ids for sentence in subwords])
+        return [words.average(s, p.offsets) for s, p in zip(states, subwords, strict=True)]
 
     def resolve_poolings(self, poolings: Iterable[str]) -> list[str]:
         return resolve_poolings(poolings, self.kind, self.model)
@@ -130,8 +130,8 @@ class Encoder:
         self._path.run(only_cls if list(vectors) == ["cls"] else any_poolings, sequences)
         return vectors
 
-    def piece_states(self, sentences: Sequence[TokenIds]) -> list[np.ndarray]:
-        """Per sentence [layers + 1, pieces, hidden]. Long ones are read in windows, never cut."""
+    def subword_states(self, sentences: Sequence[TokenIds]) -> list[np.ndarray]:
+        """Per sentence [layers + 1, subwords, hidden]. Long ones are read in windows, never cut."""
         results = [self._empty(len(ids)) for ids in sentences]
         parts, sequences = [], []
         for result, ids in zip(results, sentences, strict=True):
@@ -163,5 +163,5 @@ def checked_strings(values: Iterable[str], what: str) -> list[str]:
     strings = list(values)
     for index, value in enumerate(strings):
         if not isinstance(value, str) or _HALF_A_CHARACTER.search(value):
-            raise InputError(f"{what}[{index}] is {value!r}, not valid text. Remove or mend it.")
+            raise InputError(f"{what}[{index}] is {value!r}, not valid text. Remove or fix it.")
     return strings

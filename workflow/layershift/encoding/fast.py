@@ -83,10 +83,12 @@ class FastPath:
         parts = list(map(attrgetter(*_FAMILIES[family][1].split()), layers_of(module)))
         self.backend, self._dtype = backend.__name__, dtype
         self._embeddings, self._heads = module.embeddings, module.config.num_attention_heads
-        self._layers = [_Layer(own, dtype, backend) for own in parts]
+        self._layers = [_Layer(modules, dtype, backend) for modules in parts]
         # RoBERTa's first token differs between texts by less than bfloat16 can resolve.
         is_delicate = dtype != torch.float32 and "roberta" in family
-        self._for_firsts = [_Layer(own, torch.float32, backend) for own in parts if is_delicate]
+        self._for_firsts = [
+            _Layer(modules, torch.float32, backend) for modules in parts if is_delicate
+        ]
 
     def run(self, work: Callable[[list[int]], None], sequences: Sequence[TokenIds]) -> None:
         """Call `work` with the indices of each batch."""
@@ -115,13 +117,13 @@ class FastPath:
         for layer, exact in itertools.zip_longest(self._layers, self._for_firsts):
             is_cut = ends_with_firsts and layer is self._layers[-1]
             projected, before = layer.project(states, buffers.triple), states[firsts]
-            own = exact or layer
-            few = own.buffers(len(firsts))
+            for_firsts = exact or layer
+            few = for_firsts.buffers(len(firsts))
             if exact:
                 projected[firsts] = exact.project(before, few.triple).to(self._dtype)
             self._attend(projected, runs, context, queries=1 if is_cut else None)
             if is_cut:
-                states = own.finish(before, context[firsts], few)
+                states = for_firsts.finish(before, context[firsts], few)
             else:
                 states = layer.finish(states, context, buffers)
                 if exact:

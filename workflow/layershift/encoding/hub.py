@@ -6,7 +6,7 @@ import huggingface_hub
 from huggingface_hub import errors
 
 from layershift.errors import InputError
-from layershift.fingerprints import folder_hash
+from layershift.hashing import folder_hash
 
 
 def resolve_revision(model_id: str, revision: str | None = None) -> str:

@@ -1,4 +1,4 @@
-"""Which pieces belong to which word, and windows over sentences that are too long."""
+"""Which subwords belong to which word, and windows over sentences that are too long."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 _ANCHOR = "a"
 
 
-class Pieces(NamedTuple):
+class Subwords(NamedTuple):
     """A sentence's token ids. Word i has ids[offsets[i]:offsets[i + 1]], never none."""
 
     ids: list[int]
@@ -17,13 +17,13 @@ class Pieces(NamedTuple):
 
 
 class Window(NamedTuple):
-    """The pieces that the model reads together, and those whose states are taken from there."""
+    """The subwords that the model reads together, and those whose states are taken from there."""
 
     read: range
     keep: range
 
 
-def split_words(tokenizer: Any, sentences: Sequence[Sequence[str]]) -> list[Pieces]:
+def split_words(tokenizer: Any, sentences: Sequence[Sequence[str]]) -> list[Subwords]:
     """Tokenise every word as it would be after a space in running text.
 
     Putting a word before it does that for WordPiece, byte-level BPE and SentencePiece alike, and
@@ -35,8 +35,8 @@ def split_words(tokenizer: Any, sentences: Sequence[Sequence[str]]) -> list[Piec
     unknown = [tokenizer.unk_token_id or 0]
     ids = {word: row[len(anchor) :] or unknown for word, row in zip(words, encoded, strict=True)}
     return [
-        Pieces(
-            [piece for word in sentence for piece in ids[word]],
+        Subwords(
+            [subword for word in sentence for subword in ids[word]],
             [0, *itertools.accumulate(len(ids[word]) for word in sentence)],
         )
         for sentence in sentences
@@ -53,7 +53,7 @@ def frame(tokenizer: Any, prefix: str) -> tuple[list[int], list[int]]:
 
 
 def windows(length: int, capacity: int) -> Iterator[Window]:
-    """Windows that overlap by half. Each piece is kept from the one it is most central in.
+    """Windows that overlap by half. Each subword is kept from the one it is most central in.
 
     >>> [(window.read, window.keep) for window in windows(6, capacity=4)]
     [(range(0, 4), range(0, 3)), (range(2, 6), range(3, 6))]
@@ -66,7 +66,7 @@ def windows(length: int, capacity: int) -> Iterator[Window]:
 
 
 def average(states: np.ndarray, offsets: Sequence[int] | np.ndarray) -> np.ndarray:
-    """From [layers, pieces, hidden] to [layers, words, hidden], by each word's mean."""
+    """From [layers, subwords, hidden] to [layers, words, hidden], by each word's mean."""
     bounds = np.asarray(offsets)
     if len(bounds) == 1:
         return states

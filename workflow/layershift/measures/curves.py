@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ import torch
 from layershift.measures import permutation
 from layershift.measures.divergences import evaluate
 from layershift.measures.documents import pair_groups
-from layershift.measures.mmd import KERNELS, mmd_of_divisions
+from layershift.measures.mmd import mmd_of_permutations
 from layershift.measures.pair import Pair
+from layershift.registry.measures import MEASURES
 
 Row = dict[str, Any]
 
@@ -44,22 +46,23 @@ def measure_layers(
 ) -> tuple[list[Row], list[Row]]:
     """The value of each measure at each layer, and the p-values of the MMDs."""
     groups = pair_groups(x.groups, y.groups)
-    in_x = permutation.divisions(len(x), len(y), groups, permutations, seed)
-    statistics: dict[str, list[np.ndarray]] = {name: [] for name in measures if name in KERNELS}
+    in_x = permutation.memberships(len(x), len(y), groups, permutations, seed)
+    kernels = {n: resolve_name(MEASURES[n].function) for n in measures if MEASURES[n].is_kernel}
+    statistics: dict[str, list[np.ndarray]] = {name: [] for name in kernels}
     values = []
     for layer in range(len(x.vectors)):
         pair = Pair(x.vectors[layer, x.rows], y.vectors[layer, y.rows], groups, seed)
         for name in measures:
             if name in statistics:
-                statistics[name].append(mmd_of_divisions(pair, KERNELS[name], in_x).numpy())
+                statistics[name].append(mmd_of_permutations(pair, kernels[name], in_x).numpy())
             value = float(statistics[name][-1][0] if name in statistics else evaluate(name, pair))
             values.append(
                 {"layer": layer, "measure": name, "value": value, "n": min(len(x), len(y))}
             )
     tests = [
-        {"layer": layer, "measure": name, "p_value": own, "p_adjusted": adjusted}
+        {"layer": layer, "measure": name, "p_value": p_value, "p_adjusted": adjusted}
         for name, by_layer in (statistics.items() if permutations else ())
-        for layer, (own, adjusted) in enumerate(
+        for layer, (p_value, adjusted) in enumerate(
             np.transpose(permutation.p_values(np.array(by_layer)))
         )
     ]

@@ -1,35 +1,21 @@
-"""The table of divergences. A new one is a function of a `Pair`, and a line here."""
+"""Computing a divergence by its name."""
 
-from collections.abc import Callable
-from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from layershift.errors import InputError, suggest
-from layershift.measures import moments, separability
-from layershift.measures.mmd import KERNELS, mmd
+from layershift.measures import separability
+from layershift.measures.mmd import mmd
 from layershift.measures.pair import Pair
-from layershift.measures.wasserstein import sliced_wasserstein
+from layershift.registry.measures import MEASURES
 
 
-def _a_distance(pair: Pair) -> Tensor:
+def a_distance(pair: Pair) -> Tensor:
     vectors = pair.pooled.detach().cpu().numpy()
     return pair.pooled.new_tensor(separability.a_distance(vectors, pair.n, pair.groups, pair.seed))
-
-
-# All but a_distance are differentiable.
-MEASURES: dict[str, Callable[[Pair], Tensor]] = {
-    "coral": moments.coral,
-    "coral_relative": moments.coral_relative,
-    "cmd": moments.cmd,
-    "cmd_unscaled": moments.cmd_unscaled,
-    "variance_share": moments.variance_share,
-    "a_distance": _a_distance,
-    "sliced_wasserstein": sliced_wasserstein,
-    **{name: partial(mmd, kernel=kernel) for name, kernel in KERNELS.items()},
-}
 
 
 def check_measure(name: str) -> str:
@@ -39,8 +25,11 @@ def check_measure(name: str) -> str:
 
 
 def evaluate(name: str, pair: Pair) -> Tensor:
-    function = MEASURES[check_measure(name)]
-    return 0 * pair.pooled.square().sum() if pair.is_one_point else function(pair)
+    measure = MEASURES[check_measure(name)]
+    if pair.is_one_point:
+        return 0 * pair.pooled.square().sum()
+    function = resolve_name(measure.function)
+    return mmd(pair, function) if measure.is_kernel else function(pair)
 
 
 @torch.no_grad()

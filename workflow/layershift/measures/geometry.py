@@ -21,11 +21,13 @@ def activation_scale(vectors: np.ndarray) -> float:
     return float(np.sqrt(vectors.var(axis=0, ddof=1, dtype=np.float64).mean()))
 
 
-def typicality(own: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
+def typicality(vectors: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
     """How much nearer each row is to its own domain's mean than to the nearest other mean.
 
-    Runs from −1 (on another domain's mean) through 0 (midway) to 1 (on its own).
+    Runs from −1 (on another domain's mean) through 0 (midway) to 1 (on its vectors).
     """
-    home = np.linalg.norm(own - own.mean(axis=0), axis=1)
-    away = np.min([np.linalg.norm(own - other.mean(axis=0), axis=1) for other in others], axis=0)
+    home = np.linalg.norm(vectors - vectors.mean(axis=0), axis=1)
+    away = np.min(
+        [np.linalg.norm(vectors - other.mean(axis=0), axis=1) for other in others], axis=0
+    )
     return np.divide(away - home, away + home, out=np.zeros_like(home), where=away + home > 0)

@@ -38,22 +38,14 @@ def rational_quadratic(squared: Tensor, median: Tensor) -> Tensor:
     return 1 / (1 + squared / (2 * median))
 
 
-KERNELS: dict[str, Kernel] = {
-    "mk_mmd": gaussian_mixture,
-    "mmd_energy": energy,
-    "mmd_laplacian": laplacian,
-    "mmd_rational_quadratic": rational_quadratic,
-}
-
-
 def mmd(pair: Pair, kernel: Kernel) -> Tensor:
     """The root of the biased MMD²."""
     in_x = np.arange(pair.n + pair.m) < pair.n
-    return mmd_of_divisions(pair, kernel, in_x[:, None])[0]
+    return mmd_of_permutations(pair, kernel, in_x[:, None])[0]
 
 
-def mmd_of_divisions(pair: Pair, kernel: Kernel, in_x: np.ndarray) -> Tensor:
-    """The MMD for each column of `in_x` [n + m, divisions], which says which rows count as x.
+def mmd_of_permutations(pair: Pair, kernel: Kernel, in_x: np.ndarray) -> Tensor:
+    """The MMD for each column of `in_x` [n + m, permutations], which says which rows count as x.
 
     MMD² = wᵀKw, where w is 1/n on the rows of x and −1/m on those of y.
     """

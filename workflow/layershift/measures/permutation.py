@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def divisions(n: int, m: int, groups: np.ndarray | None, count: int, seed: int) -> np.ndarray:
+def memberships(n: int, m: int, groups: np.ndarray | None, count: int, seed: int) -> np.ndarray:
     """[n + m, 1 + count]: which rows are x, in truth and then in each permutation.
 
     Documents move whole, since the texts of one are not exchangeable with others.
@@ -16,7 +16,7 @@ def divisions(n: int, m: int, groups: np.ndarray | None, count: int, seed: int) 
 
 
 def p_values(statistics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each layer's own p-value, and one that bounds the chance of any false alarm among the layers.
+    """Each layer's p-value, and one that bounds the chance of a false positive at any layer.
 
     `statistics` is [layers, 1 + permutations], the observed value first, with the same
     permutations at every layer. The correction is Westfall and Young's: a layer is compared with

@@ -27,4 +27,6 @@ def _commonest(counts: Counter[Labels]) -> Labels:
 
 
 def _scores(predicted: list[Labels], labels: Sequence[str]) -> np.ndarray:
-    return np.array([[1.0 if label in own else -np.inf for label in labels] for own in predicted])
+    return np.array(
+        [[1.0 if label in chosen else -np.inf for label in labels] for chosen in predicted]
+    )

@@ -1,6 +1,6 @@
 """Linear probes on the pooled vectors of whole texts, beside a TF-IDF baseline."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import h5py
@@ -15,30 +15,37 @@ from layershift.probing.examples import Examples
 from layershift.probing.results import Results
 from layershift.probing.scores import choices
 
-# The inverse penalties tried on the dev set. Both kinds of features get as many tries.
+# The inverse penalties tried on the dev set. Both kinds of features get as many trials.
 _GRID_FOR_VECTORS = (0.001, 0.01, 0.1, 1.0)
 _GRID_FOR_TFIDF = (0.1, 1.0, 10.0, 100.0)
 
 
 def probe_texts(
-    results: Results, files: Mapping[str, h5py.File], progress: Callable[[int, int], None]
+    results: Results,
+    files: Mapping[str, h5py.File],
+    poolings: Sequence[str],
+    progress: Callable[[int, int], None],
 ) -> None:
     """Nothing here is drawn at random, so the rows have no seed."""
     datasets = {"train": results.train, **results.scored}
     for name, examples in results.scored.items():
         results.add(name, "majority", baselines.majority(results.train, examples, results.labels))
-    texts = {name: [item.words for item in own.items] for name, own in datasets.items()}
+    texts = {name: [item.words for item in examples.items] for name, examples in datasets.items()}
     tfidf = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True)
     _fit_and_score(results, "tfidf", tfidf, texts, _GRID_FOR_TFIDF)
-    for name, own in datasets.items():
+    for name, examples in datasets.items():
         results.note(
-            name, "probe", "truncated", _rows(files[own.origin]["truncated"][:], own).mean()
+            name,
+            "probe",
+            "truncated",
+            _rows(files[examples.origin]["truncated"][:], examples).mean(),
         )
-    pooling = store.poolings(files["train"])[0]
+    pooling = store.poolings(files["train"], poolings)[0]
     for layer in range(layers := len(files["train"][pooling])):
         progress(layer, layers)
         vectors = {
-            name: _rows(files[own.origin][pooling][layer], own) for name, own in datasets.items()
+            name: _rows(files[examples.origin][pooling][layer], examples)
+            for name, examples in datasets.items()
         }
         _fit_and_score(results, "probe", StandardScaler(), vectors, _GRID_FOR_VECTORS, layer=layer)
 
@@ -56,7 +63,7 @@ def _fit_and_score(
     **keys: int,
 ) -> None:
     transformer.fit(inputs["train"])
-    features = {name: transformer.transform(own) for name, own in inputs.items()}
+    features = {name: transformer.transform(values) for name, values in inputs.items()}
     gold = results.train.indicator(results.labels).argmax(axis=1)
 
     def scores(model: LogisticRegression, name: str) -> np.ndarray:

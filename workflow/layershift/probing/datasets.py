@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from layershift.config import Source
 from layershift.corpora.annotations import read_sentences
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 from layershift.probing.examples import Example, Examples, from_sentences
 from layershift.probing.scores import Row
-from layershift.study import Source
 
 
 def read_examples(
@@ -40,7 +40,7 @@ def _labelled_texts(stream: TextStream) -> Iterator[Example]:
 
 
 def check_spans(datasets: Mapping[str, Examples]) -> None:
-    if len({len(item.spans) for own in datasets.values() for item in own.items}) > 1:
+    if len({len(item.spans) for examples in datasets.values() for item in examples.items}) > 1:
         raise InputError(
             "Some of this probe's targets have one span and some two. Make a probe for each kind."
         )

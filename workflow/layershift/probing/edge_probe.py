@@ -11,7 +11,7 @@ _HIDDEN_DROPOUT = 0.3
 
 
 class SpanPooler(nn.Module):
-    """A projection of each piece, then their mean under learned attention within the span."""
+    """A projection of each subword, then their mean under learned attention within the span."""
 
     def __init__(self, hidden: int) -> None:
         super().__init__()
@@ -19,18 +19,20 @@ class SpanPooler(nn.Module):
         self.attend = nn.Linear(_WIDTH, 1)
 
     def forward(self, states: Tensor, side: Side) -> Tensor:
-        pieces = self.project(states).index_select(0, side.rows)  # [pieces, width]
-        logits, owner = self.attend(pieces).squeeze(1), side.span_of_row
+        subwords = self.project(states).index_select(0, side.rows)  # [subwords, width]
+        logits, owner = self.attend(subwords).squeeze(1), side.span_of_row
         zeros = logits.new_zeros(side.spans)
         peaks = zeros.scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)
         weights = (logits - peaks[owner]).exp()
         weights = weights / zeros.index_add(0, owner, weights)[owner]
-        pooled = pieces.new_zeros(side.spans, _WIDTH).index_add(0, owner, weights[:, None] * pieces)
+        pooled = subwords.new_zeros(side.spans, _WIDTH).index_add(
+            0, owner, weights[:, None] * subwords
+        )
         return pooled.index_select(0, side.span_of_example)  # [examples, width]
 
 
 class ScalarMix(nn.Module):
-    """γ Σₗ softmax(a)ₗ hₗ, from [pieces, layers, hidden] to [pieces, hidden]."""
+    """γ Σₗ softmax(a)ₗ hₗ, from [subwords, layers, hidden] to [subwords, hidden]."""
 
     def __init__(self, layers: int) -> None:
         super().__init__()
@@ -45,7 +47,7 @@ class ScalarMix(nn.Module):
 
 
 class EdgeProbe(nn.Module):
-    """Gives a logit for each example and label. `shape` is that of one piece's states."""
+    """Gives a logit for each example and label. `shape` is that of one subword's states."""
 
     def __init__(self, shape: torch.Size, spans: int, labels: int) -> None:
         super().__init__()

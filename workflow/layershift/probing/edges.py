@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import h5py
 import numpy as np
 
+from layershift.config import Probe
 from layershift.probing import baselines, controls
 from layershift.probing.edge_probe import EdgeProbe
 from layershift.probing.examples import Examples
@@ -13,7 +14,6 @@ from layershift.probing.results import Results
 from layershift.probing.scores import Scorer
 from layershift.probing.spans import LayerStates, SpanData
 from layershift.probing.training import Recipe, predict, recipe_of, train_probe
-from layershift.study import Probe
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ def _control_task(bench: _Bench, accuracies: Mapping[str, float], layer: int, se
     results, keys = bench.results, {"layer": layer, "seed": seed}
     frequencies = results.train.class_counts()
     scored = {
-        name: controls.control_task(own, frequencies, seed) for name, own in results.scored.items()
+        name: controls.control_task(examples, frequencies, seed)
+        for name, examples in results.scored.items()
     }
     probe = bench.fit(controls.control_task(results.train, frequencies, seed), scored["dev"], seed)
     for name, examples in scored.items():

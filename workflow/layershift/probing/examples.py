@@ -77,9 +77,9 @@ def from_sentences(origin: str, sentences: Iterable[Sentence]) -> Examples:
         labels: dict[tuple[Span, ...], dict[str, None]] = {}
         for spans, label in sentence.targets:
             labels.setdefault(spans, {})[label] = None
-        for spans, own in labels.items():
+        for spans, found in labels.items():
             words = "\t".join(" ".join(sentence.words[start:stop]) for start, stop in spans)
-            named = tuple(sorted(filter(None, own)))
+            named = tuple(sorted(filter(None, found)))
             items.append(Example(number, spans, words.casefold(), named, text, document=text))
     return Examples(origin, items)
 

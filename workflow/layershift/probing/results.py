@@ -30,7 +30,9 @@ class Results:
                 "`labels` and `label_column`; `max_texts` takes a file's first texts."
             )
         self.scored = {name: examples for name, examples in datasets.items() if name != "train"}
-        self.scorers = {name: Scorer(own, self.labels, task) for name, own in self.scored.items()}
+        self.scorers = {
+            name: Scorer(examples, self.labels, task) for name, examples in self.scored.items()
+        }
         self.rows: list[Row] = []
         self._counts: dict[str, dict[int, list[np.ndarray]]] = defaultdict(
             lambda: defaultdict(list)

@@ -22,7 +22,7 @@ def headline_metric(task: str) -> str:
 class Scorer:
     """Scores predictions [examples, labels] on one dataset.
 
-    A label that training never saw cannot be predicted, so each of its targets counts as a miss.
+    A label that training never saw cannot be predicted, so each of its targets is a false negative.
     """
 
     def __init__(self, examples: Examples, labels: Sequence[str], task: str) -> None:
@@ -59,17 +59,25 @@ class Scorer:
         for metric, group in self._metrics.items():
             yield {"metric": metric, "value": float(mean_f1(group(counts)))}
         yield {"metric": "accuracy", "value": self.accuracy(scores)}
-        for label, own in zip(self.labels, counts, strict=True):
-            hits, false_alarms, misses = own
-            if own.any():
-                yield {"label": label, "metric": "f1", "value": float(f1(own))}
-            if hits + false_alarms:
-                yield {"label": label, "metric": "precision", "value": hits / (hits + false_alarms)}
-            if hits + misses:
-                yield {"label": label, "metric": "recall", "value": hits / (hits + misses)}
+        for label, of_label in zip(self.labels, counts, strict=True):
+            true_positives, false_positives, false_negatives = of_label
+            if of_label.any():
+                yield {"label": label, "metric": "f1", "value": float(f1(of_label))}
+            if true_positives + false_positives:
+                yield {
+                    "label": label,
+                    "metric": "precision",
+                    "value": true_positives / (true_positives + false_positives),
+                }
+            if true_positives + false_negatives:
+                yield {
+                    "label": label,
+                    "metric": "recall",
+                    "value": true_positives / (true_positives + false_negatives),
+                }
 
     def _counts(self, predicted: np.ndarray) -> np.ndarray:
-        """[sentences, labels, 3]: hits, false alarms and misses."""
+        """[sentences, labels, 3]: true positives, false positives and false negatives."""
         gold = self._gold
         predicted = np.pad(predicted, ((0, 0), (0, gold.shape[1] - predicted.shape[1])))
         outcomes = np.stack([predicted & gold, predicted & ~gold, ~predicted & gold], axis=-1)
@@ -77,8 +85,10 @@ class Scorer:
 
 
 def f1(counts: np.ndarray) -> np.ndarray:
-    hits, false_alarms, misses = np.moveaxis(counts, -1, 0)
-    return 2 * hits / np.maximum(2 * hits + false_alarms + misses, 1)
+    true_positives, false_positives, false_negatives = np.moveaxis(counts, -1, 0)
+    return (
+        2 * true_positives / np.maximum(2 * true_positives + false_positives + false_negatives, 1)
+    )
 
 
 def mean_f1(counts: np.ndarray) -> np.ndarray:

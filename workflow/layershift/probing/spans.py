@@ -15,8 +15,8 @@ from layershift.probing.examples import Examples
 class Side:
     """A batch's first spans, or its second ones. A span shared by examples is pooled once."""
 
-    rows: Tensor  # [pieces of all spans]: the row in the batch's states
-    span_of_row: Tensor  # [pieces of all spans]
+    rows: Tensor  # [subwords of all spans]: the row in the batch's states
+    span_of_row: Tensor  # [subwords of all spans]
     span_of_example: Tensor  # [examples]
 
     @property
@@ -26,7 +26,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Batch:
-    states: Tensor  # [pieces, hidden], or [pieces, layers, hidden] for a mix
+    states: Tensor  # [subwords, hidden], or [subwords, layers, hidden] for a mix
     sides: list[Side]
     gold: Tensor  # [examples, labels]
 
@@ -56,7 +56,7 @@ class SpanData:
         self.gold = torch.from_numpy(examples.indicator(labels)).float()
 
     def batch(self, sentences: Sequence[int] | np.ndarray) -> Batch:
-        """Only the pieces inside spans are gathered: no others reach the classifier."""
+        """Only the subwords inside spans are gathered: no others reach the classifier."""
         chosen = np.concatenate([self.sentences[number] for number in sentences])
         parts = [_expand(self.spans[chosen, side]) for side in range(self.spans.shape[1])]
         needed = np.unique(np.concatenate([rows for rows, _, _ in parts]))

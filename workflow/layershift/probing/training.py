@@ -10,14 +10,14 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from layershift.config import Training
 from layershift.probing.edge_probe import EdgeProbe
 from layershift.probing.scores import Scorer
 from layershift.probing.spans import SpanData
-from layershift.study import Training
 
 _MAX_STEPS_BETWEEN_VALIDATIONS = 1000
 _SENTENCES_AT_TEST = 128
-# A few hundred updates at the common rate would leave the mix almost where it started.
+# A few hundred steps at the common learning rate would leave the mix almost where it started.
 _MIX_RATE_FACTOR = 10
 _MAX_GRADIENT_NORM = 5.0
 
@@ -41,8 +41,8 @@ PRESETS = {
 
 
 def recipe_of(training: Training) -> Recipe:
-    own = training.model_dump(exclude={"preset"}, exclude_none=True)
-    return replace(PRESETS[training.preset], **own)
+    stated = training.model_dump(exclude={"preset"}, exclude_none=True)
+    return replace(PRESETS[training.preset], **stated)
 
 
 def train_probe(
@@ -83,10 +83,14 @@ def predict(probe: EdgeProbe, data: SpanData) -> np.ndarray:
     return torch.cat([probe(data.batch(block)) for block in blocks]).numpy()
 
 
-def _optimiser(probe: EdgeProbe, rate: float) -> torch.optim.Optimizer:
-    groups = [{"params": [*probe.poolers.parameters(), *probe.classify.parameters()], "lr": rate}]
+def _optimiser(probe: EdgeProbe, learning_rate: float) -> torch.optim.Optimizer:
+    groups = [
+        {"params": [*probe.poolers.parameters(), *probe.classify.parameters()], "lr": learning_rate}
+    ]
     if probe.mix is not None:
-        groups.append({"params": list(probe.mix.parameters()), "lr": _MIX_RATE_FACTOR * rate})
+        groups.append(
+            {"params": list(probe.mix.parameters()), "lr": _MIX_RATE_FACTOR * learning_rate}
+        )
     return torch.optim.Adam(groups, fused=True)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from layershift.config import Adaptation
 from layershift.report.charts import Intervals, Training
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
 from layershift.report.wording import METRICS, Finding
-from layershift.study import Adaptation
 
 # The one score that a finding gives for each kind of objective, and whether more is better.
 _HEADLINES = {"macro_f1": True, "micro_f1": True, "bleu": True, "loss": False}
@@ -27,7 +27,7 @@ def training_panel(evidence: Evidence, adaptation: Adaptation) -> Panel:
     return Panel(
         f"training-{adaptation.name}",
         f"{adaptation.name}: {adaptation.schedule} schedule, seed {adaptation.seeds[0]}",
-        "Below: the share of updates that each objective was in.",
+        "Below: the share of steps that each objective was in.",
         Training([objective.title for objective in adaptation.objectives]),
         rows.rename(columns={"objective": "series"}),
     )
@@ -35,11 +35,11 @@ def training_panel(evidence: Evidence, adaptation: Adaptation) -> Panel:
 
 def difference_panels(evidence: Evidence) -> Iterator[Panel]:
     """For each baseline and objective, all that are compared with it, on the telling scores."""
-    for (baseline, objective), own in evidence.rows("differences").groupby(
+    for (baseline, objective), gaps in evidence.rows("differences").groupby(
         ["baseline", "objective"], sort=False
     ):
-        headline = next(metric for metric in _HEADLINES if metric in set(own["metric"]))
-        for metric, rows in own[own["metric"].isin([headline, "auroc"])].groupby(
+        headline = next(metric for metric in _HEADLINES if metric in set(gaps["metric"]))
+        for metric, rows in gaps[gaps["metric"].isin([headline, "auroc"])].groupby(
             "metric", sort=False
         ):
             title = METRICS.get(metric, metric)
@@ -73,15 +73,15 @@ def _difference(row: pd.Series) -> str:
 def _scores(evidence: Evidence, adaptation: Adaptation) -> pd.DataFrame:
     """Means over seeds by objective, dataset and metric: before, after and any difference."""
     keys = ["objective", "dataset", "metric"]
-    own = evidence.rows("adaptation", adaptation=adaptation.name)
-    scores = own.pivot_table("value", keys, "stage", sort=False).reset_index()
+    rows = evidence.rows("adaptation", adaptation=adaptation.name)
+    scores = rows.pivot_table("value", keys, "stage", sort=False).reset_index()
     scores["of_a_class"] = scores["metric"].str.contains(":")
     gaps = evidence.rows("differences", adaptation=adaptation.name)[[*keys, "value", "low", "high"]]
     return scores.merge(gaps, how="left", on=keys)
 
 
 def scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
-    caption = f"Means over {len(adaptation.seeds)} seeds. " * (len(adaptation.seeds) > 1)
+    caption = f"Means over {len(adaptation.seeds)} seeds. " if adaptation.seeds[1:] else ""
     caption += "Before training, a new head is random."
     return _listed(caption, _scores(evidence, adaptation).query("not of_a_class"), adaptation)
 
@@ -133,10 +133,10 @@ def data(evidence: Evidence, adaptation: Adaptation) -> Listing:
 def findings(evidence: Evidence) -> Iterator[Finding]:
     for adaptation in evidence.study.active_adaptations:
         sentences = []
-        own = _scores(evidence, adaptation)
-        own = own[own["metric"].isin(list(_HEADLINES))]
+        headlines = _scores(evidence, adaptation)
+        headlines = headlines[headlines["metric"].isin(list(_HEADLINES))]
         for objective in adaptation.objectives:
-            rows = own[own["objective"] == objective.title]
+            rows = headlines[headlines["objective"] == objective.title]
             metric = min(rows["metric"], key=list(_HEADLINES).index)
             rows = rows[rows["metric"] == metric].set_index("dataset")
             datasets = [test.name for test in objective.test] or ["dev"]

@@ -3,9 +3,9 @@
 import pandas as pd
 from scipy import stats
 
+from layershift.config import MIN_SIZE, MIN_SPLITS
 from layershift.report.evidence import Evidence
 
-MIN_SPLITS, MIN_SIZE = 3, 30
 _LEVEL = 0.05
 
 TOO_SMALL = (

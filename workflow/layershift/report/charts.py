@@ -138,7 +138,7 @@ class Training:
     def draw(self, data: Any, view: View) -> Any:
         colour, shape = _by_series("series", self.series, self.series)
         base, top, bottom = alt.Chart(data).encode(color=colour), 200, 210 + 12 * len(self.series)
-        step = alt.X("step:Q", title="Update").axis(grid=False, tickMinStep=1).scale(nice=False)
+        step = alt.X("step:Q", title="Step").axis(grid=False, tickMinStep=1).scale(nice=False)
         y = alt.Y("value:Q", title="Dev loss, as a share of its first").scale(range=[top, 0])
         curves = base.encode(x=step, y=y)
         points = curves.mark_point(filled=True, opacity=1).encode(

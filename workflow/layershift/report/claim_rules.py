@@ -101,8 +101,8 @@ def compare_models(
 def _aligned(curves: np.ndarray, layers: int, alignment: str) -> np.ndarray:
     if alignment == "index":
         return curves[:, :layers]
-    own, wanted = (np.arange(1, count + 1) / count for count in (curves.shape[1], layers))
-    return np.array([np.interp(wanted, own, curve) for curve in curves])
+    depths, wanted = (np.arange(1, count + 1) / count for count in (curves.shape[1], layers))
+    return np.array([np.interp(wanted, depths, curve) for curve in curves])
 
 
 def probes_peak_together(

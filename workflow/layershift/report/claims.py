@@ -7,13 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from layershift.config import Source
 from layershift.report import claim_rules as rules
 from layershift.report.certainty import TOO_SMALL, can_tell, is_noise
 from layershift.report.evidence import Evidence
-from layershift.study import Source
-from layershift.tables import frame
+from layershift.tables import Table
 
 Rows = Iterator[dict[str, Any]]
+
+VERDICTS = Table(
+    "claims",
+    **dict.fromkeys(("claim", "model", "baseline_model", "pooling", "domain", "measure"), str),
+    **dict.fromkeys(("alignment", "probe", "verdict", "evidence"), str),
+)
 
 # What each claim says, and what a study needs for it.
 CLAIMS = {
@@ -53,18 +59,18 @@ def judge_claims(evidence: Evidence) -> pd.DataFrame:
     for claim, (_, needs) in CLAIMS.items():
         lacking = {"claim": claim, "verdict": "not run", "evidence": f"The study needs {needs}."}
         rows += [row for row in found if row["claim"] == claim] or [lacking]
-    return frame("claims", rows)
+    return VERDICTS.frame(rows)
 
 
 def _of_each_model(evidence: Evidence) -> Rows:
     measures = evidence.study.measures
-    for rule, own in (
+    for rule, judged in (
         (rules.rises_with_depth, measures),
         (rules.last_layer_drops, measures),
         (rules.upper_layers_cluster, ["nmi"]),
     ):
         for model in evidence.study.all_models:
-            for keys, curves in _cases(evidence, [model.name], own):
+            for keys, curves in _cases(evidence, [model.name], judged):
                 judgement = curves and rule(curves[0], keys["measure"])
                 yield _row(evidence, rule.__name__, keys, judgement or None)
 
@@ -177,5 +183,5 @@ def _data_note(evidence: Evidence, sources: Sequence[Source]) -> str:
     names = list(dict.fromkeys(name for source in sources for name in source.corpus))
     if not names:
         return "On the study's own files."
-    kind = "model-written, model-labelled " * evidence.is_model_labelled(sources)
+    kind = "model-written, model-labelled " if evidence.is_model_labelled(sources) else ""
     return f"On {kind}stand-in data, not the paper's: {', '.join(names)}."

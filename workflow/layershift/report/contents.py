@@ -42,7 +42,10 @@ def sections(
     is_measured = bool(evidence.domains or evidence.probes)
     all_sections = [
         Section(
-            "Models", "models", "", [Block(listings=[listings.models(evidence)])] * is_measured
+            "Models",
+            "models",
+            "",
+            [Block(listings=[listings.models(evidence)])] if is_measured else [],
         ),
         Section(
             "Divergence",
@@ -56,7 +59,7 @@ def sections(
             "PCA",
             "pca",
             "One model at a time: the chosen one, or else the first."
-            + " Point at a dot to read its text." * bool(evidence.texts),
+            + (" Point at a dot to read its text." if evidence.texts else ""),
             list(_pca(evidence)),
         ),
         Section(
@@ -74,7 +77,9 @@ def sections(
             "The claims of Kashyap et al. 2021, put to this study by fixed rules. The paper speaks "
             "of coral, cmd and mk_mmd; the other measures are controls. Select a verdict to see "
             "its evidence.",
-            [Block(listings=[listings.claim(claims, name) for name in CLAIMS])] * is_measured,
+            [Block(listings=[listings.claim(claims, name) for name in CLAIMS])]
+            if is_measured
+            else [],
         ),
         Section(
             "Beside the paper",
@@ -96,12 +101,12 @@ def sections(
 def _divergence(evidence: Evidence) -> Iterator[Block]:
     for measure in panels.shown_measures(evidence):
         title, meaning = MEASURES[measure]
-        own = [
+        charts = [
             panels.measure_panel(evidence, measure, d, evidence.models)
             for d in evidence.domains[1:]
         ]
         baseline = [listings.bag_of_words(evidence)] if measure == "a_distance" else []
-        yield Block(title, f"measure-{measure}", [meaning], own, baseline, {"measure": measure})
+        yield Block(title, f"measure-{measure}", [meaning], charts, baseline, {"measure": measure})
     if evidence.domains:
         note = "Raw measures follow this: CORAL grows with its fourth power."
         scales = [panels.scale_panel(evidence, domain) for domain in evidence.domains]
@@ -111,10 +116,10 @@ def _divergence(evidence: Evidence) -> Iterator[Block]:
 
 
 def _clustering(evidence: Evidence) -> Iterator[Block]:
-    if own := [
+    if charts := [
         panels.measure_panel(evidence, "nmi", d, evidence.models) for d in evidence.domains[1:]
     ]:
-        yield Block(panels=own)
+        yield Block(panels=charts)
 
 
 def _pca(evidence: Evidence) -> Iterator[Block]:
@@ -143,12 +148,12 @@ def _selections(evidence: Evidence) -> Iterator[Block]:
     if evidence.study.compare_scorers:
         charts, table = list(selection.recovery_panels(evidence)), selection.recovery(evidence)
         yield Block("The scorers compared", "recovery", panels=charts, listings=[table])
-    for own in evidence.study.active_selections:
+    for chosen in evidence.study.active_selections:
         yield Block(
-            own.name,
-            f"selection-{own.name}",
-            panels=[selection.scores_panel(evidence, own)],
-            listings=[selection.ends(evidence, own), selection.origins(evidence, own)],
+            chosen.name,
+            f"selection-{chosen.name}",
+            panels=[selection.scores_panel(evidence, chosen)],
+            listings=[selection.ends(evidence, chosen), selection.origins(evidence, chosen)],
         )
 
 
@@ -156,12 +161,12 @@ def _adaptations(evidence: Evidence) -> Iterator[Block]:
     if comparisons := list(adaptation.difference_panels(evidence)):
         yield Block("Against the baseline", "differences", panels=comparisons)
     tables = (adaptation.scores, adaptation.class_scores, adaptation.weak_model, adaptation.data)
-    for own in evidence.study.active_adaptations:
+    for adapted in evidence.study.active_adaptations:
         yield Block(
-            f"{own.name}, from {own.base}",
-            f"adaptation-{own.name}",
-            panels=[adaptation.training_panel(evidence, own)],
-            listings=[table(evidence, own) for table in tables],
+            f"{adapted.name}, from {adapted.base}",
+            f"adaptation-{adapted.name}",
+            panels=[adaptation.training_panel(evidence, adapted)],
+            listings=[table(evidence, adapted) for table in tables],
         )
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from layershift.study import Probe, Source, Study
-from layershift.tables import frame
+from layershift.config import Probe, Source, Study
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,8 @@ class Evidence:
     selections: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def rows(self, table: str, **keys: Any) -> pd.DataFrame:
-        """The rows of a table that have these keys. A table that the study lacks has none."""
-        data = self.tables[table] if table in self.tables else frame(table, [])
+        """The rows of a table that have these keys. A table that the study lacks is empty."""
+        data = self.tables[table]
         for key, value in keys.items():
             data = data[data[key] == value]
         return data

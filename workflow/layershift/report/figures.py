@@ -8,6 +8,7 @@ from typing import Any
 
 import altair as alt
 import vl_convert
+from altair.utils.schemapi import debug_mode
 
 from layershift.report.charts import CONFIG, View
 from layershift.report.panels import Panel
@@ -40,6 +41,7 @@ def write_figure(stem: Path, panels: list[Panel], columns: int = 1) -> None:
     stem.with_name(f"{stem.name}.png").write_bytes(vl_convert.svg_to_png(svg, scale=_PNG_SCALE))
 
 
+@debug_mode(False)
 def _spec(panel: Panel, data: str) -> dict[str, Any]:
     chart = panel.chart.draw(alt.NamedData(data), View())
     spec = chart.properties(title=alt.Title(panel.title, subtitle=panel.note)).to_dict(

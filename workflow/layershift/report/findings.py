@@ -129,7 +129,7 @@ _QUESTIONS = (
 def _scale_warning(lead: _Lead) -> Iterator[Finding]:
     def verdicts(domain: str) -> list[str]:
         curves = {m: lead.curves(domain, m).to_numpy() for m in ("coral", "coral_relative")}
-        return [rises_with_depth(own, measure).verdict for measure, own in curves.items()]
+        return [rises_with_depth(values, measure).verdict for measure, values in curves.items()]
 
     if not {"coral", "coral_relative"} <= set(lead.evidence.study.measures) or not lead.can_tell:
         return

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from layershift.config import Probe
 from layershift.report.claims import CLAIMS
 from layershift.report.evidence import Evidence
 from layershift.report.wording import METRICS, layer_ranges
-from layershift.study import Probe
 
 LEVEL = 0.05
 _MIN_TARGETS_PER_LABEL = 10
@@ -34,7 +34,8 @@ def listing(caption: str, rows: Iterable[Row]) -> Listing:
 def models(evidence: Evidence) -> Listing:
     rows = []
     for model in evidence.study.active_models:
-        row: dict[str, object] = {"Model": model.name + " (random weights)" * model.random_weights}
+        name = f"{model.name} (random weights)" if model.random_weights else model.name
+        row: dict[str, object] = {"Model": name}
         facts = evidence.rows("models", model=model.name)
         if len(facts):
             first = facts.iloc[0]
@@ -50,7 +51,7 @@ def models(evidence: Evidence) -> Listing:
                 row[f"Probe {probe.name}"] = "\n".join([f"layer {layer}", *scores])
         if len(facts):
             by_domain = list(facts.itertuples())
-            row["Pieces per word"] = "\n".join(
+            row["Subword tokens per word"] = "\n".join(
                 f"{f.domain} {f.pieces_per_word:.2f}" for f in by_domain
             )
             row["Truncated"] = "\n".join(f"{f.domain} {f.truncated:.1%}" for f in by_domain)
@@ -58,16 +59,16 @@ def models(evidence: Evidence) -> Listing:
             row["Tokens/s"] = f"{facts['tokens_per_second'].mean():,.0f}\non {where}"
         rows.append(row)
     return listing(
-        "Probe scores are at the layer chosen on the dev set." * bool(evidence.probes), rows
+        "Probe scores are at the layer chosen on the dev set." if evidence.probes else "", rows
     )
 
 
 def significance(evidence: Evidence) -> Listing:
     tests = evidence.rows("significance").query("reference != domain")
     rows = []
-    for keys, own in tests.groupby(["model", "pooling", "domain", "measure"], sort=False):
-        splits = own["split"].nunique()
-        found = (own["p_adjusted"] <= LEVEL).groupby(own["layer"]).sum()
+    for keys, results in tests.groupby(["model", "pooling", "domain", "measure"], sort=False):
+        splits = results["split"].nunique()
+        found = (results["p_adjusted"] <= LEVEL).groupby(results["layer"]).sum()
         columns = {"In every split": found == splits, "In some": (found > 0) & (found < splits)}
         rows.append(
             dict(zip(("Model", "Pooling", "Domain", "Measure"), keys, strict=True))
@@ -170,17 +171,17 @@ def probe_data(evidence: Evidence, probe: Probe) -> Listing:
         return ", ".join(listed) or "none"
 
     return listing(
-        "A label that training never saw counts as a miss each time.",
+        "A label that training never saw counts as a false negative each time.",
         (
             {
                 "Dataset": name,
-                "Sentences with targets": f"{own['sentences'].iloc[0]:,}",
-                "Targets": f"{own['size'].iloc[0]:,}",
-                "Sentences also in train": f"{own['also_in_train'].iloc[0]:,}",
-                "Unseen in training": counted(own[own["status"] == "unseen"]),
-                "Dropped": counted(own[own["status"] == "dropped"]),
+                "Sentences with targets": f"{labels['sentences'].iloc[0]:,}",
+                "Targets": f"{labels['size'].iloc[0]:,}",
+                "Sentences also in train": f"{labels['also_in_train'].iloc[0]:,}",
+                "Unseen in training": counted(labels[labels["status"] == "unseen"]),
+                "Dropped": counted(labels[labels["status"] == "dropped"]),
             }
-            for name, own in evidence.rows("probe_data", probe=probe.name).groupby(
+            for name, labels in evidence.rows("probe_data", probe=probe.name).groupby(
                 "dataset", sort=False
             )
         ),
@@ -189,17 +190,17 @@ def probe_data(evidence: Evidence, probe: Probe) -> Listing:
 
 def claim(claims: pd.DataFrame, name: str) -> Listing:
     """A claim's verdicts with a column for each measure, and the evidence for each as its hint."""
-    own = claims[claims["claim"] == name].replace({"measure": {"": "verdict"}})
+    rows = claims[claims["claim"] == name].replace({"measure": {"": "verdict"}})
     keys = ["probe", "model", "baseline_model", "pooling", "domain", "alignment"]
     verdicts, hints = (
-        own.pivot_table(column, keys, "measure", aggfunc="first", sort=False).reset_index()
+        rows.pivot_table(column, keys, "measure", aggfunc="first", sort=False).reset_index()
         for column in ("verdict", "evidence")
     )
     # A key that is the same in every row would only push the verdicts off a narrow screen.
     constant = [key for key in keys if verdicts[key].nunique() == 1]
     about = ", ".join(value for key in constant if (value := verdicts[key].iloc[0]))
     tally = ", ".join(
-        f"{count} {verdict}" for verdict, count in own["verdict"].value_counts().items()
+        f"{count} {verdict}" for verdict, count in rows["verdict"].value_counts().items()
     )
     reversed_claim = {"mk_mmd": "mk_mmd (no rise)"} if name == "rises_with_depth" else {}
     return Listing(
@@ -227,7 +228,7 @@ def typical_texts(evidence: Evidence, model: str, pooling: str, domain: str) -> 
 def samples(evidence: Evidence) -> Listing:
     def dropped(counts: Mapping) -> str:
         return "\n".join(
-            f"{'about ' * (why == 'duplicate' and not counts['duplicates_are_exact'])}"
+            f"{'about ' if why == 'duplicate' and not counts['duplicates_are_exact'] else ''}"
             f"{count:,} {why.replace('_', ' ')}"
             for why, count in counts["dropped"].items()
         )

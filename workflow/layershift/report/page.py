@@ -1,6 +1,8 @@
 """The report as one HTML file that needs no network."""
 
+import contextlib
 import math
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +11,17 @@ import jinja2
 import pandas as pd
 import vl_convert
 import yaml
+from altair.utils.schemapi import debug_mode
 
+from layershift.disk import atomic_write
+from layershift.locations import cache_dir
 from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Scatter, View
 from layershift.report.contents import Section, caveats
 from layershift.report.evidence import Evidence
 from layershift.report.panels import Panel, shown_measures
-from layershift.report.wording import MEASURES, Finding
+from layershift.report.wording import MEASURES, Finding, shortened
 
 _TEMPLATE = Path(__file__).parent / "template"
-_LONGEST_TEXT = 400  # characters in a tooltip
 
 
 def render_page(evidence: Evidence, findings: list[Finding], sections: list[Section]) -> str:
@@ -57,8 +61,19 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
             "defaultPooling": evidence.default_pooling,
             "texts": _texts_of_points(evidence),
         },
-        vega=vl_convert.javascript_bundle(),  # type: ignore[call-arg]  # its stub has no default
+        vega=_vega(),
     )
+
+
+def _vega() -> str:
+    """Vega's scripts. Bundling them takes seconds, so the cache keeps the result."""
+    path = cache_dir() / f"vega-{version('vl-convert-python')}.js"
+    with contextlib.suppress(OSError):
+        return path.read_text(encoding="utf-8")
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub has no default
+    with contextlib.suppress(OSError), atomic_write(path) as partial:
+        partial.write_text(bundle, encoding="utf-8")
+    return bundle
 
 
 def _without_values(settings: Any) -> Any:
@@ -73,6 +88,7 @@ def _without_values(settings: Any) -> Any:
     }
 
 
+@debug_mode(False)  # or Altair would validate every part of every chart as it is built
 def _for_script(panel: Panel, with_text: bool) -> dict[str, Any]:
     rows, chart = alt.NamedData("rows"), panel.chart
     if isinstance(chart, Scatter):
@@ -100,9 +116,6 @@ def _column(values: pd.Series) -> dict[str, list[Any]]:
 def _texts_of_points(evidence: Evidence) -> dict[str, dict[int, str]]:
     shown = evidence.rows("projection")["row"].unique().tolist()
     return {
-        domain: {
-            row: texts[row][:_LONGEST_TEXT] + "…" * (len(texts[row]) > _LONGEST_TEXT)
-            for row in shown
-        }
+        domain: {row: shortened(texts[row]) for row in shown}
         for domain, texts in evidence.texts.items()
     }

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from layershift.config import Probe
 from layershift.report.charts import Chart, Lines, Scatter
 from layershift.report.evidence import Evidence
 from layershift.report.wording import MEASURES, METRICS
-from layershift.study import Probe
 
 # Raw measures stand next to their scale-free kin.
 _ORDER = [
@@ -58,7 +58,7 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
     rows, (title, _) = pd.concat(parts), MEASURES[measure]
     has_floor = bool(rows["floor"].notna().any())
     note = "Mean ± one standard deviation over splits." if evidence.study.sample.splits > 1 else ""
-    note += " Dashed: noise floor." * has_floor
+    note += " Dashed: noise floor." if has_floor else ""
     if len({evidence.default_pooling[model] for model in models}) > 1:
         note += (
             f" First poolings: {', '.join(f'{m} {evidence.default_pooling[m]}' for m in models)}."
@@ -67,7 +67,7 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
         title,
         models,
         evidence.models,
-        "noise floor" * has_floor,
+        "noise floor" if has_floor else "",
         allows_log=measure not in ("nmi", "a_distance"),
     )
     tags = {"domain": domain} | ({} if measure == "nmi" else {"measure": measure})
@@ -135,11 +135,13 @@ def probe_detail_panels(evidence: Evidence, probe: Probe, model: str) -> Iterato
     datasets = [*(test.name for test in probe.test), "train"]
     scores = evidence.rows("probes", probe=probe.name, model=model, label="")
     scores = scores[scores["layer"].notna() & scores["dataset"].isin(datasets)]
-    metrics = ["micro_f1"] * (probe.task == "coref") + ["selectivity", "compression", "mix_weight"]
+    metrics = ["selectivity", "compression", "mix_weight"]
+    if probe.task == "coref":
+        metrics.insert(0, "micro_f1")
     for metric in metrics:
         parts = {
-            dataset: _spread(own.pivot(index="seed", columns="layer", values="value"))
-            for dataset, own in scores[scores["metric"] == metric].groupby("dataset", sort=False)
+            dataset: _spread(values.pivot(index="seed", columns="layer", values="value"))
+            for dataset, values in scores[scores["metric"] == metric].groupby("dataset", sort=False)
         }
         if parts:
             yield Panel(

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from layershift.config import Probe
 from layershift.report.evidence import Evidence
 from layershift.report.wording import METRICS, MUCH_TRUNCATION, Finding, layers_named, listing
-from layershift.study import Probe
 
 _MIN_TARGETS = 100
 _MUCH_OVERLAP = 0.05
@@ -61,8 +61,8 @@ def _hindsight(
         curves = {name: evidence.probe_curve(probe.name, name, test.name) for name in models}
         peaks = {name: curve[curve["best"]].iloc[0] for name, curve in curves.items()}
         top = max(peaks, key=lambda name: peaks[name]["value"])
-        peak, own = peaks[top], curves[model].loc[layer]
-        if not own["tied"] if top == model else peak["low"] > own["high"]:
+        peak, chosen = peaks[top], curves[model].loc[layer]
+        if not chosen["tied"] if top == model else peak["low"] > chosen["high"]:
             better = f"{top} at layer {peak.name} does better on {test.name}"
             yield f"In hindsight, {better} ({peak['value']:.3f})."
 

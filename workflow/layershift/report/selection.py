@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from layershift.config import SCORERS, Selection
 from layershift.report.charts import Histogram, Lines
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
-from layershift.report.wording import Finding
-from layershift.study import SCORERS, Selection
+from layershift.report.wording import Finding, shortened
 
-_LONGEST_TEXT = 400
 _MOST_ORIGINS = 30
 
 
@@ -39,7 +38,7 @@ def ends(evidence: Evidence, selection: Selection) -> Listing:
             {
                 "": end,
                 "Score": f"{row['score']:.3g}",
-                "Text": row["text"][:_LONGEST_TEXT] + "…" * (len(row["text"]) > _LONGEST_TEXT),
+                "Text": shortened(row["text"]),
                 "Source": row["source"],
             }
             for end in ("best", "worst")
@@ -52,7 +51,7 @@ def ends(evidence: Evidence, selection: Selection) -> Listing:
 def origins(evidence: Evidence, selection: Selection) -> Listing:
     rows = evidence.rows("selection_origins", selection=selection.name)
     return listing(
-        f"Where the texts come from{', the largest parts' * (len(rows) > _MOST_ORIGINS)}. "
+        f"Where the texts come from{', the largest parts' if len(rows) > _MOST_ORIGINS else ''}. "
         + evidence.selections[selection.name]["remarks"],
         (
             {"File": row.file}
@@ -66,8 +65,8 @@ def origins(evidence: Evidence, selection: Selection) -> Listing:
 
 def recovery_panels(evidence: Evidence) -> Iterator[Panel]:
     trials = evidence.rows("recovery").query("model != ''")
-    for (model, pooling), own in trials.groupby(["model", "pooling"], sort=False):
-        precision = own.groupby(["scorer", "layer"], sort=False)["precision"]
+    for (model, pooling), results in trials.groupby(["model", "pooling"], sort=False):
+        precision = results.groupby(["scorer", "layer"], sort=False)["precision"]
         rows = precision.agg(value="mean", low="min", high="max").reset_index()
         names = list(rows["scorer"].unique())
         yield Panel(

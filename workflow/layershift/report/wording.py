@@ -4,21 +4,14 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from layershift.registry import measures
+
 MUCH_TRUNCATION = 0.05
+_LONGEST_TEXT = 400  # characters
 
 # Each measure's title, and what it says.
 MEASURES = {
-    "coral": ("CORAL", "Difference of the covariances. Raw: grows with the activations' scale."),
-    "coral_relative": ("Relative CORAL", "Do the shapes differ? Scale-free, blind to a shift."),
-    "cmd": ("CMD", "Difference of five moments, relative to the range of the activations."),
-    "cmd_unscaled": ("Unscaled CMD", "Difference of five moments. Raw."),
-    "mk_mmd": ("MK-MMD", "Distance of the distributions under 17 Gaussian kernels. Scale-free."),
-    "variance_share": ("Variance share", "How much of the variation is domain? Scale-free."),
-    "a_distance": ("A-distance", "Can the domains be told apart? 0 is chance, 2 is always."),
-    "mmd_energy": ("Energy MMD", "Distance of the distributions under the energy kernel. Raw."),
-    "mmd_laplacian": ("Laplacian MMD", "Distance under a Laplacian kernel. Scale-free."),
-    "mmd_rational_quadratic": ("Rational quadratic MMD", "Distance under that kernel. Scale-free."),
-    "sliced_wasserstein": ("Sliced Wasserstein", "Transport along random directions. Raw."),
+    **{name: (entry.title, entry.meaning) for name, entry in measures.MEASURES.items()},
     "nmi": ("NMI", "Does k-means find the two domains? 0 is not at all, 1 is exactly."),
 }
 METRICS = {
@@ -62,4 +55,8 @@ def layer_ranges(layers: Iterable[int]) -> str:
 
 def layers_named(layers: Iterable[int]) -> str:
     numbers = list(layers)
-    return f"layer{'s' * (len(numbers) > 1)} {layer_ranges(numbers)}"
+    return f"{'layers' if numbers[1:] else 'layer'} {layer_ranges(numbers)}"
+
+
+def shortened(text: str) -> str:
+    return f"{text[:_LONGEST_TEXT]}…" if len(text) > _LONGEST_TEXT else text

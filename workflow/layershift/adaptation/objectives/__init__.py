@@ -1,1 +1,1 @@
-"""One class per objective: a head on the shared body, its batches, its loss, its outcomes."""
+"""One class per objective: a head on the shared backbone, its batches, its loss, its outcomes."""

@@ -1,6 +1,6 @@
-"""What all objectives share: the body, tokenising, and cross-entropy over a batch."""
+"""What all objectives share: the backbone, tokenising, and cross-entropy over a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,19 +12,25 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from layershift.adaptation.objectives.shortcuts import WithoutPadding, scored_pass
+from layershift.config import Objective
 from layershift.encoding import fast
 from layershift.encoding.loading import load
 from layershift.errors import InputError
-from layershift.study import Objective
 
 Examples = Sequence[dict[str, Any]]
 IGNORED = -100
 
 
-class Body:
-    """The pretrained model that every objective's head sits on."""
+class Backbone:
+    """The pretrained model that every objective's head sits on.
 
-    def __init__(self, model_id: str, revision: str | None, max_length: int) -> None:
+    `helpers` has the revision, by id, of each other model that an objective reads.
+    """
+
+    def __init__(
+        self, model_id: str, revision: str | None, max_length: int, helpers: Mapping[str, str] = {}
+    ) -> None:
+        self.helpers = helpers
         torch.manual_seed(0)  # a checkpoint may lack the pooler, which is then drawn at random
         pretrained = load(model_id, revision)
         self.id, self.kind, self.tokenizer = model_id, pretrained.kind, pretrained.tokenizer
@@ -105,18 +111,18 @@ class Task(nn.Module):
     auto: Any
     scores = "loss"  # the family of metrics that its outcomes are for
 
-    def __init__(self, body: Body, settings: Objective, train: Examples) -> None:
+    def __init__(self, backbone: Backbone, settings: Objective, train: Examples) -> None:
         super().__init__()
-        if body.kind.replace("sentence-transformer", "encoder") not in self.suits:
+        if backbone.kind.replace("sentence-transformer", "encoder") not in self.suits:
             raise InputError(
                 f"The objective {settings.kind} needs a model that is {' or '.join(self.suits)}, "
-                f"and {body.id} is {body.kind}. Choose another objective or base."
+                f"and {backbone.id} is {backbone.kind}. Choose another objective or base."
             )
-        self.body, self.settings = body, settings
+        self.backbone, self.settings = backbone, settings
         self.labels = self.labels_in(train)
         names = dict(enumerate(self.labels))
         config = {"id2label": names, "label2id": {v: k for k, v in names.items()}} if names else {}
-        self.model = body.with_head(self.auto, **config)
+        self.model = backbone.with_head(self.auto, **config)
 
     def labels_in(self, train: Examples) -> list[str]:
         return []

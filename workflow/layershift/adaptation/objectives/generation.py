@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from sacrebleu.metrics import BLEU, CHRF
 from torch import Tensor
 from torch.nn import functional
 
-from layershift.adaptation.objectives.base import IGNORED, Batch, Body, Examples, Pass, Task
+from layershift.adaptation import translation_scores
+from layershift.adaptation.objectives.base import IGNORED, Backbone, Batch, Examples, Pass, Task
 from layershift.adaptation.objectives.language import NOISE
 from layershift.adaptation.objectives.soft import soft_loss
+from layershift.config import Objective
 from layershift.encoding.encoder import Encoder
-from layershift.study import Objective
 
 _MEAN_SPAN = 3
 _SPARE_TOKENS = 4  # by which the decoder's own text may outrun the reference in training
@@ -36,15 +36,15 @@ class _Generating(Task):
 class SequenceToSequence(_Generating):
     scores = "translation"
 
-    def __init__(self, body: Body, settings: Objective, train: Examples) -> None:
-        super().__init__(body, settings, train)
+    def __init__(self, backbone: Backbone, settings: Objective, train: Examples) -> None:
+        super().__init__(backbone, settings, train)
         if settings.soft:
-            vectors = functional.normalize(_token_vectors(body, settings.soft.embeddings))
+            vectors = functional.normalize(_token_vectors(backbone, settings.soft.embeddings))
             self.token_vectors = torch.nn.Buffer(vectors, persistent=False)
 
     def batch(self, examples: Examples) -> Batch:
-        targets = self.body.encode([example["label"] for example in examples])
-        return self.teacher_forced(self.body.encode(self.texts(examples)), targets)
+        targets = self.backbone.encode([example["label"] for example in examples])
+        return self.teacher_forced(self.backbone.encode(self.texts(examples)), targets)
 
     def forward(self, examples: Examples) -> Pass:
         batch, soft = self.training_batch(examples), self.settings.soft
@@ -57,9 +57,9 @@ class SequenceToSequence(_Generating):
     def soft(self, batch: Batch, matching: str) -> Tensor:
         """The decoder reads its own text. Given the reference, it could score by echoing it."""
         encoder = _for_encoder(batch.inputs)
-        own = self._generate(encoder, batch.labels.shape[1] + _SPARE_TOKENS)
-        logits = self.model(**encoder, decoder_input_ids=own[:, :-1]).logits
-        is_end = own[:, 1:] == self.body.tokenizer.eos_token_id
+        generated = self._generate(encoder, batch.labels.shape[1] + _SPARE_TOKENS)
+        logits = self.model(**encoder, decoder_input_ids=generated[:, :-1]).logits
+        is_end = generated[:, 1:] == self.backbone.tokenizer.eos_token_id
         is_written = is_end.cumsum(1) - is_end.long() == 0
         with torch.autocast(logits.device.type, enabled=False):
             losses = [
@@ -76,35 +76,35 @@ class SequenceToSequence(_Generating):
     def outcomes(self, examples: Examples) -> np.ndarray:
         """The loss's two sums, then the counts of BLEU and of chrF."""
         batch = self.batch(examples)
-        written = self._generate(_for_encoder(batch.inputs), self.body.max_length)
-        texts = self.body.tokenizer.batch_decode(written, skip_special_tokens=True)
-        references = [[example["label"] for example in examples]]
-        counts = [
-            m._extract_corpus_statistics(texts, references) for m in (BLEU(force=True), CHRF())
-        ]
-        return np.hstack([self.summed_losses(batch), *counts])
+        written = self._generate(_for_encoder(batch.inputs), self.backbone.max_length)
+        texts = self.backbone.tokenizer.batch_decode(written, skip_special_tokens=True)
+        counts = translation_scores.counts(texts, [example["label"] for example in examples])
+        return np.hstack([self.summed_losses(batch), counts])
 
     @torch.no_grad()
     def _generate(self, encoder: dict[str, Tensor], most: int) -> Tensor:
         was_training = self.model.training
-        own = self.model.eval().generate(
+        generated = self.model.eval().generate(
             **encoder, max_new_tokens=most, do_sample=False, num_beams=1
         )
         self.model.train(was_training)
-        return own
+        return generated
 
 
-def _token_vectors(body: Body, origin: str) -> Tensor:
-    own = body.module.get_input_embeddings().weight.detach().clone()
+def _token_vectors(backbone: Backbone, origin: str) -> Tensor:
+    table = backbone.module.get_input_embeddings().weight.detach().clone()
     if origin == "own":
-        return own
+        return table
     if origin == "random":
-        return torch.randn(own.shape, generator=torch.Generator().manual_seed(0))
-    pieces = body.tokenizer.batch_decode([[token] for token in range(len(body.tokenizer))])
-    encoder, pieces = Encoder(origin, device="cpu"), pieces + [""] * (len(own) - len(pieces))
-    blocks = (pieces[start : start + 2048] for start in range(0, len(own), 2048))
+        return torch.randn(table.shape, generator=torch.Generator().manual_seed(0))
+    subwords = backbone.tokenizer.batch_decode(
+        [[token] for token in range(len(backbone.tokenizer))]
+    )
+    subwords += [""] * (len(table) - len(subwords))
+    encoder = Encoder(origin, device="cpu", revision=backbone.helpers.get(origin))
+    blocks = (subwords[start : start + 2048] for start in range(0, len(table), 2048))
     vectors = [
-        encoder.embed([piece or "_" for piece in block], "mean")[-1].copy() for block in blocks
+        encoder.embed([subword or "_" for subword in block], "mean")[-1].copy() for block in blocks
     ]
     return torch.from_numpy(np.concatenate(vectors))
 
@@ -113,7 +113,7 @@ class Denoising(_Generating):
     """Spans are cut out. With sentinel tokens (T5) the decoder writes the spans, else the text."""
 
     def batch(self, examples: Examples) -> Batch:
-        tokenizer, encoded = self.body.tokenizer, self.body.encode(self.texts(examples))
+        tokenizer, encoded = self.backbone.tokenizer, self.backbone.encode(self.texts(examples))
         rows = [
             ids[mask == 1]
             for ids, mask in zip(encoded["input_ids"], encoded["attention_mask"], strict=True)
@@ -127,7 +127,7 @@ class Denoising(_Generating):
         return self.teacher_forced(inputs, targets)
 
     def _corrupt(self, ids: Tensor) -> tuple[Sequence[int], Sequence[int]]:
-        tokenizer, is_word = self.body.tokenizer, self.body.is_word(ids).cpu()
+        tokenizer, is_word = self.backbone.tokenizer, self.backbone.is_word(ids).cpu()
         is_cut = torch.zeros_like(is_word)
         spans = max(1, round(NOISE * int(is_word.sum()) / _MEAN_SPAN))
         for start in is_word.nonzero()[torch.randperm(int(is_word.sum()))[:spans], 0]:

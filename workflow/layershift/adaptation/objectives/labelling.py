@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from layershift.adaptation.objectives.base import IGNORED, Batch, Examples, Task
+from layershift.corpora.annotated.sentence import entity_spans
 from layershift.encoding import words
 from layershift.errors import InputError
 
@@ -31,7 +32,7 @@ class Classification(Task):
 
     def encode(self, examples: Examples) -> dict[str, Tensor]:
         pairs = [example.get("pair") or "" for example in examples]
-        return self.body.encode(self.texts(examples), pairs if any(pairs) else None)
+        return self.backbone.encode(self.texts(examples), pairs if any(pairs) else None)
 
     def batch(self, examples: Examples) -> Batch:
         gold = [[self.labels.index(example["label"])] for example in examples]
@@ -57,7 +58,7 @@ class Classification(Task):
 
 
 class Tagging(Task):
-    """A word's tag is read from its first piece."""
+    """A word's tag is read from its first subword."""
 
     suits = ("encoder", "decoder")
     auto = transformers.AutoModelForTokenClassification
@@ -70,41 +71,37 @@ class Tagging(Task):
         return self._aligned(examples)[0]
 
     def outcomes(self, examples: Examples) -> np.ndarray:
-        """Right and all tags; then hits, false alarms and misses of the tags or entities.
+        """Correct and all tags; then true positives, false positives and false negatives.
 
         Words past `max_length` are given O, and a tag that training never saw is never given.
         """
         batch, firsts = self._aligned(examples)
         choices, rows = self.model(**batch.inputs).logits.argmax(-1).cpu(), []
-        for example, own, positions in zip(examples, choices, firsts, strict=True):
-            given = [self.labels[choice] for choice in own[positions]]
-            given += ["O"] * (len(example["tags"]) - len(given))
-            pairs = [pair for pair in zip(example["tags"], given, strict=True) if pair[0]]
+        for example, top, positions in zip(examples, choices, firsts, strict=True):
+            predicted = [self.labels[choice] for choice in top[positions]]
+            predicted += ["O"] * (len(example["tags"]) - len(predicted))
+            pairs = [pair for pair in zip(example["tags"], predicted, strict=True) if pair[0]]
             gold, found = (self._units([pair[side] for pair in pairs]) for side in (0, 1))
             counts = [len(gold & found), len(found - gold), len(gold - found)]
             rows.append([sum(a == b for a, b in pairs), len(pairs), *counts])
         return np.array(rows)
 
-    def _units(self, tags: Sequence[str]) -> set[tuple[int, int, str]]:
-        units: list[tuple[int, int, str]] = []
-        for index, tag in enumerate(tags):
-            if self.settings.task == "pos":
-                units.append((index, index + 1, tag))
-            elif tag[:2] == "I-" and units and units[-1][1:] == (index, tag[2:]):
-                units[-1] = (units[-1][0], index + 1, tag[2:])
-            elif tag != "O":
-                units.append((index, index + 1, tag[2:]))
-        return set(units)
+    def _units(self, tags: Sequence[str]) -> set[object]:
+        """What is scored: each word's tag, or each entity."""
+        return set(enumerate(tags) if self.settings.task == "pos" else entity_spans(tags))
 
     def _aligned(self, examples: Examples) -> tuple[Batch, list[list[int]]]:
-        tokenizer, number = self.body.tokenizer, {label: n for n, label in enumerate(self.labels)}
+        tokenizer, number = (
+            self.backbone.tokenizer,
+            {label: n for n, label in enumerate(self.labels)},
+        )
         before, after = words.frame(tokenizer, self.settings.prefix)
-        room = self.body.max_length - len(before) - len(after)
+        room = self.backbone.max_length - len(before) - len(after)
         ids, labels, firsts = [], [], []
         sentences = words.split_words(tokenizer, [example["words"] for example in examples])
-        for example, pieces in zip(examples, sentences, strict=True):
-            ids.append(torch.tensor([*before, *pieces.ids[:room], *after]))
-            firsts.append([len(before) + start for start in pieces.offsets[:-1] if start < room])
+        for example, subwords in zip(examples, sentences, strict=True):
+            ids.append(torch.tensor([*before, *subwords.ids[:room], *after]))
+            firsts.append([len(before) + start for start in subwords.offsets[:-1] if start < room])
             labels.append(torch.full_like(ids[-1], IGNORED))
             tags = example["tags"][: len(firsts[-1])]
             labels[-1][firsts[-1]] = torch.tensor([number.get(tag, IGNORED) for tag in tags])

@@ -6,9 +6,9 @@ import transformers
 from torch import Tensor
 from torch.nn import functional
 
-from layershift.adaptation.objectives.base import IGNORED, Batch, Body, Examples, Task
+from layershift.adaptation.objectives.base import IGNORED, Backbone, Batch, Examples, Task
+from layershift.config import Objective
 from layershift.errors import InputError
-from layershift.study import Objective
 
 NOISE = 0.15
 _STRIDE = 7  # masks about as many tokens at once as training does
@@ -22,10 +22,10 @@ def choose(is_word: Tensor) -> Tensor:
     return is_word & (ranks < (NOISE * is_word.sum(1, keepdim=True)).round().clamp(min=1))
 
 
-def _mask_id(body: Body) -> int:
-    if body.tokenizer.mask_token_id is None:
-        raise InputError(f"{body.id} has no mask token. Choose another objective or base.")
-    return int(body.tokenizer.mask_token_id)
+def _mask_id(backbone: Backbone) -> int:
+    if backbone.tokenizer.mask_token_id is None:
+        raise InputError(f"{backbone.id} has no mask token. Choose another objective or base.")
+    return int(backbone.tokenizer.mask_token_id)
 
 
 class MaskedLanguageModel(Task):
@@ -36,22 +36,22 @@ class MaskedLanguageModel(Task):
     scores = "masked"
 
     def batch(self, examples: Examples) -> Batch:
-        inputs = self.body.encode(self.texts(examples))
+        inputs = self.backbone.encode(self.texts(examples))
         ids = inputs["input_ids"]
-        chosen, draw = choose(self.body.is_word(ids)), torch.rand(ids.shape).to(ids.device)
-        other = torch.randint(len(self.body.tokenizer), ids.shape).to(ids.device)
+        chosen, draw = choose(self.backbone.is_word(ids)), torch.rand(ids.shape).to(ids.device)
+        other = torch.randint(len(self.backbone.tokenizer), ids.shape).to(ids.device)
         noised = torch.where(chosen & (draw > 0.9), other, ids)
-        noised = noised.masked_fill(chosen & (draw < 0.8), _mask_id(self.body))
+        noised = noised.masked_fill(chosen & (draw < 0.8), _mask_id(self.backbone))
         return Batch(inputs | {"input_ids": noised}, ids.masked_fill(~chosen, IGNORED))
 
     def outcomes(self, examples: Examples) -> np.ndarray:
         """Every token is scored once, masked together with every seventh around it."""
-        inputs = self.body.encode(self.texts(examples))
+        inputs = self.backbone.encode(self.texts(examples))
         ids, total = inputs["input_ids"], np.zeros((len(examples), 2))
         for offset in range(_STRIDE):
             turn = torch.arange(ids.shape[1], device=ids.device) % _STRIDE == offset
-            chosen = self.body.is_word(ids) & turn
-            masked = inputs | {"input_ids": ids.masked_fill(chosen, _mask_id(self.body))}
+            chosen = self.backbone.is_word(ids) & turn
+            masked = inputs | {"input_ids": ids.masked_fill(chosen, _mask_id(self.backbone))}
             total += self.summed_losses(Batch(masked, ids.masked_fill(~chosen, IGNORED)))
         return total
 
@@ -62,7 +62,7 @@ class CausalLanguageModel(Task):
     scores = "causal"
 
     def batch(self, examples: Examples) -> Batch:
-        inputs = self.body.encode(self.texts(examples))
+        inputs = self.backbone.encode(self.texts(examples))
         tokens = inputs["input_ids"].masked_fill(inputs["attention_mask"] == 0, IGNORED)
         return Batch(inputs, functional.pad(tokens[:, 1:], (0, 1), value=IGNORED))
 
@@ -73,21 +73,24 @@ class ReplacedTokenDetection(Task):
     suits = ("encoder",)
     auto = transformers.AutoModelForTokenClassification
 
-    def __init__(self, body: Body, settings: Objective, train: Examples) -> None:
-        super().__init__(body, settings, train)
+    def __init__(self, backbone: Backbone, settings: Objective, train: Examples) -> None:
+        super().__init__(backbone, settings, train)
         self._generator = []  # in a list, so that it is neither trained nor saved
         if settings.generator:
-            generator = Body(settings.generator, None, body.max_length)
-            if generator.tokenizer.get_vocab() != body.tokenizer.get_vocab():
-                raise InputError(f"The generator {generator.id} needs the vocabulary of {body.id}.")
+            revision = backbone.helpers.get(settings.generator)
+            generator = Backbone(settings.generator, revision, backbone.max_length)
+            if generator.tokenizer.get_vocab() != backbone.tokenizer.get_vocab():
+                raise InputError(
+                    f"The generator {generator.id} needs the vocabulary of {backbone.id}."
+                )
             self._generator = [generator.with_head(transformers.AutoModelForMaskedLM).eval()]
 
     def labels_in(self, train: Examples) -> list[str]:
         return ["original", "replaced"]
 
     def batch(self, examples: Examples) -> Batch:
-        inputs = self.body.encode(self.texts(examples))
-        ids, is_word = inputs["input_ids"], self.body.is_word(inputs["input_ids"])
+        inputs = self.backbone.encode(self.texts(examples))
+        ids, is_word = inputs["input_ids"], self.backbone.is_word(inputs["input_ids"])
         chosen = choose(is_word)
         noised = ids.masked_scatter(chosen, self._replacements(inputs, chosen, ids[is_word]))
         labels = (noised != ids).long().masked_fill(~is_word, IGNORED)
@@ -96,7 +99,7 @@ class ReplacedTokenDetection(Task):
     @torch.no_grad()
     def _replacements(self, inputs: dict[str, Tensor], chosen: Tensor, words: Tensor) -> Tensor:
         for generator in self._generator:
-            masked = inputs["input_ids"].masked_fill(chosen, _mask_id(self.body))
+            masked = inputs["input_ids"].masked_fill(chosen, _mask_id(self.backbone))
             logits = generator.to(masked.device)(**inputs | {"input_ids": masked}).logits
             return torch.multinomial(logits[chosen].float().softmax(-1), 1).squeeze(1)
         return words[torch.randint(max(1, len(words)), (int(chosen.sum()),))]

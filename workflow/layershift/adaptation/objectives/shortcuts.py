@@ -20,21 +20,21 @@ class WithoutPadding:
         encoder.register_forward_pre_hook(self._note, with_kwargs=True)
         for module in fast.layers_of(encoder).modules():
             if isinstance(module, nn.Linear):
-                module.register_forward_pre_hook(self._pack)
-                module.register_forward_hook(self._unpack)
+                module.register_forward_pre_hook(self._unpad)
+                module.register_forward_hook(self._pad)
 
     def _note(self, encoder: nn.Module, args: Any, kwargs: dict[str, Any]) -> None:
         mask, self._rows = kwargs.get("attention_mask"), None
         if mask is not None and mask.is_cpu and not mask.all():
             self._rows, self._shape = mask.flatten().nonzero().squeeze(1), tuple(mask.shape)
 
-    def _pack(self, linear: nn.Module, args: tuple[Tensor]) -> Tensor | None:
+    def _unpad(self, linear: nn.Module, args: tuple[Tensor]) -> Tensor | None:
         if self._rows is None or args[0].ndim == 2:
             return None
         return args[0].flatten(0, 1).index_select(0, self._rows)
 
-    def _unpack(self, linear: nn.Module, args: Any, output: Tensor) -> Tensor | None:
-        # The wide middle of a feed-forward block stays packed for the layer that narrows it.
+    def _pad(self, linear: nn.Module, args: Any, output: Tensor) -> Tensor | None:
+        # The wide middle of a feed-forward block stays unpadded for the layer that narrows it.
         if self._rows is None or output.shape[1] != self._hidden:
             return None
         padded = output.new_zeros(self._shape[0] * self._shape[1], self._hidden)

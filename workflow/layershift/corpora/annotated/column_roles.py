@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from layershift.config import ReadOptions
 from layershift.corpora.annotated.sentence import ENTITY_TAG
 from layershift.corpora.files import DataFile
 from layershift.errors import InputError, suggest
-from layershift.study import ReadOptions
 
 Rows = list[tuple[int, list[str]]]
 
@@ -33,15 +33,15 @@ def find_roles(file: DataFile, head: list[Rows], options: ReadOptions, task: str
         if name.startswith("sent") and any(len({row[index] for row in s}) > 1 for s in sentences):
             raise InputError(f"{file.name}: put a blank line wherever {name!r} changes.")
 
-    def named(given: str) -> int:
-        if given.lower() in names:
-            return names.index(given.lower())
-        if given.isdigit() and 1 <= int(given) <= len(names):
-            return int(given) - 1
-        raise InputError(f"{file.name} has no column {given!r}. {suggest(given, names)}")
+    def named(column: str) -> int:
+        if column.lower() in names:
+            return names.index(column.lower())
+        if column.isdigit() and 1 <= int(column) <= len(names):
+            return int(column) - 1
+        raise InputError(f"{file.name} has no column {column!r}. {suggest(column, names)}")
 
-    given = options.text_column or [name for name in _WORD_NAMES if name in names]
-    word = named(given[0]) if given else _word_column(file, sentences)
+    wanted = options.text_column or [name for name in _WORD_NAMES if name in names]
+    word = named(wanted[0]) if wanted else _word_column(file, sentences)
     if task is None:
         return Roles(word, word, has_header)
     if options.label_column:

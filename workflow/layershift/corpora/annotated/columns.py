@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from layershift.config import ReadOptions
 from layershift.corpora.annotated.column_roles import Rows, find_roles
 from layershift.corpora.annotated.sentence import (
     Cell,
@@ -14,7 +15,6 @@ from layershift.corpora.annotated.sentence import (
 )
 from layershift.corpora.files import DataFile
 from layershift.errors import InputError
-from layershift.study import ReadOptions
 
 # `#tbt O` and `# SYM` are words; `# sent_id = 3` is a comment.
 _NOT_A_WORD = re.compile(r"-DOCSTART-|# [^\t]*=|# newdoc|# newpar|# [^\t ]+ [a-z][^\t]*$")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from layershift.config import ReadOptions
 from layershift.corpora.annotated.sentence import (
     Cell,
     Sentence,
@@ -13,7 +14,6 @@ from layershift.corpora.annotated.sentence import (
     word_targets,
 )
 from layershift.corpora.files import DataFile
-from layershift.study import ReadOptions
 
 Rows = list[tuple[int, list[str]]]
 
@@ -68,7 +68,7 @@ def _coreference_column(file: DataFile) -> int:
                 if index < len(row) and _COREFERENCE.fullmatch(row[index].strip())
             }
             if not candidates:
-                raise file.error(number, "no column holds coreference like (3 or 3)|(4). Mend it.")
+                raise file.error(number, "no column holds coreference like (3 or 3)|(4). Fix it.")
     return max(candidates, key=candidates.__getitem__)
 
 
@@ -79,7 +79,7 @@ def _entities(file: DataFile, cells: Sequence[Cell]) -> list[Target]:
         unclosed += [(index, label) for label in re.findall(r"\(([^()*]+)", value)]
         for _ in range(value.count(")")):
             if not unclosed:
-                raise file.error(line, "an entity ends here but never began. Mend it.")
+                raise file.error(line, "an entity ends here but never began. Fix it.")
             start, label = unclosed.pop()
             targets.append(Target(((start, index + 1),), label))
     for start, _ in unclosed:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from layershift.config import ReadOptions
 from layershift.corpora.annotated.sentence import (
     Cell,
     Sentence,
@@ -14,7 +15,6 @@ from layershift.corpora.annotated.sentence import (
     word_targets,
 )
 from layershift.corpora.files import DataFile
-from layershift.study import ReadOptions
 
 _TAG_COLUMN = {"upos": 3, "penn": 4}
 _ID = re.compile(r"\d+([-.]\d+)?")
@@ -31,7 +31,7 @@ def read_conllu(file: DataFile, options: ReadOptions, task: str | None) -> Itera
                 raise file.error(
                     number,
                     "expected a CoNLL-U row: a word number and nine more columns, with tabs "
-                    "between them. Mend the line, or set `format: columns`.",
+                    "between them. Fix the line, or set `format: columns`.",
                 )
             start = len(words)
             misc = dict(item.partition("=")[::2] for item in row[9].strip().split("|"))

@@ -4,10 +4,10 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from layershift.config import ReadOptions
 from layershift.corpora.annotated.sentence import Sentence, Target
 from layershift.corpora.files import DataFile
 from layershift.corpora.readers.json_records import parse
-from layershift.study import ReadOptions
 
 
 def read_jiant(file: DataFile, options: ReadOptions, task: str | None) -> Iterator[Sentence]:
@@ -18,12 +18,12 @@ def read_jiant(file: DataFile, options: ReadOptions, task: str | None) -> Iterat
         record = parse(file, line, number)
         try:
             words = record["text"].split()
-            targets = [target for given in record["targets"] for target in _targets(given)]
+            targets = [target for entry in record["targets"] for target in _targets(entry)]
         except (AttributeError, KeyError, TypeError, ValueError):
             raise file.error(
                 number,
                 'expected {"text": "words with spaces", "targets": [{"span1": [0, 1], '
-                '"label": "X"}]} on each line, with whole numbers. Mend it.',
+                '"label": "X"}]} on each line, with whole numbers. Fix it.',
             ) from None
         if words != [word for word in record["text"].strip().split(" ") if word]:
             raise file.error(
@@ -42,8 +42,8 @@ def read_jiant(file: DataFile, options: ReadOptions, task: str | None) -> Iterat
             yield Sentence(words, targets, f"{file.name}:{number}")
 
 
-def _targets(given: Any) -> list[Target]:
-    ranges = [given["span1"], *([given["span2"]] if "span2" in given else [])]
+def _targets(entry: Any) -> list[Target]:
+    ranges = [entry["span1"], *([entry["span2"]] if "span2" in entry else [])]
     spans = tuple((operator.index(start), operator.index(stop)) for start, stop in ranges)
-    labels = given["label"] if isinstance(given["label"], list) else [given["label"]]
+    labels = entry["label"] if isinstance(entry["label"], list) else [entry["label"]]
     return [Target(spans, "" if label is None else str(label)) for label in labels or [None]]

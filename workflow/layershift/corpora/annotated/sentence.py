@@ -53,25 +53,34 @@ def word_targets(tags: Sequence[Cell]) -> list[Target]:
     ]
 
 
-def entity_targets(file: DataFile, tags: Sequence[Cell]) -> list[Target]:
-    """Spans from IOB1, IOB2, BIOES or BILOU tags: I-PER I-PER O I-LOC is (0, 2) and (3, 4)."""
+def entity_spans(tags: Sequence[str]) -> list[Target]:
+    """From IOB1, IOB2, BIOES or BILOU tags.
+
+    >>> [(target.spans[0], target.label) for target in entity_spans("I-PER I-PER O I-LOC".split())]
+    [((0, 2), 'PER'), ((3, 4), 'LOC')]
+    """
     targets: list[Target] = []
     continues = None
-    for index, (line, tag) in enumerate(tags):
+    for index, tag in enumerate(tags):
         if tag == "O":
             continues = None
             continue
-        if not (match := ENTITY_TAG.fullmatch(tag)):
-            raise file.error(
-                line,
-                f"{tag!r} is no entity tag like O, B-PER or I-PER. Mend it, or set `label_column` "
-                "to the number of the column with the entities.",
-            )
-        position, label = match.groups()
+        position, label = tag[0], tag[2:]
         start = targets.pop().spans[0][0] if position in "IEL" and label == continues else index
         targets.append(Target(((start, index + 1),), label))
         continues = label if position in "BI" else None
     return targets
+
+
+def entity_targets(file: DataFile, tags: Sequence[Cell]) -> list[Target]:
+    for line, tag in tags:
+        if tag != "O" and not ENTITY_TAG.fullmatch(tag):
+            raise file.error(
+                line,
+                f"{tag!r} is no entity tag like O, B-PER or I-PER. Fix it, or set `label_column` "
+                "to the number of the column with the entities.",
+            )
+    return entity_spans([tag.value for tag in tags])
 
 
 def bracketed(file: DataFile, cells: Iterable[tuple[Span, Cell]]) -> Iterator[tuple[Span, str]]:
@@ -84,7 +93,7 @@ def bracketed(file: DataFile, cells: Iterable[tuple[Span, Cell]]) -> Iterator[tu
             if match["opens"] and not match["alone"]:
                 continue
             if not unclosed[name := name or match["closes"]]:
-                raise file.error(line, f"mention {name} ends here but never began. Mend it.")
+                raise file.error(line, f"mention {name} ends here but never began. Fix it.")
             entity, _, part = name.partition("[")  # a discontinuous one, e5[1/2], is its first part
             first = unclosed[name].pop()[0]
             if first < stop and part[:2] in ("", "1/"):  # an empty span is of elided words

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile, is_saved_dataset
 from layershift.corpora.readers.json_records import read_records
 from layershift.corpora.records import Record, Skip
 from layershift.errors import InputError, suggest
-from layershift.study import ReadOptions
 
 _BATCH = 1000
 

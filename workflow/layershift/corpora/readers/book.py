@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.records import Record, Skip
-from layershift.study import ReadOptions
 
 _START = re.compile(r"\*\*\* ?START OF TH(E|IS) PROJECT GUTENBERG", re.IGNORECASE)
 _END = re.compile(r"(\*\*\* ?)?END OF (THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)

@@ -4,10 +4,10 @@ import re
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.records import Record, Skip
 from layershift.errors import InputError, suggest
-from layershift.study import ReadOptions
 
 USUAL_TEXT_NAMES = frozenset(
     ("text", "full_text", "body", "content", "sentence", "tweet", "message", "review", "comment")

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.readers.columns import (
     USUAL_TEXT_NAMES,
@@ -10,7 +11,6 @@ from layershift.corpora.readers.columns import (
     fold,
     missing_column,
 )
-from layershift.study import ReadOptions
 
 _SENTENCE_WORDS = 3  # a name this long is more likely a text
 
@@ -50,8 +50,8 @@ def find_header(rows: list[Row], options: ReadOptions) -> Row:
 
 def _is_unlike_data(row: Row, rows: list[Row]) -> bool:
     """Whether it has only short cells, none of which recurs in its column, above rows of prose."""
-    below = [own.cells for own in rows if own.line > row.line and own.cells != row.cells]
-    recurs = any(a == b != "" for own in below for a, b in zip(row.cells, own, strict=False))
+    below = [other.cells for other in rows if other.line > row.line and other.cells != row.cells]
+    recurs = any(a == b != "" for other in below for a, b in zip(row.cells, other, strict=False))
     return not recurs and not _has_sentence(row.cells) and any(map(_has_sentence, below))
 
 

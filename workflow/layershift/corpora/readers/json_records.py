@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.readers.columns import (
     find_text_column,
@@ -16,7 +17,6 @@ from layershift.corpora.readers.columns import (
 )
 from layershift.corpora.records import BLANK, Record, Skip
 from layershift.errors import InputError
-from layershift.study import ReadOptions
 
 _HEAD_RECORDS = 200
 _LONGEST_DOCUMENT = 1_000_000_000  # characters
@@ -80,7 +80,7 @@ def parse(file: DataFile, content: str, first_line: int) -> Any:
     try:
         return json.loads(content, parse_float=str, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
-        problem = f"not valid JSON ({error.msg}). Mend or remove that line."
+        problem = f"not valid JSON ({error.msg}). Fix or remove that line."
         if content.strip() in ("[", "{"):
             problem = "this starts a whole JSON document, not a line. Set `format: json`."
         raise file.error(first_line + error.lineno - 1, problem) from None

@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Iterator
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.records import BLANK, Record, Skip
-from layershift.study import ReadOptions
 
 
 def read_lines(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.readers.xml import elements
 from layershift.corpora.records import Record, Skip
 from layershift.errors import InputError
-from layershift.study import ReadOptions
 
 _CITATIONS = ("MedlineCitation", "BookDocument")
 

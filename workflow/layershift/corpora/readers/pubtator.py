@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.records import Record, Skip
-from layershift.study import ReadOptions
 
 PASSAGE = re.compile(r"\s*(\w+)\|[ta]\|(.*)", re.DOTALL)
 _ANNOTATION = re.compile(r"\s*\w+\t.*\t")
@@ -19,5 +19,5 @@ def read_pubtator(file: DataFile, options: ReadOptions) -> Iterator[Record | Ski
             yield Skip("annotation")
         elif line.strip():
             raise file.error(
-                number, "neither ID|t|title, ID|a|abstract nor an annotation. Mend or remove it."
+                number, "neither ID|t|title, ID|a|abstract nor an annotation. Fix or remove it."
             )

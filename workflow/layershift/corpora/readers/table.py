@@ -5,6 +5,7 @@ import csv
 import itertools
 from collections.abc import Iterable, Iterator
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.readers.columns import named_columns, to_records
 from layershift.corpora.readers.header import (
@@ -16,7 +17,6 @@ from layershift.corpora.readers.header import (
 )
 from layershift.corpora.records import BLANK, Record, Skip
 from layershift.errors import InputError
-from layershift.study import ReadOptions
 
 _DELIMITERS = ",\t;|"
 HEAD_ROWS = 200
@@ -102,7 +102,7 @@ def _rows(
             raise file.too_long(numbers[0]) from None
         raise file.error(
             numbers[0],
-            "a cell opens with a quotation mark but does not end with one. Mend the cell, or set "
+            "a cell opens with a quotation mark but does not end with one. Fix the cell, or set "
             "`quoted: false` if quotation marks are ordinary characters in this file.",
         ) from None
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from lxml import etree
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.readers.xml import elements
 from layershift.corpora.records import Record, Skip
 from layershift.errors import InputError, suggest
-from layershift.study import ReadOptions
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _BREAK = re.compile(r"\b(lb|br|tab|line|par)\b|\\[nt]")
@@ -32,14 +32,16 @@ def read_tmx(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
             continue
         segments = _segments(file, element)
         seen.update(segments)
-        own = _language(file, source, segments)
-        others = [language for language in segments if language != own]
+        source_language = _language(file, source, segments)
+        others = [language for language in segments if language != source_language]
         target = _language(file, options.label_column, segments) if options.label_column else None
-        if own is None or (options.label_column and target is None):
+        if source_language is None or (options.label_column and target is None):
             yield Skip("language_missing")
         else:
             target = target or (others[0] if len(others) == 1 and len(seen) == 2 else None)
-            yield Record(segments[own], element.sourceline, segments.get(target or "") or None)
+            yield Record(
+                segments[source_language], element.sourceline, segments.get(target or "") or None
+            )
     if not seen:
         raise InputError(f"{file.name} holds no translation unit. Check that it is a TMX file.")
     for key, name in (("text_column", source), ("label_column", options.label_column)):

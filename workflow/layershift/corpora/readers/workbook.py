@@ -12,13 +12,13 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 from xopen import xopen
 
+from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
 from layershift.corpora.readers.columns import fold
 from layershift.corpora.readers.header import Row
 from layershift.corpora.readers.table import HEAD_ROWS, read_rows
 from layershift.corpora.records import Record, Skip
 from layershift.errors import InputError, suggest
-from layershift.study import ReadOptions
 
 
 def read_workbook(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:

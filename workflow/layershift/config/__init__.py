@@ -1,0 +1,44 @@
+"""The typed config of a study. Every cluster job imports this, so it stays light."""
+
+from layershift.config.adaptations import Adaptation, Objective, Regulariser, SelfTraining
+from layershift.config.probes import Probe, SpanTask, Training
+from layershift.config.section import MeasureName, Section
+from layershift.config.selections import DEFAULT_SCORER, SCORERS, ScorerName, Selection
+from layershift.config.sources import ReadOptions, Source, TrainingSource
+from layershift.config.study import (
+    DEFAULT_MEASURES,
+    LARGEST_SPLIT,
+    MIN_SIZE,
+    MIN_SPLITS,
+    EncoderOptions,
+    Model,
+    Sample,
+    Study,
+)
+
+__all__ = [
+    "DEFAULT_MEASURES",
+    "DEFAULT_SCORER",
+    "LARGEST_SPLIT",
+    "MIN_SIZE",
+    "MIN_SPLITS",
+    "SCORERS",
+    "Adaptation",
+    "EncoderOptions",
+    "MeasureName",
+    "Model",
+    "Objective",
+    "Probe",
+    "ReadOptions",
+    "Regulariser",
+    "Sample",
+    "ScorerName",
+    "Section",
+    "Selection",
+    "SelfTraining",
+    "Source",
+    "SpanTask",
+    "Study",
+    "Training",
+    "TrainingSource",
+]

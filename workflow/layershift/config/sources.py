@@ -1,0 +1,107 @@
+"""Where text comes from, and how it is read."""
+
+import codecs
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    model_validator,
+)
+
+from layershift.config.section import (
+    Cell,
+    FormatName,
+    Name,
+    OneOrMore,
+    Section,
+)
+
+
+def _check_encoding(encoding: str) -> str:
+    try:
+        codecs.lookup(encoding)
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not an encoding. Try utf-16 or cp1252.") from None
+    return encoding
+
+
+_TypedTab = BeforeValidator(lambda delimiter: "\t" if delimiter == r"\t" else delimiter)
+
+
+class ReadOptions(Section):
+    """How to turn files into texts or annotated sentences."""
+
+    format: FormatName | None = None
+    encoding: Annotated[str, AfterValidator(_check_encoding)] = "utf-8"
+    delimiter: Annotated[str, Field(min_length=1, max_length=1), _TypedTab] | None = None
+    quoted: bool | None = None
+    header: bool = True
+    sheet: Cell | None = None
+    split: str | None = None
+    subset: str | None = None
+    revision: Cell | None = None
+    text_column: Annotated[list[Cell], OneOrMore] = []
+    pair_column: Cell | None = None
+    label_column: Cell | None = None
+    group_column: Cell | None = None
+    where: dict[Cell, Cell] = {}
+    labels: dict[Cell, Cell | None] = {}
+    tags: Literal["upos", "penn"] = "upos"
+    max_texts: PositiveInt | None = None
+    sentences: bool | None = None
+    tweets: bool = False
+    retweets: bool = False
+    placeholders: bool = True
+    bare: bool = False
+    language: str | None = None
+
+
+class Source(ReadOptions):
+    """Where text comes from: a catalogue entry, the user's files, or a Hugging Face dataset."""
+
+    corpus: Annotated[list[str], OneOrMore] = []
+    files: Annotated[list[str], OneOrMore] = []
+    label_files: Annotated[list[str], OneOrMore] = []
+    dataset: str | None = None
+
+    @property
+    def origins(self) -> list[str]:
+        return [self.dataset] if self.dataset else self.corpus or self.files
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if sum(map(bool, (self.corpus, self.files, self.dataset))) != 1:
+            raise ValueError(
+                "give either `corpus` (a catalogue name), `files` (your own) or `dataset`."
+            )
+        return self
+
+
+class NamedSource(Source):
+    name: Name
+
+
+class TrainingSource(Source):
+    """A source that may also be a domain's texts outside its measured sample, or a selection."""
+
+    domain: Name | None = None
+    selection: Name | None = None
+    weighted: bool = False
+    random_texts: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if (
+            sum(map(bool, (self.corpus, self.files, self.dataset, self.domain, self.selection)))
+            != 1
+        ):
+            raise ValueError("give one of `corpus`, `files`, `dataset`, `domain` and `selection`.")
+        if self.weighted and not self.selection:
+            raise ValueError("weights come from a `selection`. Name one, or remove `weighted`.")
+        unread = self.model_fields_set & set(Source.model_fields) - {"labels", "max_texts"}
+        if self.selection and unread:
+            raise ValueError(f"a selection is already read. Move `{min(unread)}` to its `pool`.")
+        return self

@@ -1,0 +1,242 @@
+"""A study, and the checks that span its parts."""
+
+from collections.abc import Iterable
+from typing import Annotated, Self
+
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
+
+from layershift.config.adaptations import Adaptation
+from layershift.config.probes import Probe
+from layershift.config.section import (
+    Cell,
+    Distinct,
+    MeasureName,
+    Name,
+    NotEmpty,
+    OneOrMore,
+    Pooling,
+    Precision,
+    Section,
+    Seed,
+    check_distinct,
+)
+from layershift.config.selections import SCORERS, Selection
+from layershift.config.sources import NamedSource
+from layershift.errors import suggest
+
+LARGEST_SPLIT = 25_000  # the distances between two such splits take 10 GB
+MIN_SPLITS, MIN_SIZE = 3, 30  # below these, a sample cannot tell a difference from chance
+DEFAULT_MEASURES: tuple[MeasureName, ...] = (
+    "coral",
+    "cmd",
+    "mk_mmd",
+    "coral_relative",
+    "variance_share",
+    "a_distance",
+)
+
+
+class Model(Section):
+    name: Name
+    id: str
+    revision: Cell | None = None
+    pooling: Annotated[list[Pooling], OneOrMore, NotEmpty] | None = None
+    max_length: PositiveInt | None = None
+    prefix: str = ""
+    random_weights: bool = False
+    distilled_from: Name | None = None
+    adapted_from: Name | None = None
+    larger_than: Name | None = None
+
+
+class EncoderOptions(Section):
+    """With a model's revision, all that decides its vectors. The device only rounds them."""
+
+    max_length: int | None
+    prefix: str
+    random_weights: bool
+    precision: Precision
+    seed: int
+
+
+class Sample(Section):
+    size: Annotated[int, Field(ge=2, le=LARGEST_SPLIT)] = 1000
+    splits: Annotated[int, Field(ge=1, le=1000)] = 5
+    min_words: NonNegativeInt = 3
+    match_length: bool = False
+    by_group: bool = False
+
+
+class Embed(Section):
+    pooling: Annotated[list[Pooling], OneOrMore, NotEmpty] = ["auto"]
+    precision: Precision = "float32"
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    store_text: bool = True
+    shard_size: PositiveInt = 10_000
+
+
+class Report(Section):
+    show_texts: bool = True
+    paper: bool = False
+
+
+class Study(Section):
+    study: Name
+    seed: Seed = 0
+    models: Annotated[list[Model], NotEmpty]
+    skip_models: Annotated[list[Name], OneOrMore] = []
+    domains: list[NamedSource] = []
+    sample: Sample = Sample()
+    embed: Embed = Embed()
+    measures: Annotated[list[MeasureName], OneOrMore, Distinct, NotEmpty] = list(DEFAULT_MEASURES)
+    permutations: Annotated[int, Field(ge=0, le=9999)] = 199
+    probes: list[Probe] = []
+    selections: list[Selection] = []
+    compare_scorers: bool = False
+    adaptations: list[Adaptation] = []
+    report: Report = Report()
+    results_dir: Annotated[str, NotEmpty] = "results"
+    mirror: str | None = None
+    language_model: str | None = None
+
+    @property
+    def all_models(self) -> list[Model]:
+        """The given models and the adapted ones, whose ids are relative to the results."""
+        models = {model.name: model for model in self.models}
+        for adaptation in self.adaptations:
+            shared = models[adaptation.base].model_dump(include={"pooling", "max_length", "prefix"})
+            models[adaptation.name] = Model(
+                name=adaptation.name,
+                id=f"models/{adaptation.name}",
+                adapted_from=adaptation.base,
+                **shared,
+            )
+        return list(models.values())
+
+    @property
+    def skipped(self) -> set[str]:
+        """`skip_models`, and whatever would be trained from them or on what they select."""
+        skipped = set(self.skip_models)
+        for adaptation in self.adaptations:
+            if not skipped.isdisjoint(self._needs(adaptation)):
+                skipped.add(adaptation.name)
+        return skipped
+
+    @property
+    def active_models(self) -> list[Model]:
+        return [model for model in self.all_models if model.name not in self.skipped]
+
+    @property
+    def active_adaptations(self) -> list[Adaptation]:
+        return [
+            adaptation for adaptation in self.adaptations if adaptation.name not in self.skipped
+        ]
+
+    @property
+    def active_selections(self) -> list[Selection]:
+        return [
+            selection
+            for selection in self.selections
+            if self.model_of(selection) not in self.skipped
+        ]
+
+    def model_of(self, selection: Selection) -> str:
+        """The name of the model that a selection reads its texts with, if it needs one."""
+        usable = (m for m in self.models if not m.random_weights and m.name not in self.skip_models)
+        return (
+            (selection.model or next(usable, self.models[0]).name)
+            if selection.reads_vectors
+            else ""
+        )
+
+    def encoder_options(self, model: Model) -> EncoderOptions:
+        return EncoderOptions(
+            **model.model_dump(include={"max_length", "prefix", "random_weights"}),
+            precision=self.embed.precision,
+            seed=self.seed if model.random_weights else 0,
+        )
+
+    def _needs(self, adaptation: Adaptation) -> list[str]:
+        """The models that must be there before an adaptation can be trained."""
+        used = [
+            selection for selection in self.selections if selection.name in adaptation.selections
+        ]
+        return [adaptation.base, *filter(None, map(self.model_of, used))]
+
+    def models_of(self, probe: Probe) -> list[str]:
+        """The names of the active models that a probe runs on."""
+        return [m.name for m in self.active_models if not probe.models or m.name in probe.models]
+
+    @model_validator(mode="after")
+    def _training_agrees(self) -> Self:
+        check_distinct([selection.name for selection in self.selections], "selections")
+        pretrained, others = (
+            [m.name for m in self.models],
+            [adaptation.name for adaptation in self.adaptations],
+        )
+        bases = [model.name for model in self.models if not model.random_weights]
+        domains, selections = [d.name for d in self.domains], {s.name: s for s in self.selections}
+        for chosen in self.selections:
+            _check_known(chosen.name, "model", [chosen.model], pretrained + others)
+            _check_known(chosen.name, "domain", [s.domain for s in chosen.sources], domains)
+        for index, adaptation in enumerate(self.adaptations):
+            _check_known(adaptation.name, "base", [adaptation.base], bases + others[:index])
+            _check_known(adaptation.name, "baseline", [adaptation.baseline], others)
+            _check_known(
+                adaptation.name, "domain", [source.domain for source in adaptation.sources], domains
+            )
+            _check_known(adaptation.name, "selection", adaptation.selections, list(selections))
+            if late := set(self._needs(adaptation)) & set(others[index:]):
+                raise ValueError(
+                    f"{adaptation.name} trains on what {min(late)} selects. "
+                    "List that model before it."
+                )
+            for source in adaptation.sources:
+                if (
+                    source.weighted
+                    and not SCORERS[selections[str(source.selection)].scorer].gives_odds
+                ):
+                    raise ValueError(
+                        f"{adaptation.name} wants weights, which are a domain classifier's odds. "
+                        f"Give {source.selection} the scorer `classifier` or "
+                        "`embedding_classifier`."
+                    )
+        if self.compare_scorers and (not self.domains or self.sample.splits < 2):
+            raise ValueError("compare_scorers needs `domains`, and two splits or more of each.")
+        return self
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        names = [model.name for model in self.models] + [
+            adaptation.name for adaptation in self.adaptations
+        ]
+        check_distinct(names, "models")
+        check_distinct([domain.name for domain in self.domains], "domains")
+        check_distinct([probe.name for probe in self.probes], "probes")
+        mentions: list[tuple[str, str | None]] = [("skip_models", n) for n in self.skip_models]
+        for model in self.models:
+            for key in ("distilled_from", "adapted_from", "larger_than"):
+                mentions.append((f"{key} of {model.name}", getattr(model, key)))
+        for probe in self.probes:
+            mentions += [(f"the probe {probe.name}", name) for name in probe.models or ()]
+        for place, name in mentions:
+            if name is not None and name not in names:
+                raise ValueError(f"{place} names no model: {name!r}. {suggest(name, names)}")
+        if 0 < self.permutations < 19:
+            raise ValueError("no p-value can reach 0.05 under 19 permutations. Set more, or 0.")
+        if not self.active_models:
+            raise ValueError("skip_models leaves no model to run. Take one off that list.")
+        if len(self.domains) == 1:
+            raise ValueError("domains has only the reference. Add a domain to compare with it.")
+        return self
+
+
+def _check_known(owner: str, key: str, names: Iterable[str | None], valid: list[str]) -> None:
+    for name in filter(None, names):
+        if name not in valid:
+            raise ValueError(f"{owner} has the {key} {name!r}. {suggest(name, valid)}")

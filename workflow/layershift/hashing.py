@@ -1,0 +1,44 @@
+"""Content hashes of users' files, model folders and values."""
+
+import contextlib
+import hashlib
+import json
+from pathlib import Path
+
+from layershift.locations import cache_dir
+
+_REMEMBER_FROM_BYTES = 1 << 24
+
+
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a file. That of a large file is remembered until the file is next changed."""
+    stat = path.stat()
+    if stat.st_size < _REMEMBER_FROM_BYTES:
+        return _sha256(path)
+    # Unlike the modification time, the change time cannot be set back by `cp -p` or `rsync`.
+    state = (path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    note = cache_dir() / "hashes" / hashlib.sha256(repr(state).encode()).hexdigest()
+    if note.is_file() and len(known := note.read_text()) == 64:
+        return known
+    found = _sha256(path)
+    with contextlib.suppress(OSError):  # a read-only cache only costs time
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(found)
+    return found
+
+
+def folder_hash(folder: Path) -> str:
+    """One hash of the files directly in a model's folder, less hidden ones and its card."""
+    files = sorted(p for p in folder.iterdir() if p.is_file() and not p.name.startswith("."))
+    hashes = [(path.name, file_hash(path)) for path in files if path.suffix != ".md"]
+    return hashlib.sha256(repr(hashes).encode()).hexdigest()
+
+
+def digest(value: object) -> str:
+    """Sixteen hex digits for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

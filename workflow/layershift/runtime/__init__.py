@@ -1,0 +1,1 @@
+"""Running a study's jobs under Snakemake: fingerprints, processes, locks and progress."""

@@ -1,0 +1,64 @@
+"""What a run tells its user last: its findings, or why it failed."""
+
+import errno
+import functools
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from layershift.errors import InputError
+
+WATCHED, ON_A_CLUSTER = "LAYERSHIFT_WATCHED", "LAYERSHIFT_ON_A_CLUSTER"  # environment variables
+DISK_FULL = (
+    "The disk is full. Make room, or point `results_dir` at another one, and run again. "
+    "Finished results stay, and `layershift run -- -n` estimates what all of them take."
+)
+
+
+def is_watched() -> bool:
+    """Whether the logger plugin shows progress and failures, so that nothing else has to."""
+    return WATCHED in os.environ
+
+
+def explain(error: BaseException) -> str | None:
+    """The message for an error that the user can do something about."""
+    if says_disk_is_full(str(error)):  # h5py and safetensors pass it on in errors of their own
+        return DISK_FULL
+    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return (
+            f"{error.filename}: {error.strerror}. Check the permissions. `results_dir`, "
+            "LAYERSHIFT_CACHE and HF_HOME choose where layershift writes."
+        )
+    return str(error) if isinstance(error, InputError) else None
+
+
+def says_disk_is_full(text: str) -> bool:
+    return any(os.strerror(code) in text for code in (errno.ENOSPC, errno.EDQUOT))
+
+
+def is_full(folder: Path) -> bool:
+    """Then a job may not even have been able to say why it failed."""
+    return folder.is_dir() and shutil.disk_usage(folder).free < 1 << 16
+
+
+def failure_note(log: Path) -> Path:
+    return log.with_suffix(".error")
+
+
+def forget_messages(logs: Path) -> None:
+    for path in (*logs.rglob("*.error"), *logs.rglob("*.events")):
+        path.unlink(missing_ok=True)
+
+
+def print_failures(logs: Path) -> None:
+    notes = (note.read_text(encoding="utf-8") for note in sorted(logs.rglob("*.error")))
+    for message in dict.fromkeys(notes):
+        print(f"\n{message}", file=sys.stderr)
+
+
+@functools.cache
+def print_findings(results: Path) -> None:
+    """Once, at the first moment that they are known to be current."""
+    findings = (results / "findings.txt").read_text(encoding="utf-8")
+    print(f"\n{findings}\nReport: {results / 'report.html'}", flush=True)

@@ -1,0 +1,121 @@
+"""From a stage's declaration to the params, threads and resources of its rule."""
+
+import json
+import math
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from layershift.locations import PACKAGE
+from layershift.runtime.fingerprints import code_hash, fingerprint
+from layershift.stages.costs import Cost
+from layershift.stages.plan import Plan
+from layershift.stages.stage import Stage
+
+# The same for every rule and in every release, since Snakemake reruns a job whose text changed.
+COMMAND = "{params.command:q} {log:q}"
+
+_MOST_THREADS = 16
+_SECONDS_PER_THREAD = 60
+_THREADS_PER_GPU = 2
+_CORES_LIKE_A_GPU = 16  # a cautious guess
+_GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
+
+
+class Rules:
+    """`workflow` is Snakemake's."""
+
+    def __init__(self, plan: Plan, workflow: Any) -> None:
+        self._plan, self._workflow = plan, workflow
+
+    def params(self, stage: type[Stage]) -> dict[str, Callable[..., Any]]:
+        """Snakemake tracks no function of the input, so only `fingerprint` makes a job stale."""
+
+        def command(wildcards: Any, input: Any, output: Any) -> list[str]:
+            request = self._request(self._plan.job(stage, wildcards), input, output)
+            return [*self._python(), json.dumps(request)]
+
+        return {"fingerprint": self.each(stage, fingerprint), "command": command}
+
+    def each(self, stage: type[Stage], function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """A function of a job's settings, as one of its wildcards."""
+        return lambda wildcards: function(self._plan.job(stage, wildcards))
+
+    def parts(self, stage: type[Stage]) -> dict[str, Path]:
+        """The outputs that hold a job's share of each table."""
+        folder = self._plan.results / "parts" / stage.folder
+        return {table.name: folder / f"{table.name}.csv" for table in stage.tables}
+
+    def threads(self, stage: type[Stage]) -> Callable[..., int]:
+        def threads(wildcards: Any, input: Any) -> int:
+            cost = self._cost(stage, wildcards, input)
+            by_time = math.ceil(cost.core_seconds / _SECONDS_PER_THREAD)
+            return max(
+                1, min(_MOST_THREADS, self._cores(), _THREADS_PER_GPU * cost.gpus or by_time)
+            )
+
+        return threads
+
+    def resources(self, stage: type[Stage]) -> dict[str, Callable[..., int | None]]:
+        """Three times the estimated time, since machines differ. A retry doubles it and memory."""
+
+        def mem_mb(wildcards: Any, input: Any, attempt: int) -> int:
+            return self._cost(stage, wildcards, input).megabytes * 2 ** (attempt - 1)
+
+        def runtime(wildcards: Any, input: Any, threads: int, attempt: int) -> int:
+            cost = self._cost(stage, wildcards, input)
+            minutes = cost.core_seconds / (_CORES_LIKE_A_GPU if cost.gpus else threads) / 60
+            return math.ceil(10 + 3 * minutes) * 2 ** (attempt - 1)
+
+        def gpu(wildcards: Any, input: Any) -> int | None:
+            return self._cost(stage, wildcards, input).gpus or None
+
+        return {"mem_mb": mem_mb, "runtime": runtime, "gpu": gpu}
+
+    def _cost(self, stage: type[Stage], wildcards: Any, input: Iterable[str]) -> Cost:
+        input_bytes = sum(path.stat().st_size for path in map(Path, input) if path.is_file())
+        return self._plan.job(stage, wildcards).cost(self._plan, input_bytes)
+
+    def _cores(self) -> int:
+        settings = self._workflow.resource_settings
+        cores = settings.cores or 1
+        if self._workflow.remote_exec:  # inside a cluster job, which parses the Snakefile again
+            return int(os.environ.get("SLURM_CPUS_PER_TASK", cores))
+        return cores if settings.nodes else cores // 2  # here, two jobs at a time
+
+    def _python(self) -> list[str]:
+        """A conda environment holds the dependencies alone, so an edit here needs no new one."""
+        if any(m.name == "CONDA" for m in self._workflow.deployment_settings.deployment_method):
+            return ["python", "-P", str(PACKAGE / "runtime/launch.py")]
+        return [sys.executable, "-P", "-m", "layershift.runtime"]
+
+    def _request(self, job: Stage, input: Any, output: Any) -> dict[str, Any]:
+        dag, mirror = self._workflow.dag_settings, self._plan.study.mirror
+        is_named = any(rule.endswith(job.stage_name()) for rule in dag.forcerun)
+        # A GPU cannot be used after a fork, if any import before it has asked about one.
+        may_use_gpu = getattr(job, "device", "cpu") != "cpu" and any(
+            map(os.path.exists, _GPU_DRIVERS)
+        )
+        return {
+            "stage": job.stage_name(),
+            "settings": job.model_dump(mode="json", exclude_unset=True),
+            "inputs": _by_name(input),
+            "outputs": _by_name(output),
+            "results": str(self._plan.results),
+            "code": "" if job.version else code_hash(type(job)),
+            "is_forced": dag.forceall or is_named,
+            "may_fork": not (job.is_light or may_use_gpu),
+            "environment": {"LAYERSHIFT_MIRROR": mirror} if mirror else {},
+        }
+
+
+def one_of(names: Iterable[str]) -> str:
+    """A wildcard's constraint."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def _by_name(files: Any) -> dict[str, list[str]]:
+    return {k: [str(v)] if isinstance(v, str) else list(map(str, v)) for k, v in files.items()}

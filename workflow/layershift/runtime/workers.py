@@ -1,0 +1,60 @@
+"""Starting and calling the server that imports each library once, and forks for each job.
+
+Importing torch and transformers takes longer than most jobs of a small study. A job's command hands
+its request to the server and waits, so to Snakemake it is a shell command like any other.
+"""
+
+import atexit
+import functools
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+_ADDRESS = "LAYERSHIFT_WORKERS"
+
+
+def preload(*stages: str) -> None:
+    """Import what these stages need, while Snakemake is still starting."""
+    if server := _server():
+        print(*stages, file=server[1].stdin, flush=True)
+
+
+def offer_to_jobs() -> None:
+    if server := _server():
+        os.environ[_ADDRESS] = server[0]
+
+
+def hand_over(request: dict[str, Any]) -> int | None:
+    """The job's exit code, or None if there is no server."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        if _ADDRESS not in os.environ or connection.connect_ex(os.environ[_ADDRESS]):
+            return None
+        surroundings = {"folder": str(Path.cwd()), "variables": dict(os.environ)}
+        connection.sendall(json.dumps(request | surroundings).encode() + b"\n")
+        return int(connection.recv(8) or 1)  # a process that was killed sends nothing
+
+
+@functools.cache
+def _server() -> "tuple[str, subprocess.Popen[str]] | None":
+    """Its address and its process, which ends with this one."""
+    if sys.platform != "linux":  # macOS's libraries do not survive a fork
+        return None
+    folder = tempfile.TemporaryDirectory(prefix="layershift-")  # which only this user can enter
+    atexit.register(folder.cleanup)
+    with socket.socket(socket.AF_UNIX) as listener:
+        try:
+            listener.bind(address := f"{folder.name}/jobs")
+        except OSError:  # the path is too long for a socket
+            return None
+        listener.listen(socket.SOMAXCONN)
+        command = [sys.executable, "-P", "-m", "layershift.runtime.server", str(listener.fileno())]
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, text=True, pass_fds=[listener.fileno()]
+        )
+    atexit.register(process.kill)
+    return address, process

@@ -1,0 +1,40 @@
+"""Loading the pinned model, and saying how a file of its vectors was made."""
+
+from importlib.metadata import version
+from typing import Any
+
+import torch
+
+from layershift.disk import read_json
+from layershift.encoding.encoder import Encoder
+from layershift.stages.embed.manifest import Manifest
+from layershift.stages.encoding import Encoding
+from layershift.stages.job import Job
+from layershift.version import __version__
+
+
+def load_encoder(settings: Encoding, job: Job) -> Encoder:
+    pin, options = read_json(job.input("pin")), settings.encoder.model_dump()
+    return Encoder(pin["id"], revision=pin["revision"], device=settings.device, **options)
+
+
+def provenance(
+    settings: Encoding, job: Job, encoder: Encoder, manifest: Manifest
+) -> dict[str, Any]:
+    """The attributes of the HDF5 file."""
+    return {
+        "model": encoder.model,
+        "revision": encoder.revision,
+        "architecture": encoder.architecture,
+        "random_weights": settings.encoder.random_weights,
+        "precision": encoder.precision,
+        "max_length": encoder.max_length,
+        "prefix": encoder.prefix,
+        "device": encoder.device.type,
+        "backend": encoder.backend,
+        "threads": torch.get_num_threads(),
+        **{f"{name}_version": version(name) for name in ("torch", "transformers")},
+        "layershift_version": __version__,
+        "domain": settings.texts,
+        "manifest": manifest.save(job.results),
+    }

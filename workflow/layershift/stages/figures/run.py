@@ -1,0 +1,21 @@
+from layershift.report import paper
+from layershift.report.claims import judge_claims
+from layershift.report.contents import sections
+from layershift.report.figures import write_figure, write_figures
+from layershift.stages.figures import Figures
+from layershift.stages.job import Job
+from layershift.stages.report.evidence import gather
+
+
+def run(settings: Figures, job: Job) -> None:
+    evidence, folder = gather(settings, job), job.output("figures")
+    folder.mkdir(exist_ok=True)
+    contents = sections(evidence, judge_claims(evidence), [])
+    write_figures(folder, (p for section in contents for b in section.blocks for p in b.panels))
+    if not evidence.study.report.paper:
+        return
+    for figure in paper.figures(evidence):
+        if figure.panels:
+            write_figure(folder / f"paper-figure-{figure.number:02}", figure.panels, figure.columns)
+    for number, table in paper.tables(evidence).items():
+        table.rows.to_csv(folder / f"paper-table-{number}.csv", index=False)

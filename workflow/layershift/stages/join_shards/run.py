@@ -1,0 +1,39 @@
+import contextlib
+
+import numpy as np
+
+from layershift import store
+from layershift.stages.embed import reuse
+from layershift.stages.embed.manifest import Manifest
+from layershift.stages.job import Job
+from layershift.stages.join_shards import JoinShards
+
+
+def run(settings: JoinShards, job: Job) -> None:
+    _join(job)
+    reuse.remove_copies(settings, job)
+
+
+def _join(job: Job) -> None:
+    with contextlib.ExitStack() as stack:
+        shards = [stack.enter_context(store.read(path)) for path in job.inputs["shards"]]
+        for key in ("revision", "precision", "max_length"):
+            assert len({shard.attrs[key] for shard in shards}) == 1, f"the shards differ in {key}"
+        starts = np.cumsum([0, *(len(shard["token_count"]) for shard in shards)])
+        totals = {key: sum(shard.attrs[key] for shard in shards) for key in ("seconds", "words")}
+        tokens = sum(shard.attrs["pieces_per_word"] * shard.attrs["words"] for shard in shards)
+        attributes = dict(shards[0].attrs) | totals | {"pieces_per_word": tokens / totals["words"]}
+        manifests = [Manifest.of(shard, job.results) for shard in shards]
+        rows = [row for manifest in manifests for row in manifest.rows]
+        attributes["manifest"] = manifests[0]._replace(rows=rows).save(job.results)
+        file = stack.enter_context(store.create(job.output("vectors"), attributes))
+        for name, first in shards[0].items():
+            if first.ndim == 1:
+                column = store.add_column(file, name, starts[-1], first.dtype)
+                for shard, start in zip(shards, starts, strict=False):
+                    column[start : start + len(shard[name])] = shard[name][:]
+                continue
+            vectors = store.add_layers(file, name, (len(first), starts[-1], first.shape[2]), "text")
+            for shard, start in zip(shards, starts, strict=False):
+                for layer, rows in enumerate(shard[name]):
+                    vectors[layer, start : start + len(rows)] = rows

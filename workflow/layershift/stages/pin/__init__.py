@@ -1,0 +1,46 @@
+"""Fix which revision of a model the study uses."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from layershift.hashing import digest, folder_hash
+from layershift.stages.plan import Plan
+from layershift.stages.stage import Stage
+
+
+class Pin(Stage):
+    """An adapted model has no `id`: the rule's input names and tracks it."""
+
+    wildcards = ("model",)
+    is_light = True
+    untracked = ("in_use",)
+    version = 1
+
+    model: str
+    id: str | None = None
+    revision: str | None = None
+    content: str | None = None  # the hash of a folder
+    in_use: list[str] = []  # the names of the study's other models
+
+    @classmethod
+    def jobs(cls, plan: Plan) -> Iterator[Self]:
+        helpers = {
+            helper_pin(name): (name, None)
+            for adaptation in plan.adaptations.values()
+            for name in adaptation.helpers
+        }
+        in_use = [*(model.name for model in plan.study.all_models), *helpers]
+        models = {name: (model.id, model.revision) for name, model in plan.models.items()}
+        for name, (model_id, revision) in (models | helpers).items():
+            if name in plan.adaptations:
+                yield cls(model=name)
+                continue
+            folder = Path(model_id).expanduser()
+            content = folder_hash(folder) if folder.is_dir() else None
+            yield cls(model=name, id=model_id, revision=revision, content=content, in_use=in_use)
+
+
+def helper_pin(model_id: str) -> str:
+    """The name under which a model that only helps in training, such as a generator, is pinned."""
+    return f"_helper-{digest(model_id)}"

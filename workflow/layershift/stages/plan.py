@@ -1,0 +1,101 @@
+"""What follows from a study for several of its stages, and the checks that need the disk."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from layershift.config import Adaptation, Source, Study
+from layershift.corpora.reading import Reading
+from layershift.errors import InputError
+from layershift.stages import all_stages
+from layershift.stages.costs import Cost, Shape, shape_of
+from layershift.stages.stage import Stage
+
+StageT = TypeVar("StageT", bound=Stage)
+
+
+class Plan:
+    """`models`, `probes`, `selections` and `adaptations` hold those that are not skipped."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.results = Path(os.path.expandvars(study.results_dir)).expanduser() / study.study
+        self.models = {model.name: model for model in study.active_models}
+        self.domains = [domain.name for domain in study.domains]
+        self.probes = {probe.name: probe for probe in study.probes if study.models_of(probe)}
+        self.selections = {selection.name: selection for selection in study.active_selections}
+        self.adaptations = {adaptation.name: adaptation for adaptation in study.active_adaptations}
+        self.runs = {
+            run: (adaptation, seed)
+            for adaptation in self.adaptations.values()
+            for run, seed in adaptation.runs.items()
+        }
+        self._jobs: dict[type[Stage], dict[tuple[str, ...], Any]] = {}
+        self._check()
+
+    def jobs(self, stage: type[StageT]) -> list[StageT]:
+        return list(self._by_names(stage).values())
+
+    def job(self, stage: type[StageT], wildcards: Mapping[str, str]) -> StageT:
+        return self._by_names(stage)[tuple(wildcards.get(key, "") for key in stage.wildcards)]
+
+    def all_jobs(self) -> list[Stage]:
+        """Planning them finds any wrong path or corpus name."""
+        return [job for stage in all_stages() for job in self.jobs(stage)]
+
+    def reading(self, source: Source) -> Reading:
+        return Reading.of(source, self.study.language_model)
+
+    def readings(self) -> list[Reading]:
+        """Of every source in the study."""
+        return [
+            reading
+            for stage in all_stages()
+            if stage.reads_sources
+            for job in self.jobs(stage)
+            for reading in job.readings
+        ]
+
+    def poolings(self, model: str) -> list[str]:
+        return list(self.models[model].pooling or self.study.embed.pooling)
+
+    def shape(self, model: str) -> Shape:
+        while model in self.adaptations:
+            model = self.adaptations[model].base
+        return shape_of(self.models[model].id, self.models[model].revision)
+
+    def analysis_cost(self, model: str, input_bytes: int) -> Cost:
+        texts = self.study.sample.size * self.study.sample.splits * len(self.domains)
+        return self.shape(model).analysis(texts, len(self.poolings(model)), input_bytes)
+
+    def lineage(self, adaptation: str) -> list[Adaptation]:
+        """An adaptation, and all that are trained from it."""
+        line = [self.adaptations[adaptation]]
+        for later in self.adaptations.values():
+            if later.base in [earlier.name for earlier in line]:
+                line.append(later)
+        return line
+
+    def _by_names(self, stage: type[StageT]) -> dict[tuple[str, ...], StageT]:
+        if stage not in self._jobs:
+            self._jobs[stage] = {tuple(job.names.values()): job for job in stage.jobs(self)}
+        return self._jobs[stage]
+
+    def _check(self) -> None:
+        if not (self.domains or self.probes or self.selections or self.adaptations):
+            raise InputError(
+                "The study has nothing to do. "
+                "Add `domains`, `probes`, `selections` or `adaptations`."
+            )
+        if re.search("[{}]", str(self.results)):
+            raise InputError(
+                "Snakemake cannot have braces in `results_dir`. Choose another folder."
+            )
+        if blocker := next((p for p in (self.results, *self.results.parents) if p.is_file()), None):
+            raise InputError(f"{blocker} is a file, so results cannot go there. Set `results_dir`.")
+        language_model = self.study.language_model
+        if language_model and not Path(language_model).expanduser().is_file():
+            raise InputError(f"language_model: no file {language_model!r}. Check the path.")
+        self.all_jobs()

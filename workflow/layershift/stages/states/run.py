@@ -1,0 +1,88 @@
+import itertools
+import shutil
+import time
+
+import h5py
+import numpy as np
+
+from layershift import store
+from layershift.disk import read_rows
+from layershift.encoding.encoder import Encoder
+from layershift.encoding.words import Subwords, split_words
+from layershift.errors import InputError
+from layershift.stages.embed import reuse
+from layershift.stages.embed.manifest import Manifest, row_digest
+from layershift.stages.embed.model import load_encoder, provenance
+from layershift.stages.embed.run import embed
+from layershift.stages.job import Job
+from layershift.stages.states import States
+
+_BLOCK_BYTES = 1 << 29
+
+
+def run(settings: States, job: Job) -> None:
+    if settings.pooled:
+        embed(settings, job, slice(None))
+    else:
+        _write_states(settings, job)
+    reuse.remove_copies(settings, job)
+
+
+def _write_states(settings: States, job: Job) -> None:
+    encoder, path = load_encoder(settings, job), job.output("vectors")
+    rows = list(read_rows(job.input("texts")))
+    sentences = [row["words"] for row in rows]
+    subwords = split_words(encoder.tokenizer, sentences)
+    shape = (encoder.layers + 1, sum(len(sentence.ids) for sentence in subwords), encoder.hidden)
+    size, free = 4 * np.prod(shape), shutil.disk_usage(path.parent).free
+    job.say(f"writing {size / 1e6:,.0f} MB for {len(sentences):,} sentences")
+    if size > free:
+        raise InputError(
+            f"{path} would take {size / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free. "
+            "Set `max_texts` on that dataset, or point `results_dir` at a larger disk."
+        )
+    manifest = Manifest(settings.job_version, settings.encoder.seed, list(map(row_digest, rows)))
+    attributes = provenance(settings, job, encoder, manifest)
+    with (
+        reuse.earlier_vectors(settings, job, attributes, manifest) as earlier,
+        store.create(path, attributes) as file,
+    ):
+        word_lengths = np.concatenate([np.diff(sentence.offsets) for sentence in subwords])
+        for name, lengths in (("sentence", list(map(len, sentences))), ("word", word_lengths)):
+            offsets = store.add_column(file, f"{name}_offsets", 1 + len(lengths), np.int64)
+            offsets[:] = np.cumsum([0, *lengths])
+        if settings.store_text:
+            words = list(itertools.chain.from_iterable(sentences))
+            store.add_column(file, "words", len(words), str)[:] = words
+        store.add_layers(file, "states", shape, "piece")
+        _fill(file, subwords, encoder, earlier, job)
+
+
+def _fill(
+    file: h5py.File, sentences: list[Subwords], encoder: Encoder, earlier: reuse.Earlier, job: Job
+) -> None:
+    starts, seconds = _sentence_starts(file), 0.0
+    if earlier.file:
+        earlier_starts = _sentence_starts(earlier.file)
+        seconds = earlier.seconds(np.diff(earlier_starts))
+    block_of = starts[:-1] * 4 * (encoder.layers + 1) * encoder.hidden // _BLOCK_BYTES
+    for block in np.unique(block_of):
+        members = np.flatnonzero(block_of == block)
+        job.progress(int(members[0]), len(sentences))
+        places, started = earlier.places[members], time.perf_counter()
+        new = members[places < 0]
+        states = dict(
+            zip(new, encoder.subword_states([sentences[n].ids for n in new]), strict=True)
+        )
+        seconds += time.perf_counter() - started if len(new) else 0
+        if kept := [np.arange(*earlier_starts[place : place + 2]) for place in places[places >= 0]]:
+            ends = np.cumsum([len(rows) for rows in kept])[:-1]
+            taken = np.split(earlier.take("states", np.concatenate(kept)), ends, axis=1)
+            states.update(zip(members[places >= 0], taken, strict=True))
+        joined = np.concatenate([states[member] for member in members], axis=1)
+        file["states"][:, starts[members[0]] : starts[members[-1] + 1]] = joined
+    file.attrs["seconds"] = seconds
+
+
+def _sentence_starts(file: h5py.File) -> np.ndarray:
+    return file["word_offsets"][:][file["sentence_offsets"][:]]

@@ -1,0 +1,33 @@
+from layershift.stages.encoding import Encoding
+
+# These selections wait for vectors or for a trained model, and so does all training on them.
+LATE = {
+    job.selection for job in plan.jobs(Select) if job.clustered or job.model in plan.adaptations
+}
+RESULTS = [
+    *(OUT / name for name in ("report.html", "findings.txt", "tables/claims.csv", "figures")),
+    *TABLES.values(),
+    *SAMPLES,
+    *sorted({OUT / job.file for job in plan.all_jobs() if isinstance(job, Encoding)}),
+    *expand(OUT / "selections/{name}.jsonl", name=plan.selections),
+    *map(trained, plan.runs),
+]
+
+
+rule prepare:
+    """All that models read. Built in a run of its own, what comes out unchanged costs nothing."""
+    input:
+        SAMPLES,
+        expand(OUT / "datasets/{dataset}.jsonl", dataset=DATASETS),
+        [
+            OUT / f"training/{name}.json"
+            for name, adaptation in plan.adaptations.items()
+            if LATE.isdisjoint(adaptation.selections)
+        ],
+        PRETRAINED_PINS,
+
+
+rule prepare_training:
+    """Likewise the training data that rests on a model's vectors."""
+    input:
+        expand(OUT / "training/{adaptation}.json", adaptation=plan.adaptations),
