@@ -15,7 +15,7 @@ MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MEASURES = """
 import numpy as np
 from layershift.measures.curves import Split, measure_layers
-from layershift.measures.divergences import MEASURES
+from layershift.registry.measures import MEASURES
 
 vectors = np.random.default_rng(0).standard_normal((1, 20_000, 768), dtype=np.float32)
 x, y = Split(vectors, slice(0, 10_000)), Split(vectors, slice(10_000, 20_000))
@@ -27,9 +27,9 @@ def job(folder, stage, settings, inputs, outputs):
     """One job as the workflow starts it."""
     files = {"inputs": inputs, "outputs": outputs}
     paths = {side: {k: [str(folder / v)] for k, v in own.items()} for side, own in files.items()}
-    context = {"names": [], "environment": {}, **paths}
-    arguments = [stage, json.dumps(settings), json.dumps(context), folder / "log"]
-    return measure(sys.executable, "-m", "layershift.stages", *arguments)
+    request = {"stage": stage, "settings": settings, "results": str(folder), **paths}
+    request |= {"environment": {}, "code": "", "is_forced": True, "may_fork": False}
+    return measure(sys.executable, "-m", "layershift.runtime", json.dumps(request), folder / "log")
 
 
 def compare(what, costs):
@@ -44,7 +44,7 @@ def compare(what, costs):
 def sampling(folder):
     def cost(lines):
         source = {"files": [str(write_lines(folder / "lines.txt", lines, seed=0))]}
-        settings = {"seed": 0, "sample": {}, "domains": [{"name": "a", "source": source}]}
+        settings = {"domain": "a", "seed": 0, "sample": {}, "domains": {"a": {"source": source}}}
         return job(folder, "sample", settings, {}, {"texts": "a.jsonl", "counts": "a.json"})
 
     compare("sampling lines", {lines: cost(lines) for lines in (10**6, 10**7)})
@@ -53,8 +53,9 @@ def sampling(folder):
 def embedding(folder):
     """In one job, without shards. Four words a text keep it short."""
     (folder / "pin.json").write_text(json.dumps({"id": MODEL, "revision": None}))
-    encoder = {"device": "cpu", "random_weights": False}
+    encoder = dict(max_length=None, prefix="", random_weights=False, precision="float32", seed=0)
     settings = {"domain": "a", "pooling": ["mean"], "store_text": True, "encoder": encoder}
+    settings |= {"model": "m", "device": "cpu"}
 
     def cost(texts):
         lines = write_lines(folder / "lines.txt", texts, seed=0).read_text().splitlines()

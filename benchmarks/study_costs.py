@@ -2,7 +2,7 @@
 
     python benchmarks/study_costs.py resources/studies/paper.yaml bert-base
 
-The times are processor seconds with start-up, so other work on the machine hardly moves them.
+The times are processor seconds, so other work on the machine hardly moves them.
 """
 
 import argparse
@@ -10,7 +10,8 @@ import re
 from pathlib import Path
 
 from layershift.config.files import load_study, read_config
-from layershift.plan import Plan
+from layershift.stages.plan import Plan
+from layershift.stages.probe_dataset import datasets_of
 
 
 def seconds(logs):
@@ -25,13 +26,14 @@ def main(config, model):
         "divergence": seconds(logs.glob(f"divergence/{model}/*.log")),
         "clustering": seconds(logs.glob(f"clustering/{model}/*.log")),
         "geometry": seconds(logs.glob(f"geometry/{model}.log")),
-        "baseline": seconds(logs.glob("baseline/*.log")),
+        "bag of words": seconds(logs.glob("bag_of_words/*.log")),
     }
     parts = ", ".join(f"{name} {cost:.0f} s" for name, cost in analysis.items())
     print(f"embedding {embedding:.0f} s; {parts}; ratio {sum(analysis.values()) / embedding:.2f}")
     for name, probe in plan.probes.items():
         if model in plan.study.models_of(probe):
-            extraction = seconds(logs / f"states/{model}/{d}.log" for d in plan.datasets_of(name))
+            datasets = datasets_of(probe).values()
+            extraction = seconds(logs / f"states/{model}/{d.name}.log" for d in datasets)
             seeds = 1 if probe.task == "classify" else len(probe.seeds)
             training = seconds([logs / f"probe/{model}/{name}.log"]) / seeds
             costs = f"extraction {extraction:.0f} s, all layers for one seed {training:.0f} s"

@@ -12,6 +12,10 @@ import tiny
 MIRROR = Path(os.environ.get("LAYERSHIFT_MIRROR") or Path(__file__).parents[2] / "shared/corpora")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record-golden", action="store_true", help="after raising a stage's version")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
     torch.set_num_threads(1)  # the tests run side by side

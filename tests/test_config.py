@@ -5,7 +5,6 @@ import pkgutil
 import re
 import subprocess
 import sys
-from typing import get_args
 
 import jsonschema
 import pytest
@@ -13,15 +12,22 @@ import yaml
 
 import layershift
 from layershift import InputError
-from layershift.config import MeasureName, Source
+from layershift.config import Source
 from layershift.config.files import load_study, read_config
 from layershift.config.schema import schema_text
 from layershift.locations import workflow_root
-from layershift.measures.divergences import MEASURES
-from layershift.plan import Plan
-from layershift.plan.costs import Costs
-from layershift.plan.datasets import dataset_of
-from layershift.report import wording
+from layershift.registry.formats import ANNOTATED_FORMATS, TEXT_FORMATS
+from layershift.registry.measures import MEASURES
+from layershift.registry.objectives import OBJECTIVES
+from layershift.runtime.disk_estimate import disk_estimate
+from layershift.stages.clustering import Clustering
+from layershift.stages.differences import Differences
+from layershift.stages.divergence import Divergence
+from layershift.stages.embed import Embed
+from layershift.stages.fetch import Fetch
+from layershift.stages.plan import Plan
+from layershift.stages.probe_dataset import ProbeDataset
+from layershift.stages.probe_dataset.naming import dataset_of
 
 MODELS = [{"name": "bert", "id": "some/bert"}]
 DOMAINS = [{"name": "a", "corpus": "gutenberg"}, {"name": "b", "corpus": "medline"}]
@@ -116,16 +122,14 @@ def test_a_repeated_key_is_refused_and_a_merged_one_is_not(write):
 def test_shipped_studies_are_valid():
     root = workflow_root()
     for path in (root / "config.yaml", *root.glob("resources/studies/*.yaml")):
-        assert Plan(load_study(read_config(path))).corpora
+        assert Plan(load_study(read_config(path))).jobs(Fetch)
 
 
 def test_probes_on_the_same_words_share_a_dataset():
     test = [{"name": "web", "corpus": "ewt-test"}]
     penn = {**PROBE, "name": "q", "train": {"corpus": "ewt-dev", "tags": "penn"}, "test": test}
-    assert list(Plan(study(probes=[{**PROBE, "test": test}, penn])).datasets) == [
-        "ewt-dev",
-        "ewt-test",
-    ]
+    jobs = Plan(study(probes=[{**PROBE, "test": test}, penn])).jobs(ProbeDataset)
+    assert [job.dataset for job in jobs] == ["ewt-dev", "ewt-test"]
 
 
 def test_only_options_that_decide_the_words_name_a_dataset():
@@ -137,15 +141,24 @@ def test_only_options_that_decide_the_words_name_a_dataset():
         name(True) == name(True, label_column="y", labels={0: "no"}) != name(True, labels={0: None})
     )
     assert name(False) != name(False, max_texts=9)
+    assert name(True) == name(True, tweets=False, encoding="utf-8", corpus=[])
+    of_tweets = {"files": [], "corpus": "wnut17-tweets"}
+    assert name(True, **of_tweets, tweets=True) == "wnut17-tweets-pooled"
+    assert name(True, **of_tweets, tweets=False) != "wnut17-tweets-pooled"
 
 
-def test_the_config_the_library_and_the_report_know_the_same_measures():
-    assert set(get_args(MeasureName)) == set(MEASURES) == set(wording.MEASURES) - {"nmi"}
+def test_every_entry_of_the_registry_names_something_to_call():
+    tables = (MEASURES, TEXT_FORMATS, ANNOTATED_FORMATS, OBJECTIVES)
+    assert all(callable(pkgutil.resolve_name(entry[0])) for t in tables for entry in t.values())
 
 
-def test_importing_the_package_does_not_load_torch():
-    code = "import sys, layershift, layershift.plan; print('torch' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+def test_the_command_and_the_declarations_load_nothing_heavy():
+    code = (
+        "import sys, layershift.cli.main, layershift.cli.running, layershift.cli.comparing,"
+        " layershift.runtime.hooks, layershift.runtime.rules; layershift.stages.all_stages();"
+        "print(*{'torch', 'transformers', 'pandas', 'sklearn', 'pooch'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
 def test_every_public_name_loads():
@@ -179,14 +192,14 @@ def test_results_can_go_where_a_variable_points(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("seeds", "own", "baseline"),
+    ("seeds", "runs", "baseline"),
     [([1, 5], ["other"], ["new.seed-1"]), ([7], ["other"], ["new", "new.seed-1"])],
 )
-def test_two_recipes_are_compared_on_the_seeds_that_they_share(seeds, own, baseline):
+def test_two_recipes_are_compared_on_the_seeds_that_they_share(seeds, runs, baseline):
     [plain] = trained(domain="b")
     other = plain | {"name": "other", "baseline": "new", "seeds": seeds}
-    training = Plan(study(adaptations=[plain | {"seeds": [0, 1]}, other])).training
-    assert training.compared_runs("other") == {"own": own, "baseline": baseline}
+    [job] = Plan(study(adaptations=[plain | {"seeds": [0, 1]}, other])).jobs(Differences)
+    assert (job.runs, job.baseline_runs) == (runs, baseline)
 
 
 def test_the_schema_is_current_and_agrees_with_the_config():
@@ -231,18 +244,19 @@ def test_the_conda_environment_has_the_pins_of_the_requirements():
 
 
 def test_costs_follow_the_model_and_the_sample(write):
-    def costs(layers, size, **changes):
+    def plan(layers, size, **changes):
         config = write(
             f"{layers}/config.json", json.dumps({"n_layers": layers, "dim": 100, "vocab_size": 9})
         )
         models = [{"name": "m", "id": str(config.parent)}]
-        return Costs(Plan(study(models=models, sample={"size": size}, **changes)))
+        return Plan(study(models=models, sample={"size": size}, **changes))
 
-    small, deep, large = (
-        own.embed(0, model="m") for own in (costs(4, 500), costs(8, 500), costs(4, 1000))
-    )
+    def cost(stage, plan, input_bytes=0):
+        return plan.jobs(stage)[0].cost(plan, input_bytes)
+
+    small, deep, large = (cost(Embed, plan(*shape)) for shape in ((4, 500), (8, 500), (4, 1000)))
     assert deep.flops == large.flops == 2 * small.flops and deep.memory > small.memory
-    assert (small.gpus, costs(4, 500, embed={"device": "cuda"}).embed(0, model="m").gpus) == (0, 1)
-    assert costs(4, 10_000).divergence(0, model="m").megabytes > 3000
-    assert next(costs(4, 10_000).disk({})).startswith("Disk: about 0.40 GB")  # half is shards
-    assert costs(4, 1000).analysis(0, model="m") == costs(4, 1000).analysis(2 * 10**7, model="m")
+    assert (small.gpus, cost(Embed, plan(4, 500, embed={"device": "cuda"})).gpus) == (0, 1)
+    assert cost(Divergence, plan(4, 10_000)).megabytes > 3000
+    assert next(disk_estimate(plan(4, 10_000))).startswith("Disk: about 0.40 GB")  # half is shards
+    assert cost(Clustering, plan(4, 1000)) == cost(Clustering, plan(4, 1000), 2 * 10**7)

@@ -6,18 +6,24 @@ import numpy as np
 import pytest
 
 from layershift import InputError, hashing, store
-from layershift.tables import read_table, write_table
+from layershift.stages.probe import PROBES
 
 
 def test_labels_are_no_formulas_in_a_spreadsheet_and_come_back_as_typed(tmp_path):
     labels = ["=1+1", "-LRB-", "@x", "'=1", "'tis", "NA", "007", "null", ""]
     path = tmp_path / "probes.csv"
-    write_table(path, [{"label": label, "value": -0.5, "layer": 3} for label in labels])
+    PROBES.write(path, [{"label": label, "value": -0.5, "layer": 3} for label in labels])
     with path.open() as stream:
         rows = list(csv.DictReader(stream))
     assert not any(row["label"].startswith(("=", "-", "@", "+")) for row in rows)
     assert {(row["value"], row["layer"], row["seed"]) for row in rows} == {("-0.5", "3", "")}
-    assert list(read_table(path)["label"]) == labels
+    assert list(PROBES.read(path)["label"]) == labels
+
+
+def test_a_row_with_an_unknown_column_is_not_written(tmp_path):
+    with pytest.raises(ValueError, match="no column 'valeu'"):
+        PROBES.write(tmp_path / "probes.csv", [{"value": 1}, {"valeu": 2}])
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_failed_write_leaves_no_hdf5_file(tmp_path):

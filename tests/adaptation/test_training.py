@@ -322,7 +322,8 @@ def test_scores_agree_with_scikit_learn_and_sacrebleu(make, monkeypatch):
         expected = theirs(gold, probabilities.argmax(1), average=None)
         assert [by_class[f"{name}:{label}"] for label in "abc"] == pytest.approx(expected)
     model, references = make("t5", "seq2seq"), tiny.texts("garden", 9)
-    written = [text.replace("the", "a", 1) for text in references]
+    written = [*(text.replace("the", "a", 1) for text in references[2:]), "", "rose"]
+    references = [*references[2:], "a pond", "a"]
     task = model.tasks["seq2seq"]
     monkeypatch.setattr(type(task.backbone.tokenizer), "batch_decode", lambda *_, **__: written)
     with model.testing():

@@ -4,7 +4,9 @@ from layershift import InputError
 from layershift.adaptation.data import dedup_key, shuffled
 from layershift.adaptation.withholding import DataSplits
 from layershift.config import Study
-from layershift.plan import Plan
+from layershift.stages.adapt import Adapt
+from layershift.stages.plan import Plan
+from layershift.stages.training_data import TrainingData
 
 ROWS = [f"g{n % 10},{'ab'[n % 2]},@bob said thing {n} &amp; more,second {n}" for n in range(100)]
 
@@ -20,11 +22,11 @@ def plan(*adaptations):
         {"name": f"a{n}", "base": f"a{n - 1}" if n else "m", **own}
         for n, own in enumerate(adaptations)
     ]
-    return Plan(Study(study="s", models=[{"name": "m", "id": "x"}], adaptations=named)).training
+    return Plan(Study(study="s", models=[{"name": "m", "id": "x"}], adaptations=named))
 
 
 def divide(*adaptations, measured=()):
-    return DataSplits(plan(*adaptations).data("a0"), set(map(dedup_key, measured)))
+    return DataSplits(plan(*adaptations).jobs(TrainingData)[0].data, set(map(dedup_key, measured)))
 
 
 def numbers(examples):
@@ -66,7 +68,8 @@ def test_an_unseen_label_stops_the_run_before_training(source):
 def test_a_new_test_or_a_default_written_out_does_not_change_the_training_job(source):
     objective = {"kind": "mlm", "train": source}
     changed = {"objectives": [objective | {"test": [{"name": "t", **source}]}], "steps": 300}
-    assert plan(changed).adapt("a0") == plan({"objectives": [objective]}).adapt("a0")
+    [before], [after] = (plan(each).jobs(Adapt) for each in ({"objectives": [objective]}, changed))
+    assert before.tracked() == after.tracked()
 
 
 def test_a_selection_trains_as_a_subset_or_by_its_weights_without_the_tests(source):
@@ -83,9 +86,9 @@ def test_a_selection_trains_as_a_subset_or_by_its_weights_without_the_tests(sour
             selections=[{"name": "s", "pool": source, "like": source, "scorer": "classifier"}],
             adaptations=[{"name": "a", "base": "m", "objectives": [objective]}],
         )
-        train = DataSplits(Plan(study).training.data("a"), set(), {"s": rows}).training["classify"][
-            "train"
-        ]
+        train = DataSplits(Plan(study).jobs(TrainingData)[0].data, set(), {"s": rows}).training[
+            "classify"
+        ]["train"]
         assert numbers(train) == set(range(12, 40))
         weights = sorted(example.get("weight", 1) for example in train)
         assert weights == pytest.approx([n / 25.5 if weighted else 1 for n in range(12, 40)])

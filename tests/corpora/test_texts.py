@@ -78,7 +78,7 @@ def test_files_as_people_save_them_give_the_same_texts(write, name, content):
         ("a.txt", "fine\ncafé\n".encode("cp1252"), {}, r"line 2.*`encoding`"),
         ("a.txt", "hello".encode("utf-16"), {}, "`encoding`"),
         ("a.txt.gz", gzip.compress(b"a b c\n" * 999)[:-9], {}, "whole"),
-        ("a.txt", "a", {"text_column": "x"}, "no columns"),
+        ("a.txt", "a", {"text_column": "x"}, "`text_column` is for table"),
         ("a.txt", "a", {"colum": "x"}, "unknown key"),
         ("a.xls", "PK", {}, "save it as"),
         ("a.xlsx", "PK", {}, "Check that the file is whole"),

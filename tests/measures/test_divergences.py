@@ -7,10 +7,11 @@ from scipy.spatial.distance import cdist, pdist
 
 from layershift import InputError, divergence
 from layershift.measures.clustering import clustering_nmi
-from layershift.measures.divergences import MEASURES, evaluate
+from layershift.measures.divergences import evaluate
 from layershift.measures.geometry import activation_scale, project, typicality
 from layershift.measures.pair import Pair
 from layershift.measures.separability import a_distance, bag_of_words_a_distance
+from layershift.registry.measures import MEASURES
 
 DIFFERENTIABLE = [name for name in MEASURES if name != "a_distance"]
 

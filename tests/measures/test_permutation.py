@@ -4,9 +4,9 @@ from scipy.stats import binom
 
 from layershift import divergence
 from layershift.measures.curves import Split, measure_layers
-from layershift.measures.mmd import KERNELS, mmd_of_permutations
+from layershift.measures.mmd import gaussian_mixture, mmd_of_permutations
 from layershift.measures.pair import Pair
-from layershift.measures.permutation import permutations
+from layershift.measures.permutation import memberships
 
 TRIALS = 150
 MOST_ALARMS = binom.ppf(0.995, TRIALS, 0.05)
@@ -49,6 +49,6 @@ def test_the_layer_that_differs_is_found_and_a_constant_one_is_not():
 
 def test_each_permutation_gives_the_mmd_of_that_division():
     pooled = np.random.default_rng(0).normal(size=(150, 3))
-    in_x = permutations(90, 60, None, count=3, seed=0)
-    found = mmd_of_permutations(Pair(pooled[:90], pooled[90:]), KERNELS["mk_mmd"], in_x)
+    in_x = memberships(90, 60, None, count=3, seed=0)
+    found = mmd_of_permutations(Pair(pooled[:90], pooled[90:]), gaussian_mixture, in_x)
     np.testing.assert_allclose(found, [divergence(pooled[c], pooled[~c], "mk_mmd") for c in in_x.T])

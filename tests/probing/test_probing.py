@@ -247,7 +247,7 @@ def test_the_text_probe_reads_the_vectors_and_tfidf_the_words(tmp_path):
         file["cls"] = np.stack([np.ones((120, 4)), rng.normal(size=(120, 4)) + 6 * gold[:, None]])
         file["truncated"] = np.zeros(120, dtype=bool)
         file.attrs["poolings"] = ["cls"]
-        probe_texts(results, {"train": file}, lambda *_: None)
+        probe_texts(results, {"train": file}, ["auto"], lambda *_: None)
     rows = pd.DataFrame(results.rows).query("dataset == 'test' and metric == 'macro_f1'")
     assert list(rows["method"]) == ["majority", "tfidf", "probe", "probe"]
     assert list(rows["value"]) == pytest.approx([1 / 3, 1, 1 / 3, 1])

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import made_up
 from layershift.config import DEFAULT_MEASURES, Study
 from layershift.report import paper
 from layershift.report.certainty import exceeds
 from layershift.report.claims import CLAIMS, judge_claims
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
-from layershift.tables import frame
 
 MODELS = [
     {"name": "bert-base", "id": "x"},
@@ -58,7 +58,7 @@ def evidence(shifts=(1, 0.5), splits=5, probe_scores=None, **settings):
         sample={"splits": splits},
         **settings,
     )
-    tables = {name: frame(name, own) for name, own in (rows | (probe_scores or {})).items()}
+    tables = made_up.tables(rows | (probe_scores or {}))
     return Evidence(study, tables, corpora={"gutenberg": {"citation": ""}})
 
 

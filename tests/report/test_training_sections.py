@@ -2,13 +2,13 @@
 
 import pytest
 
+import made_up
 from layershift.config import Study
 from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
 from layershift.report.page import render_page
-from layershift.tables import frame
 
 SOURCE = {"files": ["a.csv"]}
 OBJECTIVE = {"kind": "classify", "train": SOURCE, "test": [{"name": "new", **SOURCE}]}
@@ -48,7 +48,7 @@ def evidence(low, high):
     }
     text = {"text": "</script><b>x", "score": 1.0, "source": "a.csv:2"}
     summary = {"layer": None, "remarks": "", "best": [text], "worst": []}
-    tables = {name: frame(name, own) for name, own in rows.items()}
+    tables = made_up.tables(rows)
     return Evidence(STUDY, tables, revisions={"m": "0" * 40}, selections={"pick": summary})
 
 

@@ -1,14 +1,14 @@
 """One real run of the whole DAG, from a copy of the workflow, so that tests can edit its code."""
 
-import contextlib
 import csv
+import functools
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
@@ -16,6 +16,7 @@ import yaml
 
 import tiny
 from layershift.locations import workflow_root
+from layershift.runtime import workers
 
 HOSTILE = [
     "</script><b id=injected>x y z",
@@ -30,21 +31,29 @@ class Project:
     folder: Path
     config: dict
     first_run: subprocess.CompletedProcess | None = None
+    environment: dict = field(default_factory=dict)
 
     @property
     def results(self):
         return self.folder / "results" / self.config["study"]
 
-    def call(self, *command, environment=None, **changes):
+    def start(self, *command, environment=None, **changes):
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config | changes))
         variables = os.environ | {
             "PYTHONPATH": str(self.checkout / "workflow"),
+            **self.environment,
             **(environment or {}),
         }
         command = [Path(sys.executable).with_name(command[0]), *command[1:]]
-        return subprocess.run(
-            command, cwd=self.folder, env=variables, capture_output=True, text=True
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(
+            command, cwd=self.folder, env=variables, start_new_session=True, **streams
         )
+
+    def call(self, *command, **changes):
+        with self.start(*command, **changes) as process:
+            output = process.communicate()
+        return subprocess.CompletedProcess(command, process.returncode, *output)
 
     def run(self, *arguments, **changes):
         return self.call("layershift", "run", "study.yaml", *arguments, **changes)
@@ -64,15 +73,25 @@ class Project:
         )
         return {" ".join([rule, *own]) for (rule, _), own in zip(jobs, wildcards, strict=True)}
 
-    @contextlib.contextmanager
-    def edited(self, path, change):
-        original = path.read_bytes()
-        path.write_bytes(changed := change(original))
-        assert changed != original
-        try:
-            yield
-        finally:
-            path.write_bytes(original)
+    def copy(self, base):
+        """For a test that changes anything, so that no test depends on another."""
+        for folder in (self.checkout, self.folder):
+            shutil.copytree(folder, base / folder.name)
+        return replace(self, checkout=base / "checkout", folder=base / self.folder.name)
+
+    def edit(self, name, old, new):
+        """A file of the package, or else of the user's."""
+        path = self.checkout / "workflow/layershift" / name
+        path = path if path.is_file() else self.folder / name
+        content = path.read_bytes()
+        assert old.encode() in content
+        path.write_bytes(content.replace(old.encode(), new.encode()))
+
+    def finish(self, *arguments, **changes):
+        """Run, and give the jobs that were done and all else that was said."""
+        done = self.run(*arguments, **changes)
+        assert done.returncode == 0, done.stderr
+        return set(re.findall(r"(?m)^done  (.*) \(", done.stderr)), done.stderr
 
 
 def _write_data(data):
@@ -94,7 +113,25 @@ def _write_data(data):
 
 
 @pytest.fixture(scope="session")
-def unrun(tmp_path_factory, model_folder, language_model):
+def warm():
+    """The environment of runs that share one server, which saves each the import of torch.
+
+    Its jobs run this checkout's code, and read the Hugging Face variables that it started with.
+    """
+
+    @functools.cache
+    def warm(**variables):
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in variables.items():
+                patch.setenv(name, value)
+            server = workers.start_server()
+        return variables | {workers.ADDRESS: server.address if server else ""}
+
+    return warm
+
+
+@pytest.fixture(scope="session")
+def unrun(tmp_path_factory, model_folder, language_model, warm):
     """Makes a project with its data and model, in a folder whose name a shell would misread."""
 
     def unrun():
@@ -135,14 +172,19 @@ def unrun(tmp_path_factory, model_folder, language_model):
                 },
             ],
         }
-        return Project(checkout, folder, config)
+        return Project(checkout, folder, config, environment=warm())
 
     return unrun
 
 
+@pytest.fixture
+def copy(project, tmp_path):
+    return project.copy(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def project(unrun):
-    project = unrun()
+    project = replace(unrun(), environment={})  # so that it starts a server as a user's run does
     project.first_run = project.run()
     assert project.first_run.returncode == 0, project.first_run.stderr
     return project

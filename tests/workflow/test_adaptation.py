@@ -8,9 +8,9 @@ import pytest
 
 import tiny
 from layershift.adaptation.data import dedup_key
-from layershift.stages.adapt import _set_aside
+from layershift.stages.adapt.run import _set_aside
 
-pytestmark = pytest.mark.xdist_group("fresh")
+pytestmark = pytest.mark.xdist_group("adaptation")
 
 TOPICS = {"files": ["data/topics.csv"], "label_column": "topic"}
 CLASSIFY = {

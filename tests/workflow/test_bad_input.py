@@ -1,14 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def fresh(unrun):
     project = unrun()
     project.config["probes"] = []
     return project
-
-
-pytestmark = pytest.mark.xdist_group("fresh")
 
 
 def message(done):
@@ -39,6 +38,14 @@ def test_too_few_texts_is_said_last_by_bare_snakemake_too(fresh):
     bare = fresh.snakemake("--keep-going", "prepare", sample={"size": 45, "splits": 3})
     assert bare.stderr.strip().endswith(said) and "Traceback" not in bare.stderr
     assert (fresh.results / "samples/chat.jsonl").is_file()
+
+
+def test_a_failure_is_told_under_another_working_directory(fresh, tmp_path):
+    fresh.run("--", "--list-rules", sample={"size": 45, "splits": 3})  # writes the study's file
+    files = ["-s", fresh.checkout / "Snakefile", "--configfile", fresh.folder / "study.yaml"]
+    outside = replace(fresh, folder=tmp_path)
+    done = outside.call("snakemake", *files, "-c1", "--directory", fresh.folder, "prepare")
+    assert done.stderr.strip().splitlines()[-1].startswith("The domain 'garden' has 120 usable")
 
 
 def test_no_network_is_named_as_the_cause(fresh):

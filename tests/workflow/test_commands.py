@@ -9,7 +9,6 @@ import pytest
 
 import tiny
 from layershift.cli.main import main
-from layershift.cli.progress import Display
 
 
 @pytest.fixture
@@ -59,17 +58,13 @@ def test_init_writes_a_study_and_a_profile_and_overwrites_neither(tmp_path, laye
     assert (tmp_path / "study.schema.json").is_file()
 
 
-def test_jobs_on_a_cluster_are_announced_and_local_ones_only_once(capsys):
-    sent = "Job {} has been submitted with SLURM jobid {} (log: /a b/slurm_logs/rule_{}.log)."
-    lines = [sent.format(3, 71, "embed/tiny_chat/71"), sent.format(4, 72, "tables/72")]
-    with Display("Running") as display:
-        for line in (*lines, "Finished jobid: 9 (Rule: pin)", "Finished jobid: 3 (Rule: embed)"):
-            display.read(line)
-    assert capsys.readouterr().err.splitlines() == [
-        "sent  embed tiny_chat, as Slurm job 71",
-        "sent  tables, as Slurm job 72",
-        "done  embed tiny_chat",
-    ]
+def test_compare_passes_on_its_cores_and_length(write, tmp_path, layershift, monkeypatch):
+    started = []
+    monkeypatch.setattr("layershift.cli.running.run_workflow", lambda *given: started.extend(given))
+    files = [write(f"{name}.txt", "\n".join(tiny.texts(name, 9))) for name in ("garden", "chat")]
+    with contextlib.chdir(tmp_path):
+        layershift("compare", *files, "--cores", 3, "--max-length", 16)
+    assert "max_length: 16" in (tmp_path / started[0]).read_text() and started[-1] == "3"
 
 
 @pytest.mark.xdist_group("project")
@@ -90,13 +85,15 @@ def test_shards_give_the_same_file_inside_another_workflow(project, unrun):
         "    snakefile: layershift.snakefile()\n"
         "    config: yaml.safe_load(open('study.yaml'))\n"
         "use rule * from shift as shift_*\n"
+        "onstart:\n"
+        "    shift.onstart()\n"
         "rule mine:\n"
         "    input: 'results/toy/embeddings/tiny/chat.h5'\n"
     )
     done = other.call("snakemake", "--cores", "all", "mine")
     assert done.returncode == 0, done.stderr
     assert done.stderr.count("localrule shift_embed_shard:") == 2
-    assert not list(other.results.glob("parts/_shards/*/*"))
+    assert not list(other.results.glob("parts/_shards/*/*")) and (other.results / ".lock").exists()
     paths = [own.results / "embeddings/tiny/chat.h5" for own in (project, other)]
     with h5py.File(paths[0]) as whole, h5py.File(paths[1]) as joined:
         assert list(whole) == list(joined) and list(whole["text"]) == list(joined["text"])

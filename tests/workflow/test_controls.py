@@ -8,7 +8,7 @@ import pytest
 
 import tiny
 
-pytestmark = pytest.mark.xdist_group("fresh")
+pytestmark = pytest.mark.xdist_group("controls")
 
 
 @pytest.fixture(scope="module")

@@ -1,41 +1,44 @@
+"""Which jobs a change makes stale."""
+
 import os
 import time
 
 import grimp
 import pytest
 
-from layershift.locations import PACKAGE
-from layershift.staleness import STAGE_CODE, stage_files
+from layershift.runtime.fingerprints import stage_code
+from layershift.stages import all_stages
 
 pytestmark = pytest.mark.xdist_group("project")
 
-LAST = {"tables", "report", "all"}
+LAST = {"tables", "report", "figures", "all"}
 BELOW_CHAT = {
     *("sample chat", "embed tiny chat", "divergence tiny chat", "clustering tiny chat"),
-    *("geometry tiny", "baseline chat", *LAST),
+    *("geometry tiny", "bag_of_words chat", *LAST),
 }
 
 
 def costly(jobs):
-    return {job for job in jobs if job.split()[0] in ("sample", "embed", "words", "states")}
+    return {job for job in jobs if job.split()[0] in ("sample", "embed", "probe_dataset", "states")}
 
 
-def test_a_second_run_does_nothing_and_still_tells_the_findings(project):
-    again = project.run()
+@pytest.mark.parametrize("arguments", [(), ("--", "--config", "seed=0")])
+def test_a_second_run_does_nothing_and_still_tells_the_findings(project, arguments):
+    again = project.run(*arguments)
     assert (again.stdout, again.stderr) == (project.first_run.stdout, "")
 
 
-def test_touching_every_file_as_a_checkout_does_changes_nothing(project):
+def test_touching_every_file_as_a_checkout_does_changes_nothing(copy):
     now = time.time()
     for folder in (
-        project.checkout,
-        project.folder / "data",
-        project.folder / "my model",
-        project.results / "samples",
+        copy.checkout,
+        copy.folder / "data",
+        copy.folder / "my model",
+        copy.results / "samples",
     ):
         for path in folder.rglob("*"):
             os.utime(path, (now, now))
-    assert project.stale() == set()
+    assert copy.stale() == set()
 
 
 def test_new_models_domains_and_measures_spare_what_was_there(project):
@@ -56,49 +59,57 @@ def test_a_probes_settings_and_labels_do_not_run_the_model_again(project):
     assert project.stale(probes=[changed, *others]) == {"probe tiny pos", *LAST}
 
 
-def test_editing_a_chart_or_a_comment_embeds_nothing(project):
-    code = project.checkout / "workflow/layershift"
-    with (
-        project.edited(code / "report/charts.py", lambda b: b.replace(b"#0072b2", b"#0072b3")),
-        project.edited(
-            code / "encoding/fast.py", lambda b: b.replace(b"The fast", b"A fast") + b"# hm\n"
-        ),
-    ):
-        assert project.stale() == {"report", "all"}
+@pytest.mark.parametrize(
+    "edit", [("report/charts.py", "#0072b2", "#0072b3"), ("report/template/report.css", "}", " }")]
+)
+def test_editing_a_chart_or_a_comment_embeds_nothing(copy, edit):
+    copy.edit(*edit)
+    copy.edit("corpora/sampling.py", "Seeded samples", "Samples")
+    copy.edit("corpora/sampling.py", "# Matching", "# So matching")
+    assert copy.stale() == {"report", "figures", "all"}
 
 
-def test_editing_a_corpus_reruns_just_what_rests_on_it(project):
-    with project.edited(project.folder / "data/chat.jsonl", lambda b: b.replace(b"bro", b"sis")):
-        assert project.stale() == BELOW_CHAT
+def test_editing_a_corpus_reruns_just_what_rests_on_it(copy):
+    copy.edit("data/chat.jsonl", "bro", "sis")
+    assert copy.stale() == BELOW_CHAT
 
 
-def test_editing_the_tweet_normaliser_reruns_what_rests_on_it(project):
-    path = project.checkout / "workflow/layershift/corpora/tweets.py"
-    with project.edited(path, lambda b: b.replace(b'"@USER"', b'"@SOMEONE"')):
-        assert project.stale() >= BELOW_CHAT
+def test_editing_the_tweet_normaliser_reruns_what_rests_on_it(copy):
+    copy.edit("corpora/tweets.py", '"@USER"', '"@SOMEONE"')
+    assert copy.stale() >= BELOW_CHAT
 
 
-def test_editing_a_models_weights_reruns_it_and_samples_nothing(project):
-    with project.edited(project.folder / "my model/model.safetensors", lambda b: b[:-4] + bytes(4)):
-        jobs = project.stale()
+def test_editing_a_models_weights_reruns_it_and_samples_nothing(copy):
+    weights = copy.folder / "my model/model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-4] + bytes(4))
+    jobs = copy.stale()
     assert {"pin tiny", "embed tiny garden", "embed tiny chat", "probe tiny pos", *LAST} <= jobs
-    assert not any(job.startswith(("sample", "words")) for job in jobs)
+    assert not any(job.startswith(("sample", "probe_dataset")) for job in jobs)
 
 
-def test_a_sample_that_comes_out_the_same_keeps_its_embeddings(project):
-    with project.edited(project.folder / "data/chat.jsonl", lambda b: b + b"\n\n"):
-        assert "sample chat" in project.run("--", "prepare").stderr
-        assert project.stale() == {"report", "all"}
-    assert project.run("--", "prepare").returncode == 0
+def test_a_sample_that_comes_out_the_same_keeps_its_embeddings(copy):
+    copy.edit("data/chat.jsonl", 'freunde"}\n', 'freunde"}\n\n\n')
+    assert copy.finish("--", "prepare")[0] == {"sample chat"}
+    assert copy.stale() == {"report", "figures", "all"}
 
 
-@pytest.mark.parametrize("stage", STAGE_CODE)
-def test_the_table_of_each_stages_code_matches_its_imports(stage):
-    graph, module = grimp.build_graph("layershift", cache_dir=None), f"layershift.stages.{stage}"
-    imported = {module, *graph.find_upstream_modules(module)}
-    paths = {PACKAGE.parent / f"{name.replace('.', '/')}.py" for name in imported}
-    # Settings are tracked by value, and the others shape no result.
-    names = ("errors", "locations", "outcome", "staleness", "stages/job", "version")
-    exempt = {*PACKAGE.glob("study/*.py"), *(PACKAGE / f"{name}.py" for name in names)}
-    listed = {path for path in stage_files(stage) if path.suffix == ".py"}
-    assert listed == {path for path in paths - exempt if path.is_file()}
+def test_a_stages_code_hash_covers_all_that_it_imports():
+    graph = grimp.build_graph("layershift", cache_dir=None)
+    # Settings are tracked by value, encoding by its version, and the others shape no result.
+    exempt = ("config", "encoding", "errors", "locations", "version", "stages.job")
+    declarations = [stage.__module__ for stage in all_stages()]
+    for module in graph.modules:
+        is_exempt = module.removeprefix("layershift.").startswith(exempt)
+        if is_exempt or module in (
+            *declarations,
+            "layershift.stages",
+            "layershift.stages.encoding",
+        ):
+            for imported in graph.find_modules_directly_imported_by(module):
+                graph.remove_import(importer=module, imported=imported)
+    for stage in all_stages():
+        imported = graph.find_upstream_modules(f"{stage.__module__}.run") - {"layershift"}
+        wanted = {
+            name for name in imported if not name.removeprefix("layershift.").startswith(exempt)
+        }
+        assert wanted and wanted <= set(stage_code(stage)), stage

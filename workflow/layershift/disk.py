@@ -1,14 +1,15 @@
-"""Writing a file whole or not at all, and the JSON files among the results."""
+"""Writing a file whole or not at all, the shared cache, and the JSON files among the results."""
 
 import contextlib
 import glob
 import json
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from layershift.errors import InputError
+from layershift.locations import cache_dir
 
 # JSON leaves these three as they are, but str.splitlines and some editors end a line at them.
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -30,6 +31,18 @@ def remove_partial_files(path: Path) -> None:
     """What killed writers of `path` have left."""
     for partial in path.parent.glob(f"{glob.escape(path.name)}.*.partial"):
         partial.unlink(missing_ok=True)
+
+
+def remembered(name: str, compute: Callable[[], str]) -> str:
+    """A text from the cache that all studies share. A cache that cannot be used only costs time."""
+    path = cache_dir() / name
+    with contextlib.suppress(OSError):
+        if known := path.read_text(encoding="utf-8"):
+            return known
+    text = compute()
+    with contextlib.suppress(OSError), atomic_write(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+    return text
 
 
 def read_json(path: Path) -> Any:

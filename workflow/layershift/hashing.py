@@ -1,11 +1,10 @@
 """Content hashes of users' files, model folders and values."""
 
-import contextlib
 import hashlib
 import json
 from pathlib import Path
 
-from layershift.locations import cache_dir
+from layershift.disk import remembered
 
 _REMEMBER_FROM_BYTES = 1 << 24
 
@@ -17,14 +16,7 @@ def file_hash(path: Path) -> str:
         return _sha256(path)
     # Unlike the modification time, the change time cannot be set back by `cp -p` or `rsync`.
     state = (path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    note = cache_dir() / "hashes" / hashlib.sha256(repr(state).encode()).hexdigest()
-    if note.is_file() and len(known := note.read_text()) == 64:
-        return known
-    found = _sha256(path)
-    with contextlib.suppress(OSError):  # a read-only cache only costs time
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(found)
-    return found
+    return remembered(f"hashes/{digest(repr(state))}", lambda: _sha256(path))
 
 
 def folder_hash(folder: Path) -> str:

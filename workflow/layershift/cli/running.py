@@ -1,6 +1,8 @@
 """Running Snakemake on a study, and keeping its output to what the user needs to read."""
 
 import contextlib
+import functools
+import gc
 import io
 import subprocess
 import sys
@@ -72,8 +74,7 @@ def run_workflow(
 
 def _snakemake(arguments: Sequence[str], targets: Sequence[str], is_local: bool) -> bool:
     """Whether it succeeded. It runs in this process, since its import takes seconds."""
-    from snakemake import cli
-
+    cli = _snakemake_cli()
     with contextlib.redirect_stderr(io.StringIO()):  # it names the profile
         parser, parsed = cli.parse_args([*arguments, "--nolock", "--logger", "layershift"])
     parsed.targets = [*parsed.targets, *targets]
@@ -87,12 +88,20 @@ def _snakemake(arguments: Sequence[str], targets: Sequence[str], is_local: bool)
     return has_succeeded
 
 
+@functools.cache
+def _snakemake_cli() -> Any:
+    gc.disable()  # it would take a quarter of the import's time
+    from snakemake import cli
+
+    gc.freeze()
+    gc.enable()
+    return cli
+
+
 def _options(extra: list[str]) -> dict[str, Any]:
     if not extra:
         return {}
-    from snakemake.cli import get_argument_parser
-
-    return vars(get_argument_parser().parse_args(extra))
+    return vars(_snakemake_cli().get_argument_parser().parse_args(extra))
 
 
 def _study_file(study: str) -> Path:
@@ -123,9 +132,7 @@ def _settings(files: list[Path]) -> dict[str, Any]:
 def _overrides(entries: list[str] | None) -> dict[str, Any]:
     if not entries:
         return {}
-    from snakemake.cli import parse_config
-
     try:
-        return dict(parse_config(entries))
+        return dict(_snakemake_cli().parse_config(entries))
     except ValueError:
         raise InputError("Write each --config entry as key=value, like --config seed=1.") from None

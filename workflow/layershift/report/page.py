@@ -1,6 +1,5 @@
 """The report as one HTML file that needs no network."""
 
-import contextlib
 import math
 from importlib.metadata import version
 from pathlib import Path
@@ -13,8 +12,7 @@ import vl_convert
 import yaml
 from altair.utils.schemapi import debug_mode
 
-from layershift.disk import atomic_write
-from layershift.locations import cache_dir
+from layershift.disk import remembered
 from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Scatter, View
 from layershift.report.contents import Section, caveats
 from layershift.report.evidence import Evidence
@@ -61,19 +59,11 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
             "defaultPooling": evidence.default_pooling,
             "texts": _texts_of_points(evidence),
         },
-        vega=_vega(),
+        vega=remembered(  # bundling takes seconds
+            f"vega-{version('vl-convert-python')}.js",
+            vl_convert.javascript_bundle,  # type: ignore[arg-type]  # its stub has no default
+        ),
     )
-
-
-def _vega() -> str:
-    """Vega's scripts. Bundling them takes seconds, so the cache keeps the result."""
-    path = cache_dir() / f"vega-{version('vl-convert-python')}.js"
-    with contextlib.suppress(OSError):
-        return path.read_text(encoding="utf-8")
-    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub has no default
-    with contextlib.suppress(OSError), atomic_write(path) as partial:
-        partial.write_text(bundle, encoding="utf-8")
-    return bundle
 
 
 def _without_values(settings: Any) -> Any:

@@ -8,8 +8,11 @@ import ast
 import functools
 import json
 import re
+import sys
+from pathlib import Path
 from typing import NamedTuple
 
+from layershift.disk import remembered
 from layershift.hashing import digest, file_hash
 from layershift.locations import PACKAGE
 from layershift.stages import all_stages
@@ -60,7 +63,15 @@ def _module(name: str) -> _Module | None:
     path = next((p for p in (stem.with_suffix(".py"), stem / "__init__.py") if p.is_file()), None)
     if path is None:
         return None
-    tree, imports = ast.parse(path.read_bytes()), []
+    source = path.read_text(encoding="utf-8")
+    key = digest([source, sys.version, file_hash(Path(__file__))])
+    syntax, imports = json.loads(remembered(f"syntax/{key}", lambda: json.dumps(_parse(source))))
+    templates = [file_hash(file) for file in sorted(path.parent.glob("template/*"))]
+    return _Module(digest([syntax, templates]), imports)
+
+
+def _parse(source: str) -> _Module:
+    tree, imports = ast.parse(source), []
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = node.body[1:] if ast.get_docstring(node, clean=False) else node.body
@@ -69,5 +80,4 @@ def _module(name: str) -> _Module | None:
             imports += [str(node.module)] if node.module != "layershift" else []
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             imports += _REFERENCE.findall(node.value)
-    templates = [file_hash(file) for file in sorted(path.parent.glob("template/*"))]
-    return _Module(digest([ast.dump(tree), templates]), imports)
+    return _Module(digest(ast.dump(tree)), imports)

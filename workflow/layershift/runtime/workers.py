@@ -13,35 +13,39 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-_ADDRESS = "LAYERSHIFT_WORKERS"
+ADDRESS = "LAYERSHIFT_WORKERS"  # an environment variable. Set to nothing, it turns the server off.
+
+
+class Server(NamedTuple):
+    address: str
+    process: "subprocess.Popen[str]"
 
 
 def preload(*stages: str) -> None:
     """Import what these stages need, while Snakemake is still starting."""
-    if server := _server():
-        print(*stages, file=server[1].stdin, flush=True)
+    if ADDRESS not in os.environ and (server := _own_server()):
+        print(*stages, file=server.process.stdin, flush=True)
 
 
 def offer_to_jobs() -> None:
-    if server := _server():
-        os.environ[_ADDRESS] = server[0]
+    if ADDRESS not in os.environ and (server := _own_server()):
+        os.environ[ADDRESS] = server.address
 
 
 def hand_over(request: dict[str, Any]) -> int | None:
     """The job's exit code, or None if there is no server."""
     with socket.socket(socket.AF_UNIX) as connection:
-        if _ADDRESS not in os.environ or connection.connect_ex(os.environ[_ADDRESS]):
+        if not os.environ.get(ADDRESS) or connection.connect_ex(os.environ[ADDRESS]):
             return None
         surroundings = {"folder": str(Path.cwd()), "variables": dict(os.environ)}
         connection.sendall(json.dumps(request | surroundings).encode() + b"\n")
         return int(connection.recv(8) or 1)  # a process that was killed sends nothing
 
 
-@functools.cache
-def _server() -> "tuple[str, subprocess.Popen[str]] | None":
-    """Its address and its process, which ends with this one."""
+def start_server() -> Server | None:
+    """It ends with this process."""
     if sys.platform != "linux":  # macOS's libraries do not survive a fork
         return None
     folder = tempfile.TemporaryDirectory(prefix="layershift-")  # which only this user can enter
@@ -57,4 +61,7 @@ def _server() -> "tuple[str, subprocess.Popen[str]] | None":
             command, stdin=subprocess.PIPE, text=True, pass_fds=[listener.fileno()]
         )
     atexit.register(process.kill)
-    return address, process
+    return Server(address, process)
+
+
+_own_server = functools.cache(start_server)

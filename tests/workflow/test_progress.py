@@ -1,0 +1,56 @@
+"""The logger plugin, on records like Snakemake's."""
+
+import logging
+import time
+
+import pytest
+
+from layershift.runtime import outcome
+from layershift.runtime.progress import LogHandler
+from layershift.stages.job import Job
+
+
+@pytest.fixture
+def said(capsys, monkeypatch, tmp_path):
+    """Starts a sampling job, lets it work, ends it with an event, and gives the printed lines."""
+    monkeypatch.setenv(outcome.WATCHED, "1")  # so that it is undone afterwards
+
+    def said(work, ending="job_finished", local=False):
+        handler, log = LogHandler(None, None), tmp_path / "chat.log"
+        names = {"rule_name": "sample", "wildcards": {"domain": "chat"}, "jobid": 3, "job_id": 3}
+        fields = {**names, "log": [str(log)], "output": [], "local": local, "levelno": logging.INFO}
+        handler.handle(logging.makeLogRecord(fields | {"event": "job_info"}))
+        work(Job("sample chat", tmp_path, {}, {}, log))
+        handler.handle(logging.makeLogRecord(fields | {"event": ending}))
+        handler.close()
+        return [line.strip().split(" (")[0] for line in capsys.readouterr().err.splitlines()]
+
+    return said
+
+
+def test_a_long_sampling_job_shows_how_far_it_is(said, monkeypatch):
+    def work(job):
+        later = time.monotonic() + 60
+        monkeypatch.setattr(time, "monotonic", lambda: later)
+        job.progress(250_000)
+        job.say("a: b")
+
+    assert said(work) == [
+        "sample chat: 250,000 texts read",
+        "sample chat: a: b",
+        "done  sample chat",
+    ]
+
+
+def test_jobs_on_a_cluster_are_announced_and_local_ones_only_once(said, monkeypatch):
+    monkeypatch.setenv(outcome.ON_A_CLUSTER, "1")
+    assert said(print) == ["sent  sample chat", "done  sample chat"]
+    assert said(print, local=True) == ["done  sample chat"]
+
+
+def test_a_failure_is_told_by_the_jobs_message_or_else_by_its_log(said):
+    [line] = said(print, "job_error")
+    assert "ended without a message" in line and line.endswith("chat.log.")
+    assert said(
+        lambda job: outcome.failure_note(job.log).write_text("Add texts."), "job_error"
+    ) == ["Add texts."]

@@ -1,0 +1,71 @@
+"""Studies that earlier releases finished. tests/releases/make.py stores one."""
+
+import shutil
+import tarfile
+from dataclasses import replace
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from layershift import Encoder
+from marks import is_marked, mark_vectors, weights
+
+RELEASES = sorted((Path(__file__).parents[1] / "releases").glob("*.tar.xz"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name.split(".")[0])
+def old(request, unrun, tmp_path):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="data")
+    config = yaml.safe_load((tmp_path / "config.yaml").read_text())
+    return replace(unrun(), folder=tmp_path, config=config)
+
+
+def costly_files(old):
+    paths = [*old.results.glob("*/*/*.h5"), *old.results.glob("models/*/*")]
+    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in paths}
+
+
+def test_it_opens_whole_and_is_neither_embedded_nor_trained_again(old):
+    before = costly_files(old)
+    tables = {path: pd.read_csv(path) for path in old.results.glob("tables/*.csv")}
+    jobs, _ = old.finish()
+    assert not any(job.startswith(("embed", "states", "adapt", "pin")) for job in jobs)
+    assert len(before) > 10 and costly_files(old) == before
+    for path, table in tables.items():
+        now = pd.read_csv(path)
+        assert list(now)[: table.shape[1]] == list(table), path.name
+        if path.stem in ("divergence", "scale", "models", "training", "probe_data"):
+            pd.testing.assert_frame_equal(now[list(table)], table, rtol=1e-4, obj=path.name)
+    assert "What did tuned change?" in (old.results / "report.html").read_text()
+
+
+def test_bare_snakemake_keeps_its_vectors_and_weights_too(old):
+    """There the samples run again in the same pass, and so do all jobs below them."""
+    mark_vectors(old.results)
+    trained, paths = weights(old.results), sorted(old.results.glob("*/*/*.h5"))
+    done = old.snakemake(*(path.relative_to(old.folder) for path in paths))
+    assert done.returncode == 0, done.stderr
+    assert all(is_marked(path).all() for path in paths) and weights(old.results) == trained
+
+
+def test_its_model_is_kept_without_snakemakes_records_and_only_for_the_same_data(old):
+    shutil.rmtree(old.folder / ".snakemake")
+    trained, target = weights(old.results), "results/old/models/tuned/training.json"
+    old.finish("--", target, "--forcerun", "training_data")
+    assert weights(old.results) == trained
+    old.edit("topics.csv", "rose", "pond")
+    assert "training again, because its training data" in old.finish("--", target)[1]
+
+
+def test_its_vectors_are_those_of_today(old):
+    texts = pd.read_json(old.results / "samples/chat.jsonl", lines=True)["text"]
+    for name, folder in (("tiny", old.folder / "model"), ("tuned", old.results / "models/tuned")):
+        with h5py.File(old.results / f"embeddings/{name}/chat.h5") as file:
+            np.testing.assert_allclose(
+                file["mean"], Encoder(folder).embed(texts, "mean"), atol=1e-5
+            )
