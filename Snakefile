@@ -10,6 +10,7 @@ min_version("9.27")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/embedding.smk"
+include: "workflow/rules/checks.smk"
 include: "workflow/rules/measures.smk"
 include: "workflow/rules/probing.smk"
 include: "workflow/rules/selection.smk"

@@ -65,8 +65,8 @@ if __name__ == "__main__":
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     print(f"{torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads")
-    everything = data.read(Reading.of(Source(**SOURCE)), "classify", "")
-    examples = data.shuffled(everything, seed=0)[: given.steps * BATCH]
+    everything, _ = data.read(Reading.of(Source(**SOURCE)), "classify", "")
+    examples = [item.example for item in data.shuffled(everything, seed=0)[: given.steps * BATCH]]
     for model_id, kind in CASES:
         model = model_of(model_id, kind, examples, given.steps)
         times = [

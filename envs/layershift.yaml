@@ -25,6 +25,7 @@ dependencies:
       - pydantic==2.14.4
       - PyYAML==6.0.5
       - regex==2026.12.23
+      - requests==2.34.2
       - rich==15.0.0
       - sacrebleu==2.6.0
       - scikit-learn==1.9.1

@@ -260,3 +260,11 @@ def test_costs_follow_the_model_and_the_sample(write):
     assert cost(Divergence, plan(4, 10_000)).megabytes > 3000
     assert next(disk_estimate(plan(4, 10_000))).startswith("Disk: about 0.40 GB")  # half is shards
     assert cost(Clustering, plan(4, 1000)) == cost(Clustering, plan(4, 1000), 2 * 10**7)
+
+
+@pytest.mark.parametrize(
+    "text", ["sample: {size: 1,000}", "sample: {size: 1,080}", "sample:\n  size: 1,000"]
+)
+def test_a_comma_in_a_number_is_named(write, text):
+    with pytest.raises(InputError, match="Write numbers without commas"):
+        study(**read_config(write("a.yaml", text)))

@@ -1,5 +1,8 @@
 import csv
+import errno
 import os
+import subprocess
+import sys
 
 import h5py
 import numpy as np
@@ -67,3 +70,29 @@ def test_a_changed_byte_is_blamed_on_its_own_file_among_several_open_ones(tmp_pa
         hurt["cls"][0]
     with pytest.raises(KeyError), store.read(paths[1]) as fine:
         fine["mean"]
+
+
+def test_a_file_that_a_notebook_writes_to_is_called_in_use(tmp_path):
+    with store.create(path := tmp_path / "a.h5", {}):
+        pass
+    code = "import h5py, sys; f = h5py.File(sys.argv[1], 'a'); print(flush=True); sys.stdin.read()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code, path], **pipes) as notebook:
+        notebook.stdout.readline()
+        with pytest.raises(InputError, match="is in use") as error, store.read(path):
+            pass
+    assert "delete" not in str(error.value)
+
+
+def test_results_work_on_a_file_system_without_locks(tmp_path, monkeypatch):
+    def without_locks(*arguments, locking=None, **options):
+        if locking is not False:
+            raise OSError(errno.ENOLCK, "Unable to open file (unable to lock file, errno = 37)")
+        return real(*arguments, locking=False, **options)
+
+    real = h5py.File
+    monkeypatch.setattr(h5py, "File", without_locks)
+    with store.create(tmp_path / "a.h5", {"a": 1}):
+        pass
+    with store.read(tmp_path / "a.h5") as file:
+        assert file.attrs["a"] == 1 and store.is_whole(tmp_path / "a.h5")

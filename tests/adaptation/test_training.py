@@ -340,3 +340,33 @@ def test_a_difference_is_paired_by_example_and_widened_by_seeds():
     [loose] = metrics.differences("loss", worse, [losses], 0)
     assert (tight["low"], tight["high"]) == pytest.approx((0.01, 0.01))
     assert loose["low"] < 0 < loose["value"] < loose["high"]
+
+
+def test_the_bootstrap_pairs_seeds_and_resamples_whole_groups():
+    def width(*runs, **options):
+        [row] = metrics.differences("loss", *runs, 0, **options)
+        return row["high"] - row["low"]
+
+    ones = np.ones((200, 2))
+    lucky = [ones + np.array([luck, 0]) for luck in (0, 1, 2)]
+    better = [rows - np.array([0.1, 0]) for rows in lucky]
+    assert width(better, lucky, is_paired=True) < 1e-9 and width(better, lucky) > 1
+    effects = np.random.default_rng(0).normal(size=20)  # each of ten texts
+    clustered = [ones + np.c_[np.repeat(effects, 10), np.zeros(200)]]
+    expected = 2 * 1.96 * effects.std() / 20**0.5
+    assert width(clustered, [ones], groups=np.arange(200) // 10) == pytest.approx(
+        expected, rel=0.15
+    )
+    assert width(clustered, [ones]) < expected / 2
+
+
+def test_a_head_is_new_unless_the_checkpoint_has_it(make, fit, tmp_path):
+    model = make("bert", "classify", "mlm", steps=1)
+    assert all(task.has_new_head for task in model.tasks.values())
+    model.save(tmp_path)
+    for is_plain in (False, True):
+        child = MultiTaskModel(
+            Backbone(str(tmp_path), None, 32), model.settings, model.data, seed=0
+        )
+        assert [task.has_new_head for task in child.tasks.values()] == [is_plain, False]
+        (tmp_path / "heads.pt").unlink(missing_ok=True)

@@ -1,9 +1,11 @@
 import pytest
 
 from layershift import InputError
-from layershift.adaptation.data import dedup_key, shuffled
+from layershift.adaptation.data import Item, shuffled
+from layershift.adaptation.exclusion import Measured
 from layershift.adaptation.withholding import DataSplits
 from layershift.config import Study
+from layershift.corpora.records import Text
 from layershift.stages.adapt import Adapt
 from layershift.stages.plan import Plan
 from layershift.stages.training_data import TrainingData
@@ -26,7 +28,10 @@ def plan(*adaptations):
 
 
 def divide(*adaptations, measured=()):
-    return DataSplits(plan(*adaptations).jobs(TrainingData)[0].data, set(map(dedup_key, measured)))
+    return DataSplits(
+        plan(*adaptations).jobs(TrainingData)[0].data,
+        Measured([([{"text": text} for text in measured], None)]),
+    )
 
 
 def numbers(examples):
@@ -86,14 +91,14 @@ def test_a_selection_trains_as_a_subset_or_by_its_weights_without_the_tests(sour
             selections=[{"name": "s", "pool": source, "like": source, "scorer": "classifier"}],
             adaptations=[{"name": "a", "base": "m", "objectives": [objective]}],
         )
-        train = DataSplits(Plan(study).jobs(TrainingData)[0].data, set(), {"s": rows}).training[
-            "classify"
-        ]["train"]
+        train = DataSplits(
+            Plan(study).jobs(TrainingData)[0].data, Measured([]), {"s": rows}
+        ).training["classify"]["train"]
         assert numbers(train) == set(range(12, 40))
         weights = sorted(example.get("weight", 1) for example in train)
         assert weights == pytest.approx([n / 25.5 if weighted else 1 for n in range(12, 40)])
 
 
 def test_a_random_part_of_pairs_does_not_go_by_their_first_texts():
-    pairs = [{"text": f"premise {n // 10}", "pair": f"hypothesis {n}"} for n in range(1000)]
-    assert len({example["text"] for example in shuffled(pairs, 0)[:50]}) > 30
+    pairs = [Text(f"premise {n // 10}", "a:1", None, "", f"hypothesis {n}") for n in range(1000)]
+    assert len({item.text.text for item in shuffled([Item(t, {}) for t in pairs], 0)[:50]}) > 30

@@ -9,7 +9,7 @@ import pytest
 
 from layershift import InputError, read_annotated, read_texts
 from layershift.config import ReadOptions
-from layershift.corpora import catalogue
+from layershift.corpora import catalogue, download
 from layershift.corpora.catalogue import Entry, PinnedFile
 from layershift.corpora.download import fetch
 
@@ -48,6 +48,21 @@ def test_a_cut_download_leaves_nothing_and_a_damaged_one_is_fetched_again(server
     write("a.txt", "right")
     fetch(entry(b"right", f"{server}/a.txt"))[0].path.write_bytes(b"wrong")
     assert fetch(entry(b"right", f"{server}/a.txt"))[0].path.read_bytes() == b"right"
+
+
+def test_a_download_is_tried_again_while_the_server_is_busy(server, write, monkeypatch):
+    answers, serve = [429, 503, 502], http.server.SimpleHTTPRequestHandler.do_GET
+    monkeypatch.setattr(download, "_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(
+        http.server.SimpleHTTPRequestHandler,
+        "do_GET",
+        lambda request: request.send_error(answers.pop()) if answers else serve(request),
+    )
+    write("a.txt", "right")
+    assert fetch(entry(b"right", f"{server}/a.txt"))[0].path.read_bytes() == b"right"
+    answers += [500] * 9
+    with pytest.raises(InputError, match="the server answered 500"):
+        fetch(entry(b"other", f"{server}/a.txt"))
 
 
 def test_a_failed_download_points_to_the_mirror(server):

@@ -226,3 +226,15 @@ def test_scale_and_typicality_by_hand():
     assert activation_scale(np.array([[0.0], [2.0], [4.0]])) == 2
     own, other = np.array([[0.0], [5.0], [-5.0]]), np.array([[10.0]])
     assert typicality(own, [other]).tolist() == [1, 0, 0.5]
+
+
+@pytest.mark.parametrize("sizes", [(38, 38), (20, 45)])
+def test_a_distance_is_the_same_both_ways(sizes):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(sizes[0], 30)), rng.normal(size=(sizes[1], 30)) + 0.2
+    y[:3] = x[:3]
+    assert divergence(x, y, "a_distance") == divergence(y, x, "a_distance")
+    a, b = ([" ".join(rng.choice(list("abcdefghij"), 5)) for _ in range(n)] for n in sizes)
+    assert bag_of_words_a_distance(a + b, len(a), None, 0) == bag_of_words_a_distance(
+        b + a, len(b), None, 0
+    )

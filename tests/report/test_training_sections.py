@@ -4,6 +4,7 @@ import pytest
 
 import made_up
 from layershift.config import Study
+from layershift.report.adaptation import scores
 from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
@@ -21,7 +22,7 @@ STUDY = Study(
 )
 
 
-def evidence(low, high):
+def evidence(low, high, study=STUDY, **more):
     score = {"objective": "classify", "dataset": "new", "metric": "macro_f1"}
     rows = {
         "adaptation": [
@@ -48,21 +49,51 @@ def evidence(low, high):
     }
     text = {"text": "</script><b>x", "score": 1.0, "source": "a.csv:2"}
     summary = {"layer": None, "remarks": "", "best": [text], "worst": []}
-    tables = made_up.tables(rows)
-    return Evidence(STUDY, tables, revisions={"m": "0" * 40}, selections={"pick": summary})
+    tables = made_up.tables({name: own + more.get(name, []) for name, own in rows.items()})
+    return Evidence(study, tables, revisions={"m": "0" * 40}, selections={"pick": summary})
 
 
 @pytest.mark.parametrize(
     ("low", "high", "verdict"),
     [
-        (0.01, 0.03, "better than plain at +0.020 (+0.010 to +0.030)"),
-        (-0.03, -0.01, "worse than plain at -0.020 (-0.030 to -0.010)"),
-        (-0.01, 0.05, "not clearly apart from plain at +0.020 (-0.010 to +0.050)"),
+        (0.01, 0.03, "better than plain's 0.730, by +0.020 (+0.010 to +0.030)"),
+        (-0.03, -0.01, "worse than plain's 0.770, by -0.020 (-0.030 to -0.010)"),
+        (-0.01, 0.05, "not clearly apart from plain's 0.730, by +0.020 (-0.010 to +0.050)"),
     ],
 )
 def test_a_gain_is_claimed_only_where_its_interval_leaves_out_zero(low, high, verdict):
     *_, other = find(evidence(low, high))
-    assert other.answer == f"The macro F1 of classify: on new from 0.500 to 0.750, {verdict}."
+    assert other.answer == f"The macro F1 of classify went from 0.500 to 0.750 on new, {verdict}."
+
+
+def test_a_random_head_has_no_score_before_training():
+    keys = dict(adaptation="other", seed=0, stage="before", objective="classify")
+    own = evidence(0.01, 0.03, adaptation=[keys | dict(metric="new_head", value=1)])
+    *_, plain, other = find(own)
+    assert "0.500" in plain.answer and other.answer.startswith(
+        "The macro F1 of classify is 0.750 on new, better"
+    )
+    assert list(scores(own, STUDY.adaptations[1]).rows["Before"]) == [""]
+
+
+@pytest.mark.parametrize(("auroc", "is_threshold"), [(0.001, True), (-0.02, True), (0.04, False)])
+def test_a_gain_that_auroc_does_not_share_is_called_a_moved_threshold(auroc, is_threshold):
+    keys = dict(adaptation="other", objective="classify", dataset="new", metric="auroc")
+    gap = keys | dict(value=auroc, low=auroc - 0.01, high=auroc + 0.01)
+    own = evidence(
+        0.04, 0.06, adaptation=[keys | dict(seed=0, stage="after", value=0.9)], differences=[gap]
+    )
+    assert ("mostly a moved decision threshold" in find(own)[-1].answer) == is_threshold
+
+
+def test_with_unequal_seeds_the_scores_are_of_those_that_the_difference_is_of():
+    plain, other = STUDY.adaptations
+    study = STUDY.model_copy(
+        update={"adaptations": [plain.model_copy(update={"seeds": [1]}), other]}
+    )
+    answer = find(evidence(0.01, 0.03, study))[-1].answer
+    assert "to 0.800 on new, better than plain's 0.780, by +0.020" in answer
+    assert "seeds that both have: 1." in answer and "With one seed" in answer
 
 
 def test_a_selection_is_told_by_what_it_favours():

@@ -15,6 +15,23 @@ STUDY = {
     "sample": {"size": 40, "splits": 3},
     "embed": {"shard_size": 60, "device": "cpu"},
     "measures": ["mk_mmd", "variance_share"],
+    "probes": [
+        {
+            "name": "pos",
+            "task": "pos",
+            "seeds": [0],
+            "train": {"files": ["garden.conllu"]},
+            "test": [{"name": "chat", "files": ["chat.conllu"]}],
+        }
+    ],
+    "adaptations": [
+        {
+            "name": "tuned",
+            "base": "tiny",
+            "steps": 200,
+            "objectives": [{"kind": "mlm", "train": {"domain": "chat"}}],
+        }
+    ],
 }
 
 
@@ -24,7 +41,8 @@ def write_study(folder):
 
     tiny.build_model("bert", folder / "my model")
     for name in ("garden", "chat"):
-        (folder / f"{name} é.txt").write_text("\n".join(tiny.texts(name, 150)))
+        (folder / f"{name} é.txt").write_text("\n".join(tiny.texts(name, 200)))
+        (folder / f"{name}.conllu").write_text(tiny.conllu(name, 40, seed=1))
     (folder / "config.yaml").write_text(yaml.safe_dump(STUDY))
 
 

@@ -32,6 +32,7 @@ class Project:
     config: dict
     first_run: subprocess.CompletedProcess | None = None
     environment: dict = field(default_factory=dict)
+    prefix: list = field(default_factory=list)  # of every command
 
     @property
     def results(self):
@@ -44,7 +45,7 @@ class Project:
             **self.environment,
             **(environment or {}),
         }
-        command = [Path(sys.executable).with_name(command[0]), *command[1:]]
+        command = [*self.prefix, Path(sys.executable).with_name(command[0]), *command[1:]]
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(
             command, cwd=self.folder, env=variables, start_new_session=True, **streams

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import tiny
-from layershift.adaptation.data import dedup_key
 from layershift.stages.adapt.run import _set_aside
 
 pytestmark = pytest.mark.xdist_group("adaptation")
@@ -42,6 +41,11 @@ MIXED = PLAIN | {
     ],
     "regulariser": {"measure": "coral_relative", "alpha": 0.1, "target": {"domain": "chat"}},
 }
+
+
+def dedup_key(text):
+    """These made-up texts differ in their words, and chat's all end in a mention."""
+    return text.split(" @")[0]
 
 
 @pytest.fixture(scope="module")

@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 
 import pytest
@@ -46,6 +47,19 @@ def test_a_failure_is_told_under_another_working_directory(fresh, tmp_path):
     outside = replace(fresh, folder=tmp_path)
     done = outside.call("snakemake", *files, "-c1", "--directory", fresh.folder, "prepare")
     assert done.stderr.strip().splitlines()[-1].startswith("The domain 'garden' has 120 usable")
+
+
+@pytest.mark.parametrize("place", ["results", "cache"])
+def test_a_folder_that_cannot_be_written_gets_one_line(fresh, place):
+    (folder := fresh.folder / place).mkdir(mode=0o555)
+    # Root writes anywhere, unless it gives up that right.
+    as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    fresh.prefix, fresh.environment = (
+        as_a_user,
+        fresh.environment | {"XDG_CACHE_HOME": str(fresh.folder / "cache")},
+    )
+    said = message(fresh.run("--", "prepare"))
+    assert said.startswith(str(folder)) and "Permission denied. Check" in said and "\n" not in said
 
 
 def test_no_network_is_named_as_the_cause(fresh):

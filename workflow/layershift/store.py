@@ -19,7 +19,10 @@ _CHUNK_ROWS = 250
 def create(path: Path, attributes: Mapping[str, Any]) -> Iterator[h5py.File]:
     """A new file that appears under its name only once it is whole."""
     remove_partial_files(path)
-    with atomic_write(path) as partial, h5py.File(partial, "w", libver="v108") as file:
+    with (
+        atomic_write(path) as partial,
+        h5py.File(partial, "w", libver="v108", locking=False) as file,
+    ):
         file.attrs.update({"format_version": FORMAT_VERSION, **attributes})
         yield file
 
@@ -28,7 +31,7 @@ def create(path: Path, attributes: Mapping[str, Any]) -> Iterator[h5py.File]:
 def read(path: Path) -> Iterator[h5py.File]:
     """Numbers and structure carry checksums, so damage is an error here, and never a result."""
     try:
-        with h5py.File(path, "r") as file:
+        with _open(path) as file:
             version = file.attrs.get("format_version")
             if version is None:
                 raise InputError(f"{path} has no format_version: layershift did not write it.")
@@ -47,13 +50,31 @@ def read(path: Path) -> Iterator[h5py.File]:
         ) from None
 
 
+def _open(path: Path) -> h5py.File:
+    try:
+        return h5py.File(path, "r")
+    except OSError as error:
+        if isinstance(error, BlockingIOError) or "already open" in str(error):
+            raise InputError(
+                f"{path} is in use: another program, perhaps a notebook, has it open for writing. "
+                'Close it there, or open it with mode "r", and run again.'
+            ) from None
+        if isinstance(error, PermissionError):
+            raise InputError(f"{path} may not be read. Check its permissions.") from None
+        if "to lock" not in str(error):
+            raise
+    return h5py.File(path, "r", locking=False)  # this file system has no locks
+
+
 def is_whole(path: Path) -> bool:
     try:
-        with h5py.File(path, "r") as file:
+        with _open(path) as file:
             dict(file.attrs)
             for name in file:
                 for part in file[name].iter_chunks() if file[name].chunks else [...]:
                     file[name][part]
+    except InputError:
+        raise
     except (OSError, KeyError, RuntimeError, ValueError):
         return False
     return True

@@ -92,23 +92,29 @@ def differences(
     baseline: Sequence[np.ndarray],
     seed: int,
     labels: Sequence[str] = (),
+    groups: Sequence[int] | None = None,
+    is_paired: bool = False,
 ) -> Iterator[dict[str, Any]]:
     """The mean over seeds less the baseline's, with a 95% bootstrap interval.
 
-    Each resample draws the same examples for both sides, and each side's seeds anew.
+    Each resample draws the same `groups` of examples for both sides. If the runs are paired, which
+    is to say of the same seeds in the same order, it also draws the same seeds.
     """
     score, rng = scoring(family, labels, adapted[0]), np.random.default_rng(seed)
+    group_of = np.arange(len(adapted[0])) if groups is None else np.asarray(groups)
+    count = group_of.max() + 1
 
     def mean(runs: Sequence[np.ndarray]) -> np.ndarray:
         return np.mean([list(score(rows).values()) for rows in runs], axis=0)
 
     def resampled() -> np.ndarray:
-        examples = rng.integers(len(adapted[0]), size=len(adapted[0]))
-        a, b = (
-            mean([runs[i][examples] for i in rng.integers(len(runs), size=len(runs))])
-            for runs in (adapted, baseline)
+        times = np.bincount(rng.integers(count, size=count), minlength=count)
+        examples = np.repeat(np.arange(len(group_of)), times[group_of])
+        ours = rng.integers(len(adapted), size=len(adapted))
+        theirs = ours if is_paired else rng.integers(len(baseline), size=len(baseline))
+        return mean([adapted[i][examples] for i in ours]) - mean(
+            [baseline[i][examples] for i in theirs]
         )
-        return a - b
 
     lows, highs = np.nanquantile([resampled() for _ in range(_RESAMPLES)], [0.025, 0.975], axis=0)
     # A loss per token says nothing across two ways of cutting the text into tokens.

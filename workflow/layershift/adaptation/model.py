@@ -132,7 +132,9 @@ class MultiTaskModel(nn.Module):
     def _load_heads(self, folder: Path) -> None:
         heads = torch.load(folder / _HEADS, map_location="cpu")
         for task in self.tasks.values():
-            task.load_state_dict(heads.get(_head_key(task), {}), strict=False)
+            if _head_key(task) in heads:
+                task.load_state_dict(heads[_head_key(task)], strict=False)
+                task.has_new_head = False
 
 
 def _head_key(task: Task) -> tuple[str, ...]:

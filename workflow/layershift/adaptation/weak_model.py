@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
+from layershift import segmentation
 from layershift.errors import InputError
 
 Examples = Sequence[dict[str, Any]]
@@ -34,7 +35,9 @@ class WeakModel:
                 f"`debias` needs two labels or more with {_FOLDS} distinct texts each, and "
                 f"{label!r} has {count}. Add texts, or drop it with `labels`."
             )
-        counts = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2))
+        counts = TfidfVectorizer(
+            tokenizer=segmentation.tokens, token_pattern=None, ngram_range=(1, 2)
+        )
         self._model = make_pipeline(counts, LogisticRegression(max_iter=1000))
         self._model.fit(self._texts(train, reads), self._labels)
 

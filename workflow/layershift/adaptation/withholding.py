@@ -1,120 +1,153 @@
 """Dividing an adaptation's data, so that nothing measured or tested on is trained on."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+import itertools
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from layershift.adaptation import data
-from layershift.adaptation.data import Example
+from layershift.adaptation.data import Example, Item
+from layershift.adaptation.exclusion import Exclusion, Measured
 from layershift.adaptation.sources import AdaptationData, ObjectiveData, Part, TestSet
+from layershift.corpora.account import Account
+from layershift.corpora.records import Text
 from layershift.errors import InputError
 
+Selections = Mapping[str, Sequence[Mapping[str, Any]]]
 
-def measured_in(rows: Iterable[Mapping[str, Any]]) -> set[str]:
-    """The dedup_keys of the rows of samples and of probes' datasets."""
-    return {data.dedup_key(row.get("text") or " ".join(row["words"])) for row in rows}
+
+class Dataset(NamedTuple):
+    """`source` is all that was read, and `items` what was taken of it."""
+
+    items: list[Item]
+    source: list[Item]
+    is_allowed: Callable[[Item], bool]
+    account: Account
+
+    @property
+    def examples(self) -> list[Example]:
+        return [item.example for item in self.items]
+
+    @property
+    def texts(self) -> list[Text]:
+        return [item.text for item in self.items]
+
+    @property
+    def withheld(self) -> int:
+        return sum(not self.is_allowed(item) for item in self.source)
+
+    def with_documents(self) -> Exclusion:
+        return Exclusion.of_documents(self.texts, (item.text for item in self.source))
 
 
 class Datasets:
     """Reads the datasets of an adaptation or a selection, less the texts that are excluded."""
 
     def __init__(
-        self,
-        name: str,
-        seed: int,
-        measured: set[str],
-        selections: Mapping[str, Sequence[Example]] | None = None,
+        self, name: str, seed: int, measured: Measured, selections: Selections | None = None
     ) -> None:
-        self.name, self.seed, self.measured = name, seed, measured
+        self._name, self._seed, self._measured = name, seed, measured
         self._selections = selections or {}
 
-    def test(self, kind: str, task: str, part: Part) -> list[Example]:
+    def test(self, test: TestSet) -> Dataset:
+        """A random part of a source with a `group_column` takes whole groups, to leave some."""
+        part = test.part
+        excluded = self._measured.texts if part.is_domain else Exclusion()
+        by_group = bool(part.random_texts and part.reading and part.reading.source.group_column)
         return self.take(
-            kind, task, part.name or "a test", part, self.measured if part.is_domain else set()
-        )[0]
+            part.name or "a test", part, excluded, test.kind, test.task, by_group=by_group
+        )
 
-    def tested(self, tests: Iterable[TestSet]) -> set[str]:
-        return _dedup_keys(self.test(test.kind, test.task, test.part) for test in tests)
+    def excluded_by(self, tests: Iterable[Dataset]) -> Exclusion:
+        excluded = self._measured.documents
+        for test in tests:
+            excluded |= test.with_documents()
+        return excluded
 
-    def dev(self, objective: ObjectiveData, excluded: set[str]) -> list[Example]:
+    def dev(self, objective: ObjectiveData, excluded: Exclusion) -> Dataset:
         part = objective.dev or objective.train
-        examples, _ = self.take(objective.kind, objective.task, "dev", part, excluded)
-        return examples if objective.dev else data.cut_dev(examples, self.seed)
+        dev = self.take("dev", part, excluded, objective.kind, objective.task)
+        return dev if objective.dev else dev._replace(items=data.cut_dev(dev.items, self._seed))
 
     def take(
         self,
-        kind: str,
-        task: str,
         role: str,
         part: Part,
-        excluded: set[str],
-        groups: Collection[str] = (),
-    ) -> tuple[list[Example], int]:
-        """The examples, and how many were withheld."""
+        excluded: Exclusion,
+        kind: str = "",
+        task: str = "",
+        dev_groups: Collection[str] = (),
+        by_group: bool = False,
+    ) -> Dataset:
         if part.reading:
-            everything = data.read(part.reading, kind, task)
+            source, account = data.read(part.reading, kind, task)
         else:
-            everything = data.selected(self._selections[str(part.selection)], part, kind)
-        allowed = [e for e in data.without(everything, excluded) if e["group"] not in groups]
-        if not allowed:
+            source, account = data.selected(self._selections[str(part.selection)], part, kind)
+
+        def is_allowed(item: Item) -> bool:
+            return item.text.group not in dev_groups and item.text not in excluded
+
+        allowed = filter(is_allowed, data.shuffled(source, self._seed, by_group))
+        if not (items := list(itertools.islice(allowed, part.random_texts))):
             raise InputError(
-                f"{self.name}: no text is left for {role}. All {len(everything):,} are measured, "
-                "tested on, or in a group with the dev set. Add texts, or give a `dev` set."
+                f"{self._name}: no text is left for {role}. All {len(source):,} are measured, "
+                "tested or validated on, or share a document or group with such a text. Add texts "
+                "or give a `dev` set. With `sample.by_group`, a sample uses up fewer groups."
             )
-        kept = data.shuffled(allowed, self.seed)[: part.random_texts]
-        return kept, len(everything) - len(allowed)
+        return Dataset(items, source, is_allowed, account)
 
 
 class DataSplits:
-    """Each objective's `tests` and `training` (train and dev), and the `unlabelled` texts by role.
+    """`datasets` holds each objective's train, dev and tests, and under "" the unlabelled texts.
 
     All tests are taken first, then all dev sets: each objective trains the backbone of every other.
     """
 
     def __init__(
-        self,
-        settings: AdaptationData,
-        measured: set[str],
-        selections: Mapping[str, Sequence[Example]] | None = None,
+        self, settings: AdaptationData, measured: Measured, selections: Selections | None = None
     ) -> None:
-        self._name, objectives = settings.name, settings.objectives
-        datasets = Datasets(self._name, settings.seed, measured, selections)
-        self.account: list[dict[str, Any]] = []
-        self.tests = {
-            title: {part.name: datasets.test(o.kind, o.task, part) for part in o.tests}
+        objectives = settings.objectives
+        reader = Datasets(settings.name, settings.seed, measured, selections)
+        tests = {
+            title: {p.name: reader.test(TestSet(kind=o.kind, task=o.task, part=p)) for p in o.tests}
             for title, o in objectives.items()
         }
-        excluded = measured | datasets.tested(settings.later_tests)
-        excluded |= _dedup_keys(test for tests in self.tests.values() for test in tests.values())
-        devs = {title: datasets.dev(o, excluded) for title, o in objectives.items()}
-        excluded |= _dedup_keys(devs.values())
-        self.training = {}
+        all_tests = [test for named in tests.values() for test in named.values()]
+        excluded = reader.excluded_by([*all_tests, *map(reader.test, settings.later_tests)])
+        devs = {title: reader.dev(o, excluded) for title, o in objectives.items()}
+        excluded |= Exclusion.of_records(text for dev in devs.values() for text in dev.texts)
+        self.datasets: dict[str, dict[str, Dataset]] = {}
         for title, o in objectives.items():
-            groups = set() if o.dev else {example["group"] for example in devs[title]}
-            train, withheld = datasets.take(o.kind, o.task, "train", o.train, excluded, groups)
-            self.training[title] = {"train": data.with_mean_weight_one(train), "dev": devs[title]}
-            for dataset, examples in (self.training[title] | self.tests[title]).items():
-                self._note(title, dataset, examples, withheld if dataset == "train" else 0)
-                if o.kind == "classify":
-                    self._check_labels(dataset, examples, train)
-        self.unlabelled: dict[str, list[Example]] = {"target": [], "unlabelled": []}
-        for role, part in (("target", settings.target), ("unlabelled", settings.unlabelled)):
-            if part:
-                self.unlabelled[role], withheld = datasets.take("", "", role, part, excluded)
-                self._note("", role, self.unlabelled[role], withheld)
+            groups = set() if o.dev else {text.group for text in devs[title].texts}
+            train = reader.take("train", o.train, excluded, o.kind, o.task, groups)
+            self.datasets[title] = {"train": train, "dev": devs[title], **tests[title]}
+            if o.kind == "classify":
+                _check_labels(settings.name, self.datasets[title])
+        parts = {"target": settings.target, "unlabelled": settings.unlabelled}
+        self.datasets[""] = {k: reader.take(k, part, excluded) for k, part in parts.items() if part}
 
-    def _note(self, objective: str, dataset: str, examples: list[Example], withheld: int) -> None:
-        keys = {"adaptation": self._name, "objective": objective, "dataset": dataset}
-        self.account.append(keys | {"size": len(examples), "withheld": withheld})
+        self.training = {
+            title: {
+                "train": data.with_mean_weight_one(self.datasets[title]["train"].examples),
+                "dev": devs[title].examples,
+            }
+            for title in objectives
+        }
+        self.tests = {t: {name: d.examples for name, d in tests[t].items()} for t in objectives}
+        unlabelled = self.datasets[""]
+        self.unlabelled = {k: unlabelled[k].examples if k in unlabelled else [] for k in parts}
 
-    def _check_labels(self, dataset: str, examples: list[Example], train: list[Example]) -> None:
-        known = {example["label"] for example in train}
-        if unseen := {example["label"] for example in examples} - known:
+
+def _check_labels(adaptation: str, datasets: Mapping[str, Dataset]) -> None:
+    known = {example["label"] for example in datasets["train"].examples}
+    for name, dataset in datasets.items():
+        if unseen := {example["label"] for example in dataset.examples} - known:
             raise InputError(
-                f"{self._name}: the label {min(unseen)!r} of {dataset} is not among those of the "
+                f"{adaptation}: the label {min(unseen)!r} of {name} is not among those of the "
                 f"training set: {', '.join(sorted(known))}. Rename or drop it with `labels`, "
-                "or train on more texts."
+                f"or train on more texts.{_hint(dataset.account)}{_hint(datasets['train'].account)}"
             )
 
 
-def _dedup_keys(datasets: Iterable[list[Example]]) -> set[str]:
-    return data.dedup_keys(example for examples in datasets for example in examples)
+def _hint(account: Account) -> str:
+    unused = ", ".join(map(repr, sorted(account.unused_labels)))
+    return f" No text has the label {unused}, which `labels` names." if unused else ""

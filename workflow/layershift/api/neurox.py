@@ -28,7 +28,7 @@ def export_neurox(states: str | os.PathLike[str], target: str | os.PathLike[str]
             raise InputError(f"{target} is already there. Remove it, or choose another name.")
         words, subwords = file["words"].asstr()[:], file["word_offsets"][:]
         bounds, index = file["sentence_offsets"][:], dict[str, str]()
-        with h5py.File(target, "w") as out:
+        with h5py.File(target, "w", locking=False) as out:
             for number in range(len(bounds) - 1):
                 first, last = bounds[number], bounds[number + 1]
                 offsets = subwords[first : last + 1]

@@ -1,6 +1,7 @@
 """Reading users' files from Python, with the options that a source has in a study."""
 
 import os
+import pathlib
 from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
@@ -8,22 +9,33 @@ from layershift.config import Source, SpanTask
 from layershift.config.files import validate
 from layershift.corpora.annotated.sentence import Sentence
 from layershift.corpora.annotations import read_sentences
-from layershift.corpora.files import origin_of
+from layershift.corpora.download import Located
+from layershift.corpora.files import DataFile, origin_of
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError, suggest
 
 Path = str | os.PathLike[str]
 
+_FRAME = "The DataFrame"
+
 
 def read_texts(
     path: Path | Iterable[Path] = (), *, language_model: Path | None = None, **options: Any
 ) -> Iterator[str]:
-    """The texts of a file, folder, glob or list of them, or of `corpus="name"`.
+    """The texts of a file, folder, glob, list of them or DataFrame, or of `corpus="name"`.
 
     >>> list(read_texts("tickets.csv", text_column="body", where={"lang": "en"}))  # doctest: +SKIP
     """
     model = None if language_model is None else os.fspath(language_model)
-    return (text.text for text in TextStream(_source(path, options), model))
+    files: Located | None = None
+    if hasattr(path, "to_frame"):  # one column
+        path = path.to_frame("text")
+    if hasattr(path, "to_dict"):
+        source = _source(_FRAME, options | {"format": "parquet"})
+        files = [(DataFile(pathlib.Path(), _FRAME, frame=path), source)]
+    else:
+        source = _source(path, options)
+    return (text.text for text in TextStream(source, model, files))
 
 
 def read_annotated(

@@ -37,11 +37,9 @@ def write_study(
     pools = [_trial(source, largest) for source in sources]
     for path, pool in zip(paths, pools, strict=True):
         if pool.usable < 2:
-            unspaced = " If its words have no spaces, write a study with `sample.min_words: 1`."
             raise InputError(
                 f"{path} has {pool.usable} distinct texts of {Sample().min_words} words or more "
                 f"(dropped: {account_of(pool.dropped)}). Give more, or check its options."
-                + (unspaced if pool.dropped["too_short"] else "")
             )
     names = [_name(Path(path).name.split(".")[0], "texts") for path in paths]
     names = names if names[0] != names[1] else [f"{names[0]}-a", f"{names[1]}-b"]

@@ -141,6 +141,10 @@ class Adaptation(Section):
         """Each trained model's name and seed. The first carries the adaptation's name."""
         return {self.name: self.seeds[0], **{f"{self.name}.seed-{n}": n for n in self.seeds[1:]}}
 
+    def seeds_compared_with(self, other: "Adaptation") -> list[int]:
+        """Those that both have, if any. A lucky seed would else pass for a gain."""
+        return [seed for seed in self.seeds if seed in other.seeds] or self.seeds
+
     @property
     def sources(self) -> list[TrainingSource]:
         of_objectives = [s for o in self.objectives for s in (o.train, o.dev, *o.test)]

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from layershift.config.section import NO_COMMAS
 from layershift.config.study import Study
 from layershift.errors import InputError, suggest
 from layershift.locations import workflow_root
@@ -134,6 +135,8 @@ def _explain(problem: Mapping[str, Any]) -> str:
         message = f"{value!r} is not a choice here. {suggest(str(value), choices)}"
     elif problem["type"] == "model_type":
         message = f"expected keys and values, like {{key: value}}, but found {value!r}."
+    elif problem["type"] in ("int_parsing", "float_parsing") and re.search(r"\d,\d", str(value)):
+        message = f"{value} has a comma. {NO_COMMAS}"
     elif problem["type"] == "string_type" and isinstance(value, bool | int | float):
         message = f"YAML read this as {value!r}. Put it in quotes."
     else:

@@ -37,6 +37,7 @@ Pooling = Literal["auto", "cls", "mean", "last"]
 Precision = Literal["float32", "bfloat16"]
 
 
+NO_COMMAS = "Write numbers without commas, as in 1000 or 0.5."
 _NAME = "[a-z][a-z0-9_-]{0,99}"
 
 
@@ -97,6 +98,8 @@ class Section(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         for key in data if isinstance(data, dict) else ():
+            if str(key).isdigit() and data[key] is None:  # what YAML makes of {size: 1,000}
+                raise ValueError(f"YAML ends a value at a comma. {NO_COMMAS}")
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r}. {suggest(str(key), cls.model_fields)}")
         return data

@@ -3,11 +3,11 @@
 import dataclasses
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pkgutil import resolve_name
 
 from layershift.config import ReadOptions, Source
+from layershift.corpora.account import Account
 from layershift.corpora.annotated.sentence import Sentence, Target
 from layershift.corpora.download import locate
 from layershift.corpora.files import DataFile
@@ -33,16 +33,16 @@ _ONLY_FOR_COLUMNS = ("text_column", "label_column")
 
 
 def read_sentences(
-    source: Source, task: str | None, dropped: Counter[str] | None = None
+    source: Source, task: str | None, account: Account | None = None
 ) -> Iterator[Sentence]:
     """Every sentence, with targets or not, so that all tasks see the same words.
 
-    With no task, the labels are left unread. `dropped` counts the labels mapped to null.
+    With no task, the labels are left unread. `account` counts those mapped to null, by label.
     """
     files = locate(source)
-    counter = Counter[str]() if dropped is None else dropped
+    account = account or Account()
     sentences = (
-        _relabelled(sentence, options, counter)
+        _relabelled(sentence, options, account)
         for file, options in files
         for sentence in resolve_name(ANNOTATED_FORMATS[_format(file, options)].reader)(
             file, options, task
@@ -70,11 +70,12 @@ def _guess_format(file: DataFile) -> str:
     return "conllu" if file.suffix == ".conllu" else next(found, "columns")
 
 
-def _relabelled(sentence: Sentence, options: ReadOptions, dropped: Counter[str]) -> Sentence:
+def _relabelled(sentence: Sentence, options: ReadOptions, account: Account) -> Sentence:
     targets = []
     for spans, original in sentence.targets:
+        account.see(original)
         if (label := options.labels.get(original, original)) is None:
-            dropped[original] += 1
+            account.dropped[original] += 1
         else:
             targets.append(Target(spans, label))
     return dataclasses.replace(sentence, targets=targets)

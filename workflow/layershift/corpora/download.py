@@ -1,6 +1,7 @@
 """Getting a source's files onto this machine: from the mirror, the cache or the network."""
 
 import dataclasses
+import errno
 import fnmatch
 import hashlib
 import os
@@ -21,10 +22,13 @@ from layershift.disk import atomic_write
 from layershift.errors import InputError
 from layershift.locations import cache_dir, workflow_root
 
+Located = list[tuple[DataFile, ReadOptions]]
+
 MIRROR_VARIABLE = "LAYERSHIFT_MIRROR"
+_RETRIES, _BACKOFF_SECONDS = 5, 1.0
 
 
-def locate(source: Source) -> list[tuple[DataFile, ReadOptions]]:
+def locate(source: Source) -> Located:
     """Each file of a source, with the options to read it by."""
     options = effective_options(source)
     if source.dataset:
@@ -107,19 +111,45 @@ def _download(pinned: PinnedFile, folder: Path) -> Path:
             return _download_wheel(pinned, folder)
         known_hash = pinned.sha256_download or pinned.sha256
         name = PurePosixPath(pinned.origin).name
-        return Path(pooch.retrieve(pinned.origin, known_hash, fname=name, path=folder))
-    except InputError:
+        return Path(
+            pooch.retrieve(pinned.origin, known_hash, fname=name, path=folder, downloader=_get)
+        )
+    except (InputError, PermissionError):
         raise
     except subprocess.CalledProcessError as error:
         cause = f"pip said: {error.stderr.strip().splitlines()[-1]}"
     except ValueError:
         cause = "the bytes that came have another hash than the catalogue's"
     except OSError as error:
-        cause = type(error).__name__ if error.strerror is None else error.strerror
+        if error.errno == errno.EROFS:
+            raise
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = (
+            f"the server answered {status}" if status else error.strerror or type(error).__name__
+        )
     raise InputError(
         f"Cannot download {pinned.origin} ({cause}). Check the network and run again, or put "
         f"the file at DIR/{pinned.path} and set {MIRROR_VARIABLE}=DIR."
     )
+
+
+def _get(url: str, target: str, _: object, check_only: bool = False) -> None:
+    """A downloader for pooch that tries again while a server is busy or failing."""
+    import requests
+    from urllib3 import Retry
+
+    retry = Retry(
+        _RETRIES,
+        connect=1,
+        backoff_factor=_BACKOFF_SECONDS,
+        status_forcelist={429, *range(500, 600)},
+        raise_on_status=False,
+    )
+    with requests.Session() as session:
+        session.mount(url, requests.adapters.HTTPAdapter(max_retries=retry))
+        with session.get(url, stream=True, timeout=60) as response, Path(target).open("wb") as file:
+            response.raise_for_status()
+            file.writelines(response.iter_content(1 << 20))
 
 
 def _download_wheel(pinned: PinnedFile, folder: Path) -> Path:

@@ -16,7 +16,11 @@ from layershift.errors import InputError
 LONGEST_TEXT = 10_000_000  # characters; War and Peace has three million
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _NOT_TEXT_SUFFIXES = (".zip", ".tar", ".tgz", ".7z", ".xls", ".ods", ".arrow", ".docx", ".pdf")
-_ABOUT_THE_DATA = re.compile(r"(readme|licen[sc]e)(\.(txt|md|rst))?", re.IGNORECASE)
+# In any language and markup, but not as a table or records: licence.csv may well be the data.
+_ABOUT_THE_DATA = re.compile(
+    r"(readme|licen[sc]e|copying)([-_.][a-z]{2}(-[a-z]{2})?)?(\.(?!csv|tsv|tab|json|xls|parq)\w+)?",
+    re.IGNORECASE,
+)
 # What Excel and Spark leave beside their files.
 _MARKERS = re.compile(r"~\$.*|_(SUCCESS|(started|committed)_(vacuum)?\d+|(common_)?metadata)")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # NUL, and what surrogateescape makes of bad bytes
@@ -30,6 +34,7 @@ class DataFile:
     name: str
     encoding: str = "utf-8"
     labels: "DataFile | None" = None
+    frame: Any = None  # a DataFrame, which then stands in for the file
 
     @property
     def suffix(self) -> str:

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from layershift.errors import InputError
+from layershift.segmentation import count_words
 
 
 def length_bin(text: str) -> int:
     """Bins are a tenth wide, so lengths up to about ten words are matched exactly."""
-    return round(math.log(len(text.split()), 1.1))
+    return round(math.log(count_words(text), 1.1))
 
 
 def shared_quotas(pools: Mapping[str, Iterable[str]], size: int, splits: int) -> Counter[int]:

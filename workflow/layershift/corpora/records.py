@@ -18,16 +18,23 @@ class Skip(NamedTuple):
     """Something that was read and is not a text. Nothing is dropped without one."""
 
     reason: str
+    label: str | None = None
 
 
 class Text(NamedTuple):
-    """A cleaned text. `source` is file:line, and `group` names its document."""
+    """A cleaned text. `source` is file:line, and `group` names its document, or else its record.
+
+    `record` is the whole text as the file has it, before any option changed or split it. `document`
+    names a document across files, where the source has such names.
+    """
 
     text: str
     source: str
     label: str | None
     group: str
     pair: str | None = None
+    record: str = ""
+    document: str | None = None
 
 
 BLANK = Skip("blank")

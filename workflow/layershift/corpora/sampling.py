@@ -12,11 +12,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from layershift.config import Sample
+from layershift.corpora.account import Account
 from layershift.corpora.lengths import length_bin, shared_quotas
 from layershift.corpora.records import Text, account_of
 from layershift.corpora.reservoir import RepeatCounter, Reservoir
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
+from layershift.segmentation import count_words
 
 MIN_GROUPS_PER_SPLIT = 5
 # Matching lengths and keeping documents apart both pass over texts, so they draw from more.
@@ -34,6 +36,7 @@ class Pool:
     read: int
     dropped: Counter[str]
     duplicates_are_exact: bool
+    account: Account  # of the stream, which counts as kept only the texts that could be drawn
 
     @property
     def usable(self) -> int:
@@ -89,18 +92,17 @@ def _draw(name: str, stream: TextStream, settings: Sample, seed: int, progress: 
         texts += 1
         if texts % _TEXTS_BETWEEN_UPDATES == 0:
             progress(texts)
-        words = text.text.split()
-        if len(words) < settings.min_words:
+        if count_words(text.text) < settings.min_words:
             too_short += 1
             continue
-        text_rank = rank(" ".join(words))
+        text_rank = rank(" ".join(text.text.split()))
         group = rank(text.group) if settings.by_group else text_rank
         repeated = repeats.add(text_rank)
         if reservoir.wants(group) and stream.keeps_language(text, count=not repeated):
             reservoir.add(group, text_rank, text)
     read = texts + stream.dropped.total() - stream.dropped["other_language"]
     dropped = stream.dropped + Counter(too_short=too_short, duplicate=repeats.repeats)
-    return Pool(reservoir.groups(), read, dropped, repeats.is_exact)
+    return Pool(reservoir.groups(), read, dropped, repeats.is_exact, stream.account)
 
 
 def _cut(

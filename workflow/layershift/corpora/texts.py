@@ -2,13 +2,13 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pkgutil import resolve_name
 
 from layershift.config import ReadOptions, Source
+from layershift.corpora.account import Account
 from layershift.corpora.bare import bare_words
-from layershift.corpora.download import locate
+from layershift.corpora.download import Located, locate
 from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.language import language_filter
 from layershift.corpora.readers.columns import USUAL_TEXT_NAMES, fold
@@ -26,11 +26,17 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; UTF-8 and
 
 
 class TextStream:
-    """The texts of a source. While they are read, `dropped` counts the rest by reason."""
+    """The texts of a source. While they are read, `account` counts them and what is dropped.
 
-    def __init__(self, source: Source, language_model: str | None = None) -> None:
-        self.dropped: Counter[str] = Counter()
-        self._files = locate(source)
+    `files` may stand in for those that the source names.
+    """
+
+    def __init__(
+        self, source: Source, language_model: str | None = None, files: Located | None = None
+    ) -> None:
+        self.account = Account(source.labels)
+        self.dropped = self.account.dropped
+        self._files = files or locate(source)
         options = self._files[0][1]
         self._max_texts = options.max_texts
         self._is_in_language = (
@@ -46,10 +52,12 @@ class TextStream:
         return itertools.islice(texts, self._max_texts)
 
     def keeps_language(self, text: Text, count: bool = True) -> bool:
-        if self._is_in_language is None or self._is_in_language(text.text):
-            return True
-        self.dropped["other_language"] += count
-        return False
+        is_kept = self._is_in_language is None or self._is_in_language(text.text)
+        if count and is_kept:
+            self.account.keep(text.label)
+        elif count:
+            self.account.drop("other_language", text.label)
+        return is_kept
 
     def _read(self, file: DataFile, options: ReadOptions) -> Iterator[Text]:
         kind = TEXT_FORMATS[_format(file, options)]
@@ -57,18 +65,26 @@ class TextStream:
         for item in resolve_name(kind.reader)(file, options):
             if isinstance(item, Record) and len(item.text) > LONGEST_TEXT:
                 raise file.too_long(item.line)
-            record = item if isinstance(item, Skip) else _clean(item, options)
-            if isinstance(record, Skip):
-                self.dropped[record.reason] += 1
+            if (label := item.label) is not None:
+                self.account.see(label)
+                label = options.labels.get(label, label)
+            cleaned = item if isinstance(item, Skip) else _clean(item.text, options)
+            if isinstance(cleaned, str) and label is None and item.label is not None:
+                cleaned = Skip("dropped_label")
+            if isinstance(cleaned, Skip):
+                self.account.drop(cleaned.reason, label)
                 continue
-            source = f"{file.name}:{record.line}"
-            texts = split_sentences(record.text, options.language or "en") if split else None
-            for written in texts or (record.text,):
-                if not (text := bare_words(written) if options.bare else written):
-                    self.dropped[BLANK.reason] += 1
-                    continue
-                # Without a named document, the record is one: its text, wherever it stands.
-                yield Text(text, source, record.label, record.group or record.text, record.pair)
+            source, document = f"{file.name}:{item.line}", None
+            if item.group and kind.names_documents:
+                document = f"{fold(options.group_column or '')}={item.group}"
+            texts = split_sentences(cleaned, options.language or "en") if split else None
+            for written in texts or (cleaned,):
+                if text := bare_words(written) if options.bare else written:
+                    # Without a named document, the record is one: its text, wherever it stands.
+                    group = item.group or cleaned
+                    yield Text(text, source, label, group, item.pair, item.text, document)
+                else:
+                    self.account.drop(BLANK.reason, label)
 
 
 def _format(file: DataFile, options: ReadOptions) -> str:
@@ -108,15 +124,10 @@ def _is_structured(line: str) -> bool:
     )
 
 
-def _clean(record: Record, options: ReadOptions) -> Record | Skip:
-    text, label = record.text, record.label
+def _clean(text: str, options: ReadOptions) -> str | Skip:
     if options.tweets:
         if is_retweet(text) and not options.retweets:
             return Skip("retweet")
         text = normalise_tweet(text)
         text = text if options.placeholders else without_placeholders(text)
-    if not (text := _UNSTORABLE.sub("\ufffd", text).strip()):
-        return BLANK
-    if label is not None and (label := options.labels.get(label, label)) is None:
-        return Skip("dropped_label")
-    return record._replace(text=text, label=label)
+    return _UNSTORABLE.sub("\ufffd", text).strip() or BLANK

@@ -1,5 +1,7 @@
 """Loading a Hugging Face model, and finding out what kind it is and how much it can read."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -28,18 +30,44 @@ class Pretrained:
     limit: int
 
 
+def load_tokenizer(model_id: str, revision: str) -> Any:
+    name, at = _location(model_id, revision)
+    with _loading(model_id):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, **at)
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise InputError(
+            f"The model {model_id!r} has no tokenizer files. Save its tokenizer beside it."
+        )
+    tokenizer.truncation_side = "right"
+    return tokenizer
+
+
 def load(model_id: str, revision: str | None, random_seed: int | None = None) -> Pretrained:
     """Load in float32, whatever the checkpoint's type. With a seed, the weights are random."""
     revision = resolve_revision(model_id, revision)
-    folder = Path(model_id).expanduser()
-    name, at = (str(folder), {}) if folder.is_dir() else (model_id, {"revision": revision})
-    try:
+    name, at = _location(model_id, revision)
+    with _loading(model_id):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **at)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, **at)
+        tokenizer = load_tokenizer(model_id, revision)
         model = _weights(name, config, at, random_seed)
         modules = transformers.utils.cached_file(
             name, "modules.json", _raise_exceptions_for_missing_entries=False, **at
         )
+    # On BERT, get_encoder() would give the layers without the embeddings.
+    module = model.get_encoder() if model.config.is_encoder_decoder else model
+    kind = _kind(config, is_sentence_transformer=modules is not None)
+    return Pretrained(module.eval(), tokenizer, kind, revision, _limit(module, tokenizer))
+
+
+def _location(model_id: str, revision: str) -> tuple[str, dict[str, str]]:
+    folder = Path(model_id).expanduser()
+    return (str(folder), {}) if folder.is_dir() else (model_id, {"revision": revision})
+
+
+@contextlib.contextmanager
+def _loading(model_id: str) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except Exception as error:  # the loaders of configs, tokenizers and weights share no type
@@ -47,15 +75,6 @@ def load(model_id: str, revision: str | None, random_seed: int | None = None) ->
             f"Cannot load the model {model_id!r}: {' '.join(str(error).split())[:300]} "
             "Check that it is a whole transformers text model, and the network if it is not cached."
         ) from error
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise InputError(
-            f"The model {model_id!r} has no tokenizer files. Save its tokenizer beside it."
-        )
-    tokenizer.truncation_side = "right"
-    # On BERT, get_encoder() would give the layers without the embeddings.
-    module = model.get_encoder() if model.config.is_encoder_decoder else model
-    kind = _kind(config, is_sentence_transformer=modules is not None)
-    return Pretrained(module.eval(), tokenizer, kind, revision, _limit(module, tokenizer))
 
 
 def _weights(name: str, config: Any, at: dict[str, str], random_seed: int | None) -> Any:

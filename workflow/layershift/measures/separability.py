@@ -13,6 +13,8 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from layershift.segmentation import terms
+
 _FOLDS = 5
 _TWIN_TOLERANCE = 1e-8
 
@@ -23,6 +25,9 @@ def a_distance(vectors: np.ndarray, n: int, groups: np.ndarray | None, seed: int
     The penalty is the number of features. A small one would overfit worst just where studies are
     run, with about as many texts as dimensions.
     """
+    gap = vectors[:n].mean(axis=0) - vectors[n:].mean(axis=0)
+    if gap[np.abs(gap).argmax()] < 0:
+        vectors, n, groups = _swapped(vectors, n, groups)
     ridge = RidgeClassifier(alpha=vectors.shape[1], class_weight="balanced")
     scaled = vectors / np.abs(vectors).max()
     # One text embedded in two batches differs by rounding, so rows are twins when they are close.
@@ -36,11 +41,18 @@ def bag_of_words_a_distance(
     texts: Sequence[str], n: int, groups: np.ndarray | None, seed: int
 ) -> float:
     """The same from TF-IDF counts of words and punctuation marks, with no language model."""
-    counts = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]")
+    if list(texts[:n]) > list(texts[n:]):
+        texts, n, groups = _swapped(np.array(texts, dtype=object), n, groups)
+    counts = TfidfVectorizer(tokenizer=terms, token_pattern=None)
     classifier = make_pipeline(counts, RidgeClassifier(class_weight="balanced"))
     codes = np.unique(np.array(texts, dtype=object), return_inverse=True)[1]
     folds = _folds(codes[:n, None] == codes[n:], groups, seed)
     return _cross_validated(classifier, list(texts), n, folds)
+
+
+def _swapped(rows: Any, n: int, groups: np.ndarray | None) -> tuple[Any, int, np.ndarray | None]:
+    """The folds depend on which sample comes first. So their content decides, not the caller."""
+    return np.roll(rows, -n, axis=0), len(rows) - n, None if groups is None else np.roll(groups, -n)
 
 
 def _folds(twins: np.ndarray, groups: np.ndarray | None, seed: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from layershift import store
+from layershift import segmentation, store
 from layershift.probing import baselines
 from layershift.probing.examples import Examples
 from layershift.probing.results import Results
@@ -31,7 +31,9 @@ def probe_texts(
     for name, examples in results.scored.items():
         results.add(name, "majority", baselines.majority(results.train, examples, results.labels))
     texts = {name: [item.words for item in examples.items] for name, examples in datasets.items()}
-    tfidf = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True)
+    tfidf = TfidfVectorizer(
+        tokenizer=segmentation.tokens, token_pattern=None, ngram_range=(1, 2), sublinear_tf=True
+    )
     _fit_and_score(results, "tfidf", tfidf, texts, _GRID_FOR_TFIDF)
     for name, examples in datasets.items():
         results.note(

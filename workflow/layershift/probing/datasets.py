@@ -2,35 +2,44 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from layershift.config import Source
+from layershift.corpora.account import Account
 from layershift.corpora.annotations import read_sentences
+from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 from layershift.probing.examples import Example, Examples, from_sentences
 from layershift.probing.scores import Row
 
 
-def read_examples(
-    name: str, source: Source, task: str, language_model: str | None
-) -> tuple[Examples, Counter[str]]:
-    """A dataset's examples, and what was dropped: targets by label, or texts by reason."""
-    dropped = Counter[str]()
+class Read(NamedTuple):
+    """`account` counts dropped targets by label, or dropped texts by reason."""
+
+    examples: Examples
+    account: Account
+    texts: list[Text]  # none of annotated words
+
+
+def read_examples(name: str, source: Source, task: str, language_model: str | None) -> Read:
     if task == "classify":
         stream = TextStream(source, language_model)
-        examples, dropped = Examples(name, list(_labelled_texts(stream))), stream.dropped
+        texts = list(stream)
+        read = Read(Examples(name, list(_labelled_texts(texts))), stream.account, texts)
     else:
-        examples = from_sentences(name, read_sentences(source, task, dropped))
-    if not examples.label_counts():
+        counted = Account(source.labels)
+        read = Read(from_sentences(name, read_sentences(source, task, counted)), counted, [])
+    if not read.examples.label_counts():
         raise InputError(
-            f"{', '.join(source.files or source.corpus)} has no labels for the task {task!r}. "
+            f"{', '.join(source.origins)} has no labels for the task {task!r}. "
             "Check the probe's `task`, and the source's `format`, `tags` and `labels`."
         )
-    return examples, dropped
+    return read
 
 
-def _labelled_texts(stream: TextStream) -> Iterator[Example]:
-    for number, text in enumerate(stream):
+def _labelled_texts(texts: list[Text]) -> Iterator[Example]:
+    for number, text in enumerate(texts):
         if text.label is None:
             raise InputError(
                 f"{text.source}: this text has no label. Set `label_column`; if it is set, "

@@ -12,12 +12,17 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     holds_documents: bool = False
+    names_documents: bool = True  # whether a record's group is withheld with it from training
 
 
 TEXT_FORMATS = {
     "lines": Format("layershift.corpora.readers.lines:read_lines"),
+    "whole_file": Format("layershift.corpora.readers.lines:read_whole_file"),
     "labelled_lines": Format("layershift.corpora.readers.lines:read_labelled_lines"),
-    "book": Format("layershift.corpora.readers.book:read_book", holds_documents=True),
+    # Any sample has a sentence of almost every chapter, so of a book only paragraphs are withheld.
+    "book": Format(
+        "layershift.corpora.readers.book:read_book", holds_documents=True, names_documents=False
+    ),
     "pubmed": Format(
         "layershift.corpora.readers.pubmed:read_pubmed", (".xml",), holds_documents=True
     ),
@@ -28,6 +33,9 @@ TEXT_FORMATS = {
         "layershift.corpora.readers.json_records:read_json_lines", (".jsonl", ".ndjson"), _COLUMNS
     ),
     "json": Format("layershift.corpora.readers.json_records:read_json", (".json",), _COLUMNS),
+    "twitter_archive": Format(
+        "layershift.corpora.readers.twitter:read_archive", (".js",), _COLUMNS
+    ),
     "xlsx": Format(
         "layershift.corpora.readers.workbook:read_workbook",
         (".xlsx", ".xlsm"),

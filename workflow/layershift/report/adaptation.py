@@ -13,6 +13,8 @@ from layershift.report.wording import METRICS, Finding
 
 # The one score that a finding gives for each kind of objective, and whether more is better.
 _HEADLINES = {"macro_f1": True, "micro_f1": True, "bleu": True, "loss": False}
+_NOTABLE_CHANGE = 0.02  # of macro F1 from before training, which has no interval
+_SHARE_BY_RANKING = 0.25
 
 
 def training_panel(evidence: Evidence, adaptation: Adaptation) -> Panel:
@@ -70,19 +72,36 @@ def _difference(row: pd.Series) -> str:
     return f"{value} ({low} to {high})"
 
 
+def _baseline_of(evidence: Evidence, adaptation: Adaptation) -> Adaptation | None:
+    return next(
+        (a for a in evidence.study.active_adaptations if a.name == adaptation.baseline), None
+    )
+
+
+def _seeds(evidence: Evidence, adaptation: Adaptation) -> list[int]:
+    """Those that its difference from the baseline is of, so that the scores add up to it."""
+    baseline = _baseline_of(evidence, adaptation)
+    return adaptation.seeds_compared_with(baseline) if baseline else adaptation.seeds
+
+
 def _scores(evidence: Evidence, adaptation: Adaptation) -> pd.DataFrame:
     """Means over seeds by objective, dataset and metric: before, after and any difference."""
     keys = ["objective", "dataset", "metric"]
     rows = evidence.rows("adaptation", adaptation=adaptation.name)
-    scores = rows.pivot_table("value", keys, "stage", sort=False).reset_index()
+    new_heads = rows[rows["metric"] == "new_head"]["objective"]
+    is_random = (rows["stage"] == "before") & rows["objective"].isin(new_heads)
+    rows = rows[rows["seed"].isin(_seeds(evidence, adaptation)) & ~is_random]
+    scores = rows.pivot_table("value", keys, "stage", sort=False)
+    scores = scores.reindex(columns=["before", "after"]).reset_index()
     scores["of_a_class"] = scores["metric"].str.contains(":")
     gaps = evidence.rows("differences", adaptation=adaptation.name)[[*keys, "value", "low", "high"]]
     return scores.merge(gaps, how="left", on=keys)
 
 
 def scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
-    caption = f"Means over {len(adaptation.seeds)} seeds. " if adaptation.seeds[1:] else ""
-    caption += "Before training, a new head is random."
+    seeds = _seeds(evidence, adaptation)
+    caption = f"Means over the seeds {', '.join(map(str, seeds))}. " if adaptation.seeds[1:] else ""
+    caption += "A new head is random before training, and so has no score then."
     return _listed(caption, _scores(evidence, adaptation).query("not of_a_class"), adaptation)
 
 
@@ -126,32 +145,52 @@ def weak_model(evidence: Evidence, adaptation: Adaptation) -> Listing:
 
 def data(evidence: Evidence, adaptation: Adaptation) -> Listing:
     rows = evidence.rows("training_data", adaptation=adaptation.name).drop(columns="adaptation")
-    caption = "Texts are withheld when the study measures, tests or validates on them."
+    caption = (
+        "A text is withheld when the study measures, tests or validates on it, or on another part "
+        "of its record or document."
+    )
     return listing(caption, rows.rename(columns=str.title).to_dict("records"))
 
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
     for adaptation in evidence.study.active_adaptations:
-        sentences = []
-        headlines = _scores(evidence, adaptation)
-        headlines = headlines[headlines["metric"].isin(list(_HEADLINES))]
+        sentences, scores = [], _scores(evidence, adaptation)
         for objective in adaptation.objectives:
-            rows = headlines[headlines["objective"] == objective.title]
-            metric = min(rows["metric"], key=list(_HEADLINES).index)
-            rows = rows[rows["metric"] == metric].set_index("dataset")
+            rows = scores[scores["objective"] == objective.title].set_index(["metric", "dataset"])
             datasets = [test.name for test in objective.test] or ["dev"]
-            changes = "; ".join(_change(rows.loc[name], adaptation) for name in datasets)
-            sentences.append(f"The {METRICS.get(metric, metric)} of {objective.title}: {changes}.")
-        sentences += _warnings(evidence, adaptation)
-        sides = [
-            a
-            for a in evidence.study.adaptations
-            if a.name in (adaptation.name, adaptation.baseline)
-        ]
-        if adaptation.baseline and any(len(side.seeds) == 1 for side in sides):
-            sentences.append("With one seed on a side, intervals leave out the luck of training.")
+            metric = next(name for name in _HEADLINES if (name, datasets[0]) in rows.index)
+            changes = "; ".join(_change(rows.loc[metric, name], adaptation) for name in datasets)
+            sentences.append(f"The {METRICS.get(metric, metric)} of {objective.title} {changes}.")
+            if metric == "macro_f1":
+                sentences += _moved_thresholds(rows, datasets)
+        sentences += [*_warnings(evidence, adaptation), *_about_seeds(evidence, adaptation)]
         anchor = f"adaptation-{adaptation.name}"
         yield Finding(f"What did {adaptation.name} change?", " ".join(sentences), anchor)
+
+
+def _moved_thresholds(rows: pd.DataFrame, datasets: list[str]) -> Iterator[str]:
+    """A better ranking of the texts would raise AUROC by about as much as macro F1."""
+    for name in (name for name in datasets if ("auroc", name) in rows.index):
+        f1, auroc = rows.loc["macro_f1", name], rows.loc["auroc", name]
+        if pd.notna(f1["value"]):
+            has_moved, moves = _is_clear(f1), (f1["value"], auroc["value"])
+        else:
+            moves = (f1["after"] - f1["before"], auroc["after"] - auroc["before"])
+            has_moved = abs(moves[0]) >= _NOTABLE_CHANGE
+        if has_moved and moves[1] / moves[0] < _SHARE_BY_RANKING:
+            yield (
+                f"On {name} AUROC does not follow ({moves[1]:+z.3f}), so the "
+                f"{'gain' if moves[0] > 0 else 'loss'} is mostly a moved decision threshold."
+            )
+
+
+def _about_seeds(evidence: Evidence, adaptation: Adaptation) -> Iterator[str]:
+    if baseline := _baseline_of(evidence, adaptation):
+        seeds, theirs = _seeds(evidence, adaptation), baseline.seeds_compared_with(adaptation)
+        if (seeds, theirs) != (adaptation.seeds, baseline.seeds):
+            yield f"These scores are of the seeds that both have: {', '.join(map(str, seeds))}."
+        if 1 in (len(seeds), len(theirs)):
+            yield "With one seed on a side, intervals leave out the luck of training."
 
 
 def _warnings(evidence: Evidence, adaptation: Adaptation) -> Iterator[str]:
@@ -167,13 +206,17 @@ def _warnings(evidence: Evidence, adaptation: Adaptation) -> Iterator[str]:
 
 
 def _change(row: pd.Series, adaptation: Adaptation) -> str:
-    before, after = (_number(row[stage], row["after"]) for stage in ("before", "after"))
-    change = f"on {row.name} from {before} to {after}"
+    (metric, dataset), like = row.name, row["after"]
+    before, after = _number(row["before"], like), _number(like, like)
+    change = f"went from {before} to {after} on {dataset}" if before else f"is {after} on {dataset}"
     if pd.isna(row["value"]):
         return change
-    is_better = (row["value"] > 0) == _HEADLINES[row["metric"]]
-    is_clear = row["low"] > 0 or row["high"] < 0
-    verdict = (
-        ("better than" if is_better else "worse than") if is_clear else "not clearly apart from"
-    )
-    return f"{change}, {verdict} {adaptation.baseline} at {_difference(row)}"
+    verdict = "not clearly apart from"
+    if _is_clear(row):
+        verdict = "better than" if (row["value"] > 0) == _HEADLINES[metric] else "worse than"
+    theirs = _number(like - row["value"], like)
+    return f"{change}, {verdict} {adaptation.baseline}'s {theirs}, by {_difference(row)}"
+
+
+def _is_clear(row: pd.Series) -> bool:
+    return bool(row["low"] > 0 or row["high"] < 0)

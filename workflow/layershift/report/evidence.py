@@ -17,6 +17,7 @@ class Evidence:
     study: Study
     tables: Mapping[str, pd.DataFrame]
     texts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    places: Mapping[str, Sequence[str]] = field(default_factory=dict)  # file:line of those texts
     counts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     revisions: Mapping[str, str] = field(default_factory=dict)
     corpora: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -54,6 +55,10 @@ class Evidence:
     @functools.cached_property
     def default_pooling(self) -> dict[str, str]:
         return dict(self.rows("models")[["model", "default_pooling"]].to_numpy())
+
+    def text_at(self, domain: str, place: str) -> str | None:
+        pairs = zip(self.places.get(domain, ()), self.texts.get(domain, ()), strict=True)
+        return next((text for at, text in pairs if at == place), None)
 
     def is_model_labelled(self, sources: Sequence[Source]) -> bool:
         names = (name for source in sources for name in source.corpus)

@@ -5,19 +5,26 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.report import adaptation, selection
-from layershift.report.certainty import TOO_SMALL, can_tell, exceeds, is_noise
+from layershift.report.certainty import (
+    TOO_SMALL,
+    beats_chance,
+    can_tell,
+    exceeds,
+    is_noise,
+    least_visible,
+)
 from layershift.report.claim_rules import rises_with_depth
 from layershift.report.evidence import Evidence
 from layershift.report.probe_findings import probe_findings
-from layershift.report.wording import MUCH_TRUNCATION, Finding, layers_named, listing
+from layershift.report.warnings import warnings
+from layershift.report.wording import Finding, layers_named, listing
 
 _NEAR_PEAK = 0.9
 _CLUSTERS_CLEARLY = 0.5
-_MUCH_OVERLAP = 0.01
 
 
 def find(evidence: Evidence) -> list[Finding]:
-    findings = []
+    findings = warnings(evidence)
     if evidence.domains:
         lead = _Lead(evidence, evidence.trained_models[0])
         for question, measure, answer in _QUESTIONS:
@@ -26,11 +33,7 @@ def find(evidence: Evidence) -> list[Finding]:
             else:
                 text = " ".join([*answer(lead), *([] if lead.can_tell else [TOO_SMALL])])
                 findings.append(Finding(question, text, f"measure-{measure}"))
-        findings += [
-            *_scale_warning(lead),
-            *_truncation_warning(evidence),
-            *_overlap_warning(evidence),
-        ]
+        findings += _scale_warning(lead)
     later = (probe_findings, selection.findings, adaptation.findings)
     return findings + [finding for part in later for finding in part(evidence)]
 
@@ -48,6 +51,17 @@ class _Lead:
     def is_noise(self, domain: str, measure: str) -> bool:
         return is_noise(self.evidence, self.model, self.pooling, domain, measure)
 
+    def separation(self, domain: str) -> str | None:
+        """How well the better classifier tells a domain from the reference, if either does."""
+        words = self.evidence.rows("bag_of_words", domain=domain)["a_distance"]
+        distances = {"a classifier on words alone": words.mean()}
+        if "a_distance" in self.evidence.study.measures:
+            distances["a linear classifier"] = self.curves(domain, "a_distance").mean().max()
+        name = max(distances, key=distances.__getitem__)
+        if not beats_chance(self.evidence, accuracy := 0.5 + distances[name] / 4):
+            return None
+        return f"{name} tells {domain} from {self.evidence.reference} {accuracy:.1%} of the time"
+
     def ranking(self) -> list[tuple[str, pd.Series]]:
         shares = {d: self.curves(d, "variance_share").mean(axis=1) for d in self.domains}
         return sorted(shares.items(), key=lambda item: -item[1].mean())
@@ -61,24 +75,37 @@ class _Lead:
 def _furthest(lead: _Lead) -> Iterator[str]:
     evidence, reference = lead.evidence, lead.evidence.reference
     (first, top), *rest = lead.ranking()
-    against = "".join(f", against {share.mean():.1%} for {name}" for name, share in rest)
-    figures = f"domain is {top.mean():.1%} of the variation, averaged over layers{against}."
     model = f"{lead.model} ({lead.pooling} pooling)"
+    shares = listing(f"{share.mean():.1%} for {name}" for name, share in [(first, top), *rest])
+    figures = f"In {model}, the share of the variance that the domain explains is {shares}, "
+    figures += "averaged over layers."
     if lead.is_noise(first, "variance_share"):
-        yield f"To {model}, no domain is further from {reference} than sampling noise."
+        yield from _no_share(lead, model)
     elif not rest:
-        yield f"Between {first} and {reference} in {model}, {figures}"
+        yield f"Only {first} is compared with {reference}. {figures}"
     elif lead.furthest() is None:
         yield f"The sample is too small to rank {first} and {rest[0][0]}."
-        yield f"For {first} in {model}, {figures}"
+        yield figures
     else:
-        yield f"To {model}, {first} is furthest from {reference}: {figures}"
+        yield f"{first} is furthest from {reference}. {figures}"
         others: dict[str | None, list[str]] = {}
         for other in evidence.trained_models[1:]:
             others.setdefault(_Lead(evidence, other).furthest(), []).append(other)
         for name, models in others.items():
             says = "it is the same" if name == first else f"it is {name}" if name else "it is a tie"
-            yield f"To {listing(models)}, {says}."
+            yield f"In {listing(models)}, {says}."
+
+
+def _no_share(lead: _Lead, model: str) -> Iterator[str]:
+    """Equal means are no proof of equal domains."""
+    evidence = lead.evidence
+    if separations := [found for domain in lead.domains if (found := lead.separation(domain))]:
+        yield f"The texts differ: {listing(separations)}."
+        yield f"But in {model} the mean vectors are too close together to rank the domains."
+        return
+    least = max(least_visible(evidence, lead.model, lead.pooling, d) for d in lead.domains)
+    yield f"In {model}, no domain is further from {evidence.reference} than sampling noise."
+    yield f"This sample would most likely have shown one that explains {least:.2%} of the variance."
 
 
 def _separable(lead: _Lead) -> Iterator[str]:
@@ -97,7 +124,7 @@ def _separable(lead: _Lead) -> Iterator[str]:
             f"A linear classifier on a layer of {lead.model} tells {domain} from "
             f"{evidence.reference} {accuracy(lead, domain)} of the time; {listing(controls)}."
         )
-        if lead.is_noise(domain, "a_distance"):
+        if lead.is_noise(domain, "a_distance") and not lead.separation(domain):
             yield "This sample cannot tell that from chance."
 
 
@@ -105,11 +132,13 @@ def _dominant(lead: _Lead) -> Iterator[str]:
     for domain in lead.domains:
         if lead.is_noise(domain, "variance_share"):
             yield f"For {domain}, at none that this sample can show."
+            if separation := lead.separation(domain):
+                yield f"It differs all the same: {separation}."
             continue
         share, nmi = (lead.curves(domain, m).mean() for m in ("variance_share", "nmi"))
         peak = layers_named(share.index[share >= _NEAR_PEAK * share.max()])
         peak += f" of {lead.model} ({share.max():.1%})"
-        yield f"For {domain}, domain's share is highest at {peak}."
+        yield f"For {domain}, the share of the variance is highest at {peak}."
         if clustered := list(nmi.index[nmi >= _CLUSTERS_CLEARLY]):
             yield (
                 f"K-means finds the domains at {layers_named(clustered)}, so select or cluster "
@@ -122,7 +151,7 @@ def _dominant(lead: _Lead) -> Iterator[str]:
 _QUESTIONS = (
     ("Which domain is furthest from the reference?", "variance_share", _furthest),
     ("How well can the domains be told apart?", "a_distance", _separable),
-    ("At which layers does domain dominate?", "variance_share", _dominant),
+    ("At which layers does the domain dominate?", "variance_share", _dominant),
 )
 
 
@@ -139,26 +168,4 @@ def _scale_warning(lead: _Lead) -> Iterator[Finding]:
             f"Yes. For {listing(misled)} it rises with depth in {lead.model}, but only with the "
             "scale of the activations: relative CORAL does not.",
             "measure-coral_relative",
-        )
-
-
-def _truncation_warning(evidence: Evidence) -> Iterator[Finding]:
-    facts = evidence.rows("models")
-    if (worst := facts.loc[facts["truncated"].idxmax()])["truncated"] > MUCH_TRUNCATION:
-        yield Finding(
-            "Did the models read the whole texts?",
-            f"No. {worst['model']} cut {worst['truncated']:.0%} of {worst['domain']}, so only "
-            "their beginnings count. Set `sentences: true` on that domain.",
-            "models",
-        )
-
-
-def _overlap_warning(evidence: Evidence) -> Iterator[Finding]:
-    shared = evidence.rows("bag_of_words").groupby("domain", sort=False)["shared"].mean()
-    if parts := [f"{share:.0%} of {d}" for d, share in shared.items() if share > _MUCH_OVERLAP]:
-        yield Finding(
-            "Are the samples separate?",
-            f"No. {listing(parts)} is also in the sample of {evidence.reference}, which makes the "
-            "domains look closer than their own texts are.",
-            "data",
         )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from layershift.config import Probe
 from layershift.report.evidence import Evidence
-from layershift.report.wording import METRICS, MUCH_TRUNCATION, Finding, layers_named, listing
+from layershift.report.wording import METRICS, Finding, layers_named, listing
 
 _MIN_TARGETS = 100
 _MUCH_OVERLAP = 0.05
@@ -29,7 +29,7 @@ def probe_findings(evidence: Evidence) -> Iterator[Finding]:
             *_tied_models(dev, model),
             *_baselines(evidence, probe, model, scores),
             *_hindsight(evidence, probe, models, model, layer),
-            *_doubts(evidence, probe, model),
+            *_doubts(evidence, probe),
         ]
         question = f"Which model and layer carry {probe.name} best?"
         yield Finding(question, " ".join(sentences), f"probe-{probe.name}")
@@ -67,7 +67,7 @@ def _hindsight(
             yield f"In hindsight, {better} ({peak['value']:.3f})."
 
 
-def _doubts(evidence: Evidence, probe: Probe, model: str) -> Iterator[str]:
+def _doubts(evidence: Evidence, probe: Probe) -> Iterator[str]:
     data = evidence.rows("probe_data", probe=probe.name)
     sizes = data.drop_duplicates("dataset").set_index("dataset")
     if (smallest := sizes["size"].min()) < _MIN_TARGETS:
@@ -82,9 +82,5 @@ def _doubts(evidence: Evidence, probe: Probe, model: str) -> Iterator[str]:
     for name, share in (unseen / sizes["size"]).items():
         if share > _MUCH_OVERLAP:
             yield f"{share:.0%} of the targets in {name} have labels that training never saw."
-    truncated = evidence.rows("probes", probe=probe.name, model=model, metric="truncated")
-    for name, share in truncated[["dataset", "value"]].to_numpy():
-        if share > MUCH_TRUNCATION:
-            yield f"{model} cut {share:.0%} of {name} short, while TF-IDF read all of it."
     if evidence.is_model_labelled([probe.train, *probe.test]):
         yield "The data is model-written and model-labelled."

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from layershift.registry import measures
 
-MUCH_TRUNCATION = 0.05
 _LONGEST_TEXT = 400  # characters
 
 # Each measure's title, and what it says.
@@ -32,6 +31,7 @@ class Finding(NamedTuple):
     question: str
     answer: str
     anchor: str
+    is_warning: bool = False
 
 
 def listing(items: Iterable[str]) -> str:
@@ -58,5 +58,5 @@ def layers_named(layers: Iterable[int]) -> str:
     return f"{'layers' if numbers[1:] else 'layer'} {layer_ranges(numbers)}"
 
 
-def shortened(text: str) -> str:
-    return f"{text[:_LONGEST_TEXT]}…" if len(text) > _LONGEST_TEXT else text
+def shortened(text: str, length: int = _LONGEST_TEXT) -> str:
+    return f"{text[:length]}…" if len(text) > length else text

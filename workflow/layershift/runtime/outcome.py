@@ -3,6 +3,7 @@
 import errno
 import functools
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -25,12 +26,18 @@ def explain(error: BaseException) -> str | None:
     """The message for an error that the user can do something about."""
     if says_disk_is_full(str(error)):  # h5py and safetensors pass it on in errors of their own
         return DISK_FULL
-    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+    return says_cannot_write(str(error)) or (str(error) if isinstance(error, InputError) else None)
+
+
+def says_cannot_write(text: str) -> str | None:
+    """One line for an error's text, if it is the system's refusal of a path."""
+    refusals = "|".join(map(os.strerror, (errno.EACCES, errno.EPERM, errno.EROFS)))
+    if found := re.search(rf"\] ({refusals}): (['\"])(.*?)\2", text):
         return (
-            f"{error.filename}: {error.strerror}. Check the permissions. `results_dir`, "
-            "LAYERSHIFT_CACHE and HF_HOME choose where layershift writes."
+            f"{found[3]}: {found[1]}. Check the permissions. layershift writes to the working "
+            "folder, `results_dir`, and the caches under XDG_CACHE_HOME (by default ~/.cache)."
         )
-    return str(error) if isinstance(error, InputError) else None
+    return None
 
 
 def says_disk_is_full(text: str) -> bool:

@@ -101,6 +101,7 @@ class LogHandler(LogHandlerBase):
         errors = "\n".join(self._errors)
         if outcome.says_disk_is_full(errors):
             self._failures = [outcome.DISK_FULL]
+        errors = outcome.says_cannot_write(errors) or errors
         if (self._failures or errors) and not Interrupts.was_stopped:
             print("\n\n".join(dict.fromkeys(self._failures)) or errors, file=sys.stderr)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
+from layershift import segmentation
 from layershift.corpora.bare import WORD
 
 _TOKEN = regex.compile(rf"{WORD.pattern}|\S", regex.V1)
@@ -20,7 +21,7 @@ def tokens(text: str) -> list[str]:
     >>> tokens("Don't PANIC!")
     ['don', "'", 't', 'panic', '!']
     """
-    return _TOKEN.findall(text.casefold())
+    return segmentation.tokens(text.casefold(), _TOKEN)
 
 
 def word_ids(texts: Sequence[str]) -> np.ndarray:

@@ -44,21 +44,25 @@ class Backbone:
         self.tokenizer.padding_side = "right"
         self.module = self.encoder = pretrained.module
         if self.kind == "encoder-decoder":
-            self.module = self._load(transformers.AutoModelForSeq2SeqLM)
+            self.module, _ = self._load(transformers.AutoModelForSeq2SeqLM)
             self.encoder = self.module.get_encoder()
         elif fast.supports(self.module.config):
             WithoutPadding(self.module)
 
-    def with_head(self, auto: Any, **config: Any) -> Any:
-        """A whole transformers model of that kind, with its own head if that has these labels."""
+    def with_head(self, auto: Any, **config: Any) -> tuple[Any, bool]:
+        """A whole transformers model of that kind, and whether its head is new and so random.
+
+        The checkpoint's own head is kept if it has these labels.
+        """
         if self.kind == "encoder-decoder":
-            return self.module
-        model = self._load(auto, pad_token_id=self.tokenizer.pad_token_id, **config)
+            return self.module, False
+        model, info = self._load(auto, pad_token_id=self.tokenizer.pad_token_id, **config)
+        is_new = bool(info["missing_keys"] or info["mismatched_keys"])
         if config and config["id2label"] != self.module.config.id2label:
-            model = auto.from_config(model.config)
+            model, is_new = auto.from_config(model.config), True
         setattr(model, model.base_model_prefix, self.module)
         model.tie_weights()
-        return model
+        return model, is_new
 
     def encode(self, texts: Sequence[str], pairs: Sequence[str] | None = None) -> dict[str, Tensor]:
         options = {"padding": True, "truncation": True, "max_length": self.max_length}
@@ -74,7 +78,12 @@ class Backbone:
         name, revision = self._location
         try:
             return auto.from_pretrained(
-                name, revision=revision, dtype=torch.float32, ignore_mismatched_sizes=True, **config
+                name,
+                revision=revision,
+                dtype=torch.float32,
+                ignore_mismatched_sizes=True,
+                output_loading_info=True,
+                **config,
             )
         except ValueError:
             raise InputError(
@@ -122,7 +131,7 @@ class Task(nn.Module):
         self.labels = self.labels_in(train)
         names = dict(enumerate(self.labels))
         config = {"id2label": names, "label2id": {v: k for k, v in names.items()}} if names else {}
-        self.model = backbone.with_head(self.auto, **config)
+        self.model, self.has_new_head = backbone.with_head(self.auto, **config)
 
     def labels_in(self, train: Examples) -> list[str]:
         return []

@@ -83,7 +83,7 @@ class ReplacedTokenDetection(Task):
                 raise InputError(
                     f"The generator {generator.id} needs the vocabulary of {backbone.id}."
                 )
-            self._generator = [generator.with_head(transformers.AutoModelForMaskedLM).eval()]
+            self._generator = [generator.with_head(transformers.AutoModelForMaskedLM)[0].eval()]
 
     def labels_in(self, train: Examples) -> list[str]:
         return ["original", "replaced"]

@@ -1,4 +1,4 @@
-"""CoNLL-U: UPOS or Penn tags, and `Entity=` coreference and `NER=` tags in the last column."""
+"""CoNLL-U: UPOS or Penn tags, and `Entity=`, `NER=` or `ner=` in the last column."""
 
 import re
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ def read_conllu(file: DataFile, options: ReadOptions, task: str | None) -> Itera
                     raise file.error(number, problem)
                 words.append(row[1])
                 tags.append(Cell(number, row[_TAG_COLUMN[options.tags]].strip()))
-                names.append(Cell(number, misc.get("NER", "O")))
+                names.append(Cell(number, misc.get("NER") or misc.get("ner", "O")))
             brackets.append(((start, len(words)), Cell(number, misc.get("Entity", ""))))
         if not words:
             continue

@@ -1,23 +1,46 @@
-"""Parquet files and Hugging Face datasets. A row's position stands for its line."""
+"""Parquet files, DataFrames and Hugging Face datasets. A row's position stands for its line."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile, is_saved_dataset
+from layershift.corpora.readers.columns import fold, named_columns
 from layershift.corpora.readers.json_records import read_records
 from layershift.corpora.records import Record, Skip
 from layershift.errors import InputError, suggest
+from layershift.hashing import digest
+from layershift.locations import cache_dir
 
 _BATCH = 1000
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_parquet(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
     from pyarrow import parquet  # a tenth of a second, which other formats need not pay
 
+    if file.frame is not None:
+        table = file.frame.astype(object).rename(columns=str)
+        yield from _records(file, table.where(table.notna(), None).to_dict("records"), options)
+        return
+    partitions = _partitions(file, options)
     with file.reading(), parquet.ParquetFile(file.path) as table:
-        yield from _records(file, table.iter_batches(_BATCH), options, {})
+        yield from _records(
+            file, (partitions | r for r in _rows(table.iter_batches(_BATCH))), options
+        )
+
+
+def _partitions(file: DataFile, options: ReadOptions) -> dict[str, str | None]:
+    """The columns that the options name and that are in the path, as in year=2024/part-0."""
+    named = set(map(fold, named_columns(options)))
+    pairs = (map(unquote, part.split("=", 1)) for part in file.path.parts[:-1] if "=" in part)
+    return {
+        key: None if value == _NULL_PARTITION else value
+        for key, value in pairs
+        if fold(key) in named
+    }
 
 
 def read_dataset(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
@@ -29,21 +52,51 @@ def read_dataset(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip
         ) from None
     with file.reading():
         if is_saved_dataset(file.path):
-            if options.subset or options.revision:
-                raise InputError(f"{file.name} is a folder. Remove `subset` and `revision`.")
-            found = datasets.load_from_disk(str(file.path))
+            found = _from_disk(datasets, file, options)
         elif file.path.exists():  # the library would read its tables with pandas, and retype cells
             raise InputError(f"`save_to_disk` did not write {file.name}. Name it under `files`.")
         else:
-            found = datasets.load_dataset(file.name, options.subset, revision=options.revision)
-        if isinstance(found, datasets.DatasetDict):
-            found = found[_split(file, list(map(str, found)), options.split)]
-        elif options.split:
-            raise InputError(f"{file.name} is one split already. Remove `split`.")
+            found = _from_hub(datasets, file, options)
         classes = {
             k: v.names for k, v in found.features.items() if isinstance(v, datasets.ClassLabel)
         }
-        yield from _records(file, found.with_format("arrow").iter(_BATCH), options, classes)
+        yield from _records(file, _rows(found.with_format("arrow").iter(_BATCH)), options, classes)
+
+
+def _from_disk(datasets: Any, file: DataFile, options: ReadOptions) -> Any:
+    if options.subset or options.revision:
+        raise InputError(f"{file.name} is a folder. Remove `subset` and `revision`.")
+    found = datasets.load_from_disk(str(file.path))
+    if isinstance(found, datasets.DatasetDict):
+        return found[_split(file, list(map(str, found)), options.split)]
+    if options.split:
+        raise InputError(f"{file.name} is one split already. Remove `split`.")
+    return found
+
+
+def _from_hub(datasets: Any, file: DataFile, options: ReadOptions) -> Any:
+    """Only the split's own files are fetched; `load_dataset` would fetch those of every split.
+
+    The result has a cache of its own. In the library's, it would pass for the whole dataset.
+    """
+    folder = (
+        cache_dir()
+        / "datasets"
+        / digest([file.name, options.subset, options.revision, options.split])
+    )
+    is_elsewhere = datasets.config.HF_HUB_OFFLINE and not folder.is_dir()
+    builder = datasets.load_dataset_builder(
+        file.name,
+        options.subset,
+        revision=options.revision,
+        cache_dir=None if is_elsewhere else str(folder),
+    )
+    files = builder.config.data_files  # none if it comes from a cache
+    split = _split(file, list(map(str, files or builder.info.splits)), options.split)
+    if files:
+        builder.config.data_files = type(files)({split: files[split]})
+    builder.download_and_prepare(verification_mode="no_checks")
+    return builder.as_dataset(split)
 
 
 def _split(file: DataFile, splits: list[str], wanted: str | None) -> str:
@@ -56,8 +109,15 @@ def _split(file: DataFile, splits: list[str], wanted: str | None) -> str:
     return wanted or splits[0]
 
 
+def _rows(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    return (row for batch in batches for row in batch.to_pylist())
+
+
 def _records(
-    file: DataFile, batches: Iterable[Any], options: ReadOptions, classes: Mapping[str, list[str]]
+    file: DataFile,
+    rows: Iterable[Mapping[str, Any]],
+    options: ReadOptions,
+    classes: Mapping[str, list[str]] = {},
 ) -> Iterator[Record | Skip]:
     def cell(name: str, value: Any) -> Any:
         if name in classes and value is not None:
@@ -66,6 +126,5 @@ def _records(
             return None if math.isnan(value) else int(value) if value.is_integer() else value
         return value
 
-    rows = (row for batch in batches for row in batch.to_pylist())
     records = ({name: cell(name, value) for name, value in row.items()} for row in rows)
     return read_records(file, enumerate(records, start=1), options)

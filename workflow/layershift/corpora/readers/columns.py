@@ -12,9 +12,10 @@ from layershift.errors import InputError, suggest
 USUAL_TEXT_NAMES = frozenset(
     ("text", "full_text", "body", "content", "sentence", "tweet", "message", "review", "comment")
 )
+_NAMES_OF_TITLES = ("title", "subject", "headline", "name", "url")
 PROSE_WORDS = 3
 # Something with a letter between spaces, or two characters of a script that has no spaces.
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d]\S*")
+_WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{1,2}|[^\W\d]\S*")
 
 
 def fold(name: str) -> str:
@@ -38,11 +39,14 @@ def find_text_column(
 
     `nested` columns hold lists or objects. They are given with all the strings inside them.
     """
-    prose = [name for name, values in cells.items() if _is_prose(values)]
-    prose += [name for name, values in nested.items() if any(_is_prose([v]) for v in values)]
+    prose = [name for name, values in cells.items() if is_prose(values)]
+    prose += [name for name, values in nested.items() if any(is_prose([v]) for v in values)]
     usual = [name for name in cells if fold(name) in USUAL_TEXT_NAMES]
     plain = [name for name in usual if fold(name) == "text"]
-    candidates = plain or [name for name in usual if name in prose] or prose or usual
+    plain = plain or [name for name in usual if fold(name) == "full_text"]
+    likely = [name for name in usual if name in prose]
+    rivals = [name for name in cells if name in prose and likely and _rivals(name, likely, cells)]
+    candidates = plain or [*likely, *rivals] or prose or usual
     candidates = list(dict.fromkeys(candidates or [*cells, *nested]))
     if len(candidates) != 1:
         raise InputError(
@@ -52,15 +56,34 @@ def find_text_column(
     return candidates[0]
 
 
-def _is_prose(values: Sequence[str]) -> bool:
-    counts = [len(_WORD.findall(value)) for value in values if value.strip()]
-    return bool(counts) and statistics.median(counts) >= PROSE_WORDS
+def _rivals(name: str, likely: Sequence[str], cells: Mapping[str, Sequence[str]]) -> bool:
+    """Another column of prose may as well be the text, unless it is a title or much shorter."""
+    parts = set(re.findall("[a-z]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))
+    is_long = 2 * _median_words(cells[name]) > min(_median_words(cells[n]) for n in likely)
+    return parts.isdisjoint(_NAMES_OF_TITLES) and (
+        is_long or not parts.isdisjoint(USUAL_TEXT_NAMES)
+    )
+
+
+def is_prose(values: Sequence[str]) -> bool:
+    return _median_words(values) >= PROSE_WORDS
+
+
+def _median_words(values: Sequence[str]) -> float:
+    return statistics.median([len(_WORD.findall(v)) for v in values if v.strip()] or [0])
 
 
 def to_records(
-    cell: Callable[[str], str], texts: Sequence[str], line: int, options: ReadOptions
+    cell: Callable[[str], str],
+    texts: Sequence[str],
+    line: int,
+    options: ReadOptions,
+    of_row: Sequence[str] = (),
 ) -> Iterator[Record | Skip]:
-    """A row's texts with its label and group, if `where` lets the row through."""
+    """A row's texts with its label and group, if `where` lets the row through.
+
+    `of_row` are all texts of the row, where `texts` are a part of it. Several are one document.
+    """
     if any(fold(cell(name)) != fold(wanted) for name, wanted in options.where.items()):
         yield Skip("where")
         return
@@ -68,5 +91,6 @@ def to_records(
         (cell(name).strip() or None) if name else None
         for name in (options.label_column, options.group_column, options.pair_column)
     )
+    first, *others = of_row or texts
     for text in texts:
-        yield Record(text, line, label, group or (texts[0] if len(texts) > 1 else None), pair)
+        yield Record(text, line, label, group or (first if others else None), pair)

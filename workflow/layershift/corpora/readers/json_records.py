@@ -11,6 +11,7 @@ from layershift.corpora.files import DataFile
 from layershift.corpora.readers.columns import (
     find_text_column,
     fold,
+    is_prose,
     missing_column,
     named_columns,
     to_records,
@@ -20,6 +21,7 @@ from layershift.errors import InputError
 
 _HEAD_RECORDS = 200
 _LONGEST_DOCUMENT = 1_000_000_000  # characters
+_ENVELOPE = {"data", "includes", "meta", "errors", "matching_rules", "__twarc"}
 _TWEET_TEXT = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
 
 
@@ -40,14 +42,20 @@ def read_json(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
     )
     if not head or (len(head) == 2 and head[0].endswith("}") and head[1].startswith("{")):
         return read_json_lines(file, options)
-    document = parse(file, "\n".join(line for _, line in file.lines(_LONGEST_DOCUMENT)), 1)
-    return read_records(file, enumerate(_unwrap(file, document), start=1), options)
+    records = _unwrap(file, parse(file, whole_text(file), 1), options.text_column)
+    return read_records(file, enumerate(records, start=1), options)
 
 
-def _unwrap(file: DataFile, document: Any) -> list[Any]:
+def whole_text(file: DataFile) -> str:
+    return "\n".join(line for _, line in file.lines(_LONGEST_DOCUMENT))
+
+
+def _unwrap(file: DataFile, document: Any, columns: list[str]) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    nested = _lists_of_records(document)
+    if document.keys() <= _ENVELOPE and isinstance(_lookup(document, "data.text"), str):
+        return [document]
+    nested = {} if _names_a_list(file, document, columns) else _lists_of_records(document)
     if len(nested) > 1:
         raise InputError(
             f"{file.name} holds several lists of records: {', '.join(nested)}. "
@@ -61,13 +69,30 @@ def _unwrap(file: DataFile, document: Any) -> list[Any]:
     parts = [value for value in values if isinstance(value, dict)]
     for part in filter(_lists_of_records, parts):  # {"header": {...}, "response": {"docs": [...]}}
         if "text" not in document and all(o is part or part.keys().isdisjoint(o) for o in parts):
-            return _unwrap(file, part)
+            return _unwrap(file, part, columns)
     if len(parts) < len(values):
         return [document]
     rows = dict.fromkeys(key for value in document.values() for key in value)
     if all(key.isdigit() for key in rows):  # pandas writes {"text": {"0": ..., "1": ...}}
         return [{name: column.get(row) for name, column in document.items()} for row in rows]
     return values
+
+
+def _names_a_list(file: DataFile, document: dict[str, Any], columns: list[str]) -> bool:
+    """Whether the text is to come from a list of strings, where records lie beside it."""
+    lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
+    strings = {key: value for key, value in lists.items() if all(isinstance(v, str) for v in value)}
+    if columns or "text" in document:
+        return any(fold(key) in map(fold, columns) for key in strings)
+    prose, records = [key for key in strings if is_prose(strings[key])], _lists_of_records(document)
+    if prose and records:
+        inside = dict.fromkeys(key for rows in records.values() for key in rows[0])
+        raise InputError(
+            f"{file.name} has texts under {', '.join(map(repr, prose))}, and records under "
+            f"{', '.join(map(repr, records))}. Set `text_column` to one of: "
+            f"{', '.join(map(repr, [*prose, *inside]))}."
+        )
+    return False
 
 
 def _lists_of_records(document: dict[str, Any]) -> dict[str, list[Any]]:
@@ -93,6 +118,7 @@ def parse(file: DataFile, content: str, first_line: int) -> Any:
 def read_records(
     file: DataFile, values: Iterator[tuple[int, Any]], options: ReadOptions
 ) -> Iterator[Record | Skip]:
+    values = ((line, one) for line, value in values for one in _out_of_envelope(value, options))
     head = list(itertools.islice(values, _HEAD_RECORDS))
     columns = options.text_column or [_text_column(file, [value for _, value in head])]
     is_as_named = bool(options.text_column) and not options.tweets
@@ -110,15 +136,46 @@ def read_records(
             }
             keys |= dict.fromkeys(itertools.islice(record, _HEAD_RECORDS - len(keys)))
         if options.tweets and not options.retweets and record.get("retweeted_status"):
-            yield Skip("retweet")
-        elif texts := [
-            t for name in columns for t in _texts(file, line, record, name, is_as_named)
-        ]:
-            yield from to_records(functools.partial(_cell, record), texts, line, options)
-        else:
+            label = _cell(record, options.label_column).strip() if options.label_column else ""
+            yield Skip("retweet", label or None)
+            continue
+        parts = [
+            (part, [t for name in columns for t in _texts(file, line, part, name, is_as_named)])
+            for part in _one_per_item(record, columns)
+        ]
+        if not (found := [text for _, texts in parts for text in texts]):
             yield Skip("no_text")
+        for part, texts in (pair for pair in parts if pair[1]):
+            yield from to_records(functools.partial(_cell, part), texts, line, options, found)
     if unseen and keys:
         raise missing_column(file, min(unseen), list(keys))
+
+
+def _out_of_envelope(value: Any, options: ReadOptions) -> list[Any]:
+    """The tweets of a response of Twitter's API v2, whose keys work with `data.` or without."""
+    if not (isinstance(value, dict) and "data" in value and value.keys() <= _ENVELOPE):
+        return [value]
+    tweets = value["data"] if isinstance(value["data"], list) else [value["data"]]
+    are_tweets = all(isinstance(tweet, dict) and "text" in tweet for tweet in tweets)
+    if not are_tweets or any(name.startswith("includes.") for name in options.text_column):
+        return [value]
+    whole = (tweet | {"text": _tweet_text(tweet)} for tweet in tweets)
+    return [tweet | value | {"data": tweet} for tweet in whole]
+
+
+def _one_per_item(record: dict[str, Any], columns: list[str]) -> list[dict[str, Any]]:
+    """If the text is inside a list of objects, as `messages.content` is, a record for each.
+
+    `where` and the other columns then speak of the same message as the text.
+    """
+    *outer, _ = columns[0].split(".")
+    for depth in range(len(outer) if columns[0] not in record else 0, 0, -1):
+        path = ".".join(outer[:depth])
+        items = _lookup(record, path)
+        is_shared = all(name.startswith(f"{path}.") for name in columns)
+        if is_shared and isinstance(items, list) and all(isinstance(i, dict) for i in items):
+            return [record | {path: item} for item in items]
+    return [record]
 
 
 def _text_column(file: DataFile, records: list[Any]) -> str:
@@ -180,6 +237,7 @@ def _lookup(record: Any, name: str) -> Any:
     if name in record:
         return record[name]
     if "." in name:
-        outer, inner = name.split(".", maxsplit=1)
-        return _lookup(_lookup(record, outer), inner)
+        known = (key for key in record if "." in key and name.startswith(f"{key}."))
+        outer = next(known, name.partition(".")[0])
+        return _lookup(_lookup(record, outer), name[len(outer) + 1 :])
     return next((value for key, value in record.items() if fold(key) == fold(name)), None)

@@ -27,3 +27,8 @@ def read_labelled_lines(file: DataFile, options: ReadOptions) -> Iterator[Record
     for number, line in file.lines():
         parts = line.split(maxsplit=1)
         yield Record(parts[1], number, parts[0]) if len(parts) == 2 else BLANK
+
+
+def read_whole_file(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
+    """One text per file, with the name of its folder as its label."""
+    yield Record("\n".join(line for _, line in file.lines()), 1, file.path.absolute().parent.name)

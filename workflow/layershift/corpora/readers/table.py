@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 
 from layershift.config import ReadOptions
@@ -50,7 +51,7 @@ def read_rows(
     for row in rows:
         if row.line == header.line:
             continue
-        if delimiter == "\t" and options.quoted is None and _has_swallowed_rows(row):
+        if delimiter and options.quoted is None and _has_swallowed_rows(row, delimiter):
             raise file.error(
                 row.line,
                 "a quoted cell runs over lines that look like rows. Set `quoted: false` if "
@@ -135,7 +136,17 @@ def _find_delimiter(file: DataFile, head: list[tuple[int, str]], options: ReadOp
     return usual if usual == "\t" and all(tabs) else max(usual + _DELIMITERS, key=fit)
 
 
-def _has_swallowed_rows(row: Row) -> bool:
+def _has_swallowed_rows(row: Row, delimiter: str) -> bool:
     """Whether an opening quotation mark that was only text made one cell of several rows."""
-    tabs = [line.count("\t") for line in "\t".join(row.cells).split("\n")]
-    return len(tabs) > 1 and set(tabs) == {len(row.cells) - 1} != {0}
+    lines = delimiter.join(row.cells).split("\n")
+    if len(lines) == 1 or len(row.cells) == 1:
+        return False
+    if delimiter == "\t":
+        return {line.count("\t") for line in lines} == {len(row.cells) - 1}
+    # Prose has commas too, but before a space or inside a number, and not after an id each time.
+    border = re.compile(rf"{re.escape(delimiter)}(?! |$|(?<=\d,)\d{{3}}\b)")
+    rows = [border.split(line) for line in lines]
+    others = [index for index, cell in enumerate(row.cells) if "\n" not in cell]
+    return all(len(cells) == len(row.cells) for cells in rows) and all(
+        len({(cells[i].isdigit(), " " in cells[i]) for cells in rows}) == 1 for i in others
+    )

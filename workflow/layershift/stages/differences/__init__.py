@@ -21,10 +21,7 @@ DIFFERENCES = Table(
 
 
 class Differences(Stage):
-    """The runs are those of the seeds that both sides have, if any.
-
-    A lucky seed would else pass for a gain.
-    """
+    """Each side's runs are in the order of their seeds."""
 
     wildcards = ("adaptation",)
     tables = (DIFFERENCES,)
@@ -34,15 +31,22 @@ class Differences(Stage):
     baseline: str
     runs: list[str]
     baseline_runs: list[str]
+    is_paired: bool
     seed: int
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
         for name, adaptation in plan.adaptations.items():
             if baseline := plan.adaptations.get(adaptation.baseline or ""):
-                shared = set(adaptation.seeds) & set(baseline.seeds)
+                seeds = adaptation.seeds_compared_with(baseline) + baseline.seeds_compared_with(
+                    adaptation
+                )
                 runs, baseline_runs = (
-                    [run for run, seed in side.runs.items() if seed in shared or not shared]
+                    [
+                        run
+                        for run in sorted(side.runs, key=side.runs.__getitem__)
+                        if side.runs[run] in seeds
+                    ]
                     for side in (adaptation, baseline)
                 )
                 yield cls(
@@ -50,5 +54,6 @@ class Differences(Stage):
                     baseline=baseline.name,
                     runs=runs,
                     baseline_runs=baseline_runs,
+                    is_paired=not set(adaptation.seeds).isdisjoint(baseline.seeds),
                     seed=plan.study.seed,
                 )

@@ -11,6 +11,7 @@ import numpy as np
 from layershift import store
 from layershift.disk import read_rows
 from layershift.encoding.encoder import Encoder
+from layershift.segmentation import count_words
 from layershift.stages.embed import reuse
 from layershift.stages.embed.manifest import Manifest, row_digest
 from layershift.stages.embed.model import load_encoder, provenance
@@ -87,6 +88,6 @@ def _fill(
             file[name][here] = [row[name] for row in block]
         file["token_count"][here] = [len(ids) for ids in tokens.ids]
         file["truncated"][here] = np.array(tokens.full_lengths) > encoder.max_length
-        words += sum(len(row["text"].split()) for row in block)
+        words += sum(count_words(row["text"]) for row in block)
         subwords += sum(tokens.full_lengths) - encoder.frame_length * len(block)
     file.attrs.update(words=words, pieces_per_word=subwords / words, seconds=seconds)

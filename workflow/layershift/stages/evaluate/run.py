@@ -6,6 +6,7 @@ import numpy as np
 from layershift.adaptation.evaluation import generalisation, outcomes
 from layershift.adaptation.metrics import Scores, scoring
 from layershift.adaptation.model import MultiTaskModel
+from layershift.adaptation.objectives.base import Examples
 from layershift.disk import atomic_write, read_json, write_json
 from layershift.encoding.loading import pick_device
 from layershift.hashing import digest
@@ -20,6 +21,7 @@ def run(settings: Evaluate, job: Job) -> None:
         model.data["objectives"][objective] |= tests
     model.to(pick_device(settings.device))
     found = {"before": {key: _before(job, model, *key) for key in _datasets(model)}}
+    new_heads = [name for name, task in model.tasks.items() if task.has_new_head]
     job.progress(1, 2)
     model.load(job.input("trained").parent)
     found["after"] = {key: outcomes(model, *key) for key in _datasets(model)}
@@ -31,6 +33,9 @@ def run(settings: Evaluate, job: Job) -> None:
         for stage in found
         for (objective, dataset), table in found[stage].items()
         for metric, value in _scores(model, objective, table).items()
+    ]
+    rows += [
+        keys | dict(stage="before", objective=o, metric="new_head", value=1) for o in new_heads
     ]
     measures = generalisation(model).items()
     rows += [keys | dict(stage="after", metric=metric, value=value) for metric, value in measures]
@@ -49,6 +54,7 @@ def run(settings: Evaluate, job: Job) -> None:
                 "family": model.tasks[objective].scores,
                 "labels": model.tasks[objective].labels,
                 "examples": digest(model.examples(objective, dataset)),
+                "groups": _group_numbers(model.examples(objective, dataset)),
                 "rows": table.tolist(),
             }
             for (objective, dataset), table in found["after"].items()
@@ -60,6 +66,11 @@ def run(settings: Evaluate, job: Job) -> None:
         for name, loss in entry["losses"].items()
     )
     job.write(TRAINING, curves)
+
+
+def _group_numbers(examples: Examples) -> list[int]:
+    numbers: dict[str, int] = {}
+    return [numbers.setdefault(example["group"], len(numbers)) for example in examples]
 
 
 def _scores(model: MultiTaskModel, objective: str, table: np.ndarray) -> Scores:

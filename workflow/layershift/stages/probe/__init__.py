@@ -5,6 +5,7 @@ from typing import Self
 
 from layershift.config import Probe
 from layershift.corpora.reading import Reading
+from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.costs import Cost
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage
@@ -51,7 +52,7 @@ PROBE_DATA = Table(
 class Probing(Stage):
     wildcards = ("model", "probe")
     reads_sources = True
-    tables = (PROBES, PROBE_INTERVALS, PROBE_DATA)
+    tables = (PROBES, PROBE_INTERVALS, PROBE_DATA, DATA_CHECKS)
     folder = "{model}/_probes/{probe}"
 
     model: str

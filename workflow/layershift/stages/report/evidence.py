@@ -9,14 +9,16 @@ from layershift.stages.tables import all_tables
 
 def gather(settings: Report, job: Job) -> Evidence:
     study, paths = settings.study, {path.stem: path for path in job.inputs["tables"]}
-    samples = job.inputs["texts"] if study.report.show_texts else []
+    shown = job.inputs["texts"] if study.report.show_texts else []
+    samples = {path.stem: list(read_rows(path)) for path in shown}
     return Evidence(
         study,
         tables={
             name: table.read(paths[name]) if name in paths else table.frame()
             for name, table in all_tables().items()
         },
-        texts={path.stem: [row["text"] for row in read_rows(path)] for path in samples},
+        texts={domain: [row["text"] for row in rows] for domain, rows in samples.items()},
+        places={domain: [row["source"] for row in rows] for domain, rows in samples.items()},
         counts={
             d.name: read_json(p) for d, p in zip(study.domains, job.inputs["counts"], strict=True)
         },

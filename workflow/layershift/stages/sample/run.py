@@ -1,6 +1,7 @@
 from layershift.corpora.sampling import sample_domains
 from layershift.corpora.texts import TextStream
 from layershift.disk import write_json, write_rows
+from layershift.segmentation import count_words
 from layershift.stages.job import Job
 from layershift.stages.sample import Sampling
 
@@ -31,8 +32,10 @@ def run(settings: Sampling, job: Job) -> None:
                 "read": sample.pool.read,
                 "dropped": dict(sorted(sample.pool.dropped.items())),
                 "duplicates_are_exact": sample.pool.duplicates_are_exact,
+                "in_language": sample.pool.account.kept,
+                "unused_labels": sorted(sample.pool.account.unused_labels),
                 "sampled": len(texts),
                 "documents": len(numbers),
-                "mean_words": sum(len(text.text.split()) for _, text in texts) / len(texts),
+                "mean_words": sum(count_words(text.text) for _, text in texts) / len(texts),
             },
         )

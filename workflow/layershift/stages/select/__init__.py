@@ -5,8 +5,11 @@ from typing import Literal, Self
 
 from layershift.adaptation.sources import Part, TestSet
 from layershift.config import EncoderOptions
+from layershift.corpora.reading import Reading
+from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.costs import FLOPS, TOKENS_PER_TEXT, Cost
 from layershift.stages.plan import Plan
+from layershift.stages.probe_dataset import measured_sources
 from layershift.stages.stage import Stage
 from layershift.tables import Table
 
@@ -27,7 +30,7 @@ class Select(Stage):
     wildcards = ("selection",)
     untracked = ("model", "device")
     reads_sources = True
-    tables = (SELECTION_SCORES, SELECTION_ORIGINS)
+    tables = (SELECTION_SCORES, SELECTION_ORIGINS, DATA_CHECKS)
     folder = "_selections/{selection}"
 
     selection: str
@@ -42,6 +45,7 @@ class Select(Stage):
     pool: list[Part]
     like: Part
     tests: list[TestSet]
+    measured: list[Reading | None]
     seed: int
 
     @classmethod
@@ -62,6 +66,7 @@ class Select(Stage):
                 pool=[Part.of(study, source) for source in selection.pool],
                 like=Part.of(study, selection.like),
                 tests=TestSet.all_of(study, objectives),
+                measured=measured_sources(plan),
                 seed=study.seed,
             )
 

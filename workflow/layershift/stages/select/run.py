@@ -1,12 +1,15 @@
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 
 import pandas as pd
 
-from layershift.adaptation import data
+from layershift.adaptation.exclusion import Exclusion, Measured
 from layershift.adaptation.sources import Part
-from layershift.adaptation.withholding import Datasets, measured_in
+from layershift.adaptation.withholding import Datasets
 from layershift.config import SCORERS
+from layershift.corpora import checks
+from layershift.corpora.account import Account
 from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
 from layershift.disk import read_json, read_rows, write_json, write_rows
@@ -15,6 +18,7 @@ from layershift.selection import output
 from layershift.selection.layers import LayerReader
 from layershift.selection.ranking import random_texts, rank
 from layershift.selection.scorers import scorers
+from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.clustering import CLUSTERING
 from layershift.stages.job import Job
 from layershift.stages.select import SELECTION_ORIGINS, SELECTION_SCORES, Select
@@ -25,20 +29,18 @@ _LEAST_NMI = 0.1  # below it, which layer is best is noise
 
 def run(settings: Select, job: Job) -> None:
     seed, name = settings.seed, settings.scorer
-    measured = measured_in(row for path in job.inputs["measured"] for row in read_rows(path))
-    tested = Datasets(settings.selection, seed, measured).tested(settings.tests)
-    excluded, dropped = measured | tested, Counter[str]()
-
-    def pool() -> Iterator[Text]:
-        dropped.clear()
-        for part in settings.pool:
-            yield from _texts(part, excluded, seed, dropped)
-
+    measured = Measured(zip(map(read_rows, job.inputs["measured"]), settings.measured, strict=True))
+    datasets = Datasets(settings.selection, seed, measured)
+    excluded = datasets.excluded_by(map(datasets.test, settings.tests))
+    pool, like = (
+        [_Source(p, excluded, seed) for p in side] for side in (settings.pool, [settings.like])
+    )
     scorer = scorers(seed)[name]
     read = scorer.read or _layer_reader(settings, job)
-    like = _texts(settings.like, excluded, seed, Counter())
     try:
-        ranking = rank(pool, like, scorer, read, settings.top, seed, job.progress)
+        ranking = rank(
+            lambda: chain(*pool), chain(*like), scorer, read, settings.top, seed, job.progress
+        )
     except InputError as error:
         raise InputError(f"The selection {settings.selection!r} cannot be made. {error}") from error
     if len(ranking.best) < (settings.top or 0):
@@ -46,6 +48,7 @@ def run(settings: Select, job: Job) -> None:
     write_rows(job.output("texts"), output.rows_of(ranking.best, name))
     ends = {"best": ranking.best[:_BEST_SHOWN], "worst": ranking.worst}
     shown = {end: list(output.rows_of(texts, name)) for end, texts in ends.items()}
+    dropped = sum((source.account.dropped for source in pool), Counter[str]())
     layer = read.layer if isinstance(read, LayerReader) else None
     write_json(
         job.output("summary"),
@@ -57,23 +60,43 @@ def run(settings: Select, job: Job) -> None:
     }
     for table, rows in tables.items():
         job.write(table, (row | {"selection": settings.selection} for row in rows))
+    sources = {f"pool {n}": source for n, source in enumerate(pool, start=1)} | {"target": like[0]}
+    job.write(
+        DATA_CHECKS,
+        (
+            {"use": "selection", "name": settings.selection, "dataset": dataset, **row}
+            for dataset, source in sources.items()
+            for row in checks.of_source(source.account, source.first)
+        ),
+    )
 
 
-def _texts(part: Part, excluded: set[str], seed: int, dropped: Counter[str]) -> Iterator[Text]:
-    assert part.reading  # a pool cannot be a selection
-    stream = TextStream(part.reading.source, part.reading.language_model)
+class _Source:
+    """A part of the pool, or the target. `account` and `first` are of its last reading."""
 
-    def allowed() -> Iterable[Text]:
+    def __init__(self, part: Part, excluded: Exclusion, seed: int) -> None:
+        self._part, self._excluded, self._seed = part, excluded, seed
+        self.account, self.first = Account(), list[Text]()
+
+    def __iter__(self) -> Iterator[Text]:
+        count = self._part.random_texts
+        # Under another seed than the scorer's sample, which would else be this part's first texts.
+        yield from (
+            random_texts(self._allowed(), count, self._seed + 1) if count else self._allowed()
+        )
+
+    def _allowed(self) -> Iterator[Text]:
+        reading = self._part.reading
+        assert reading  # it cannot be a selection
+        stream = TextStream(reading.source, reading.language_model)
+        self.account, self.first = stream.account, []
         for text in stream:
-            if excluded and not excluded.isdisjoint(data.dedup_keys([text._asdict()])):
-                dropped["measured_or_tested"] += 1
-            else:
-                yield text
-
-    count = part.random_texts
-    # Under another seed than the scorer's sample, which would otherwise be this part's first texts.
-    yield from random_texts(allowed(), count, seed + 1) if count else allowed()
-    dropped.update(stream.dropped)
+            if text in self._excluded:
+                stream.dropped["measured_or_tested"] += 1
+                continue
+            if len(self.first) < checks.MOST_TEXTS:
+                self.first.append(text)
+            yield text
 
 
 def _layer_reader(settings: Select, job: Job) -> LayerReader:

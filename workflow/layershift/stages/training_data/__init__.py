@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Self
 
 from layershift.adaptation.sources import AdaptationData, ObjectiveData, Part, TestSet
+from layershift.corpora.reading import Reading
+from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.plan import Plan
+from layershift.stages.probe_dataset import measured_sources
 from layershift.stages.stage import Stage
 from layershift.tables import Table
 
@@ -28,16 +31,17 @@ class TrainingData(Stage):
 
     wildcards = ("adaptation",)
     reads_sources = True
-    tables = (TRAINING_DATA, WEAK_MODELS)
+    tables = (TRAINING_DATA, DATA_CHECKS, WEAK_MODELS)
     folder = "{adaptation}"
 
     adaptation: str
     data: AdaptationData
+    measured: list[Reading | None]
     weak_models: dict[str, str]
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        study = plan.study
+        study, measured = plan.study, measured_sources(plan) if plan.adaptations else []
         for name, adaptation in plan.adaptations.items():
             objectives = sorted(adaptation.objectives, key=lambda objective: objective.title)
             later = [o for descendant in plan.lineage(name)[1:] for o in descendant.objectives]
@@ -50,7 +54,7 @@ class TrainingData(Stage):
                 later_tests=TestSet.all_of(study, later),
             )
             weak_models = {o.title: o.debias.reads for o in objectives if o.debias}
-            yield cls(adaptation=name, data=data, weak_models=weak_models)
+            yield cls(adaptation=name, data=data, measured=measured, weak_models=weak_models)
 
     def fills(self) -> Iterable[Table]:
-        return self.tables if self.weak_models else [TRAINING_DATA]
+        return self.tables if self.weak_models else [TRAINING_DATA, DATA_CHECKS]

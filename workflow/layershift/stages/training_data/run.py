@@ -1,12 +1,15 @@
+from layershift.adaptation.exclusion import Measured
 from layershift.adaptation.weak_model import WeakModel
-from layershift.adaptation.withholding import DataSplits, measured_in
+from layershift.adaptation.withholding import DataSplits
+from layershift.corpora import checks
 from layershift.disk import read_rows, write_json
+from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.job import Job
 from layershift.stages.training_data import TRAINING_DATA, WEAK_MODELS, TrainingData
 
 
 def run(settings: TrainingData, job: Job) -> None:
-    measured = measured_in(row for path in job.inputs["measured"] for row in read_rows(path))
+    measured = Measured(zip(map(read_rows, job.inputs["measured"]), settings.measured, strict=True))
     selections = {path.stem: list(read_rows(path)) for path in job.inputs["selections"]}
     splits, weak_scores = DataSplits(settings.data, measured, selections), []
     for objective, reads in settings.weak_models.items():
@@ -20,5 +23,19 @@ def run(settings: TrainingData, job: Job) -> None:
     write_json(job.output("data"), {"objectives": splits.training, **splits.unlabelled})
     # The tests are filed apart, so that a new one retrains nothing.
     write_json(job.output("tests"), splits.tests)
-    job.write(TRAINING_DATA, splits.account)
     job.write(WEAK_MODELS, weak_scores)
+    _account_for(splits, settings, job)
+
+
+def _account_for(splits: DataSplits, settings: TrainingData, job: Job) -> None:
+    sizes, found = [], []
+    for objective, datasets in splits.datasets.items():
+        for name, dataset in datasets.items():
+            keys = {"adaptation": settings.adaptation, "objective": objective, "dataset": name}
+            withheld = dataset.withheld if name == "train" or not objective else 0
+            sizes.append(keys | {"size": len(dataset.items), "withheld": withheld})
+            if name != "dev" or settings.data.objectives[objective].dev:  # else it is of train
+                where = {"use": "adaptation", "name": settings.adaptation, "dataset": name}
+                found += [where | row for row in checks.of_source(dataset.account, dataset.texts)]
+    job.write(TRAINING_DATA, sizes)
+    job.write(DATA_CHECKS, found)

@@ -1,0 +1,178 @@
+"""Whether the numbers can be believed. These stand before every finding."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from layershift.report.evidence import Evidence
+from layershift.report.wording import Finding, listing, shortened
+
+# The share of a set of texts, or of its tokens, above which each is worth a warning.
+_MUCH = {"dropped": 0.2, "unknown_tokens": 0.05, "near_duplicates": 0.1, "not_prose": 0.3}
+_MUCH_TRUNCATION, _MUCH_OVERLAP = 0.05, 0.01
+_FEWEST_DROPPED = 5  # texts
+_MOST_NAMED = 4
+_SOURCE = ["use", "name", "dataset"]
+
+_REASONS = {
+    "retweet": ("as retweets", "Set `retweets: true` to keep them."),
+    "too_short": ("as too short", "Lower `sample.min_words` to keep them."),
+    "duplicate": ("as duplicates", "A sample holds each text once."),
+    "other_language": ("as another language", "Remove `language` to keep them."),
+    "no_text": ("as records without a text", "Check `text_column`."),
+    "too_few_cells": ("as rows with too few cells", "Check `delimiter` and the quotation marks."),
+}
+
+
+def warnings(evidence: Evidence) -> list[Finding]:
+    checks = {
+        "the model cannot read some of the text": _unknown_tokens,
+        "some of the text is not prose": _not_prose,
+        "much of a source was dropped": _dropped,
+        "a key under `labels` matches no label": _unused_labels,
+        "many texts are near-duplicates": _near_duplicates,
+        "the samples overlap": _overlap,
+        "many texts were truncated": _truncation,
+    }
+    answers = {title: " ".join(dict.fromkeys(check(evidence))) for title, check in checks.items()}
+    return [Finding(f"Warning: {k}.", v, "data", is_warning=True) for k, v in answers.items() if v]
+
+
+def _unknown_tokens(evidence: Evidence) -> Iterator[str]:
+    rows = _serious(evidence, "unknown_tokens")
+    for model, of_model in rows.groupby("model", sort=False):
+        shares = _some([f"{row.share:.0%} of {_place(row)}" for row in _distinct(of_model)])
+        yield f"The tokenizer of {model} makes unknown tokens of {shares}."
+    if len(rows):
+        yield (
+            "Unknown tokens all look alike to a model, so its results say little about that text. "
+            "Choose a model that knows the script, such as a multilingual one."
+        )
+
+
+def _not_prose(evidence: Evidence) -> Iterator[str]:
+    rows = _distinct(_serious(evidence, "not_prose"))
+    for row in rows[:_MOST_NAMED]:
+        example = _example(evidence, row)
+        yield f"{row.share:.0%} of {_place(row)} looks like code, markup or data, {example}."
+    if rows:
+        yield "Check `format` and `text_column`."
+
+
+def _dropped(evidence: Evidence) -> Iterator[str]:
+    """Reasons add up: three of a tenth each lose as much as one of three tenths."""
+    rows, advice = _checks(evidence, "dropped"), []
+    for _, source in rows.assign(is_repeat=_is_repeat(rows)).groupby(_SOURCE, sort=False):
+        lost = source.groupby("label")[["count", "share"]].sum()
+        is_much = (lost["share"] > _MUCH["dropped"]) & (lost["count"] >= _FEWEST_DROPPED)
+        if source["is_repeat"].all() or not is_much.any():
+            continue
+        whole = source[source["label"] == ""].sort_values("share", ascending=False)
+        main = [row for n, row in enumerate(whole.itertuples()) if row.share >= 0.01 or not n]
+        reasons = [_REASONS.get(row.detail, (f"({row.detail})", "")) for row in main]
+        shares = listing(
+            f"{row.share:.0%} {why}" for row, (why, _) in zip(main, reasons, strict=True)
+        )
+        sentence = f"Of {_place(main[0])}, layershift dropped {shares}."
+        if len(by_label := lost["share"].drop("").sort_values(ascending=False)):
+            labels = _some([f"{share:.0%} of the label {name}" for name, share in by_label.items()])
+            sentence += f" That is {labels}, and scores hold only for the rest."
+        yield sentence
+        advice += [fix for _, fix in reasons if fix]
+    yield from advice
+
+
+def _unused_labels(evidence: Evidence) -> Iterator[str]:
+    for row in _distinct(_checks(evidence, "unused_label"))[:_MOST_NAMED]:
+        hint = f" {row.detail}" if row.detail and evidence.study.report.show_texts else ""
+        yield f"No text of {_place(row)} has the label {row.label!r}.{hint}"
+
+
+def _near_duplicates(evidence: Evidence) -> Iterator[str]:
+    rows = _distinct(_serious(evidence, "near_duplicates"))
+    for row in rows[:_MOST_NAMED]:
+        example = _example(evidence, row)
+        yield f"{row.share:.0%} of {_place(row)} has a near copy in its sample, {example}."
+    if rows:
+        yield (
+            "Copies count as independent texts, so chance differences can look like a shift. "
+            "Remove them, or name what they share as `group_column` and set `sample.by_group`."
+        )
+
+
+def _overlap(evidence: Evidence) -> Iterator[str]:
+    shared = evidence.rows("bag_of_words").groupby("domain", sort=False)["shared"].mean()
+    if parts := [f"{share:.0%} of {d}" for d, share in shared.items() if share > _MUCH_OVERLAP]:
+        yield (
+            f"{_some(parts)} is also in the sample of {evidence.reference}, which makes the "
+            "domains look closer than their own texts are."
+        )
+
+
+def _truncation(evidence: Evidence) -> Iterator[str]:
+    of_probes = evidence.rows("probes", metric="truncated")
+    cut = [
+        *evidence.rows("models")[["model", "domain", "truncated"]].itertuples(index=False),
+        *(
+            (r.model, f"the probe {r.probe}'s {r.dataset} set", r.value)
+            for r in of_probes.itertuples()
+        ),
+    ]
+    advice = []
+    for model in evidence.study.active_models:
+        if parts := [
+            f"{share:.0%} of {place}"
+            for m, place, share in cut
+            if m == model.name and share > _MUCH_TRUNCATION
+        ]:
+            limit = (
+                f"the study's `max_length` of {model.max_length}"
+                if model.max_length
+                else "its limit"
+            )
+            yield f"{model.name} cut {_some(parts)} at {limit}."
+            advice.append(
+                "Raise `max_length`."
+                if model.max_length
+                else "Set `sentences: true` to split long texts."
+            )
+    if advice:
+        yield "Only the beginnings of those texts count."
+        yield from advice
+
+
+def _checks(evidence: Evidence, check: str) -> pd.DataFrame:
+    rows = evidence.rows("data_checks", check=check)
+    return rows.assign(share=rows["count"] / rows["total"])
+
+
+def _serious(evidence: Evidence, check: str) -> pd.DataFrame:
+    rows = _checks(evidence, check)
+    return rows[rows["share"] > _MUCH[check]]
+
+
+def _distinct(rows: pd.DataFrame) -> list[Any]:
+    return list(rows[~_is_repeat(rows)].itertuples())
+
+
+def _is_repeat(rows: pd.DataFrame) -> pd.Series:
+    """Several recipes mostly read the same sources, which are then named once."""
+    return rows.duplicated(["dataset", "label", "detail", "count", "total"]) & rows["use"].ne(
+        "domain"
+    )
+
+
+def _place(row: Any) -> str:
+    return row.name if row.use == "domain" else f"the {row.use} {row.name}'s {row.dataset} set"
+
+
+def _example(evidence: Evidence, row: Any) -> str:
+    text = evidence.text_at(row.name, row.detail) if row.use == "domain" else None
+    quoted = f": {shortened(' '.join(text.split()), 80)!r}" if text else ""
+    return f"as at {row.detail}{quoted}"
+
+
+def _some(parts: list[str]) -> str:
+    more = [f"{len(parts) - _MOST_NAMED} more"] if len(parts) > _MOST_NAMED else []
+    return listing([*parts[:_MOST_NAMED], *more])
