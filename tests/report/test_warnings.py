@@ -96,7 +96,7 @@ def test_code_is_shown_by_a_line_unless_texts_are_private(said):
     ("text", "expected"),
     [
         ("The CO2 level rose by 3.5% (p < 0.05) in 2019, as in Fig. 2.", True),
-        ("@my_friend lol see https://t.co/a_b?x=1 #so_good 👍", True),
+        ("@my_friend lol see https://a.org/a_b?x=1 #so_good 👍", True),
         ("今天的天气非常好，我们去公园吧。", True),
         ('<li class="item"><a href="/x">Home page</a></li>', False),
         ("3\tdog\tdog\tNOUN\tNN\t_\t4\tnsubj\t_\t_", False),

@@ -218,6 +218,26 @@ def test_what_is_removed_leaves_no_rows_or_figures_and_what_is_deleted_comes_bac
     assert not is_marked(path).any()
 
 
+def test_results_without_snakemakes_records_follow_changed_settings(study):
+    shutil.rmtree(study.folder / ".snakemake")
+    publish(study, "model", SECOND)
+    target = "results/toy/embeddings/tiny/chat.h5"
+    study.finish("--", target)
+    assert is_marked(study.folder / target).all()
+    (study.results / ".token").write_text("of a run from another folder")
+    assert "embed tiny garden" in study.stale()
+    study.finish("--", target, models=[MODEL | {"prefix": "ok "}])
+    with h5py.File(study.folder / target) as file:
+        assert (file.attrs["prefix"], file.attrs["revision"]) == ("ok ", FIRST)
+    assert not is_marked(study.folder / target).any()
+
+
+def test_a_run_that_overlooks_a_change_does_not_vouch_for_the_results(study):
+    before = (study.results / ".finished").read_text()
+    assert study.finish("--", "--rerun-triggers", "mtime", seed=1)[0] == set()
+    assert (study.results / ".finished").read_text() == before
+
+
 def test_a_partial_run_prints_no_findings(study):
     arguments, changes = ("--until", "sample"), {"seed": 1}
     for done in (study.run("--", *arguments, **changes), study.snakemake(*arguments, seed=2)):

@@ -56,7 +56,7 @@ def test_bare_snakemake_keeps_its_vectors_and_weights_too(old):
 def test_its_model_is_kept_without_snakemakes_records_and_only_for_the_same_data(old):
     shutil.rmtree(old.folder / ".snakemake")
     trained, target = weights(old.results), "results/old/models/tuned/training.json"
-    old.finish("--", target, "--forcerun", "training_data")
+    old.finish("--", target)
     assert weights(old.results) == trained
     old.edit("topics.csv", "rose", "pond")
     assert "training again, because its training data" in old.finish("--", target)[1]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from layershift.config.files import load_study, merge, read_config
+from layershift.config.files import default_config, load_study, merge, read_config
 from layershift.errors import InputError, suggest
 from layershift.locations import workflow_root
 from layershift.runtime import locks, outcome, workers
@@ -45,7 +45,7 @@ def run_workflow(
     is_local = not (profile or options.get("executor") not in (None, "local"))
     with contextlib.chdir(directory):
         plan = Plan(load_study(merge(_settings(files), _overrides(options.get("config"))), files))
-        stamp = Stamp(plan)
+        stamp, dates = Stamp(plan), _dates(files)
         if options.get("unlock"):
             locks.lock_file(plan.results).unlink(missing_ok=True)
     if any(map(options.get, _OTHER_MODES)):
@@ -66,8 +66,10 @@ def run_workflow(
     if not all(_snakemake(arguments, targets, is_local) for targets in passes):
         return 1
     with contextlib.chdir(directory):
-        if is_whole:
+        # Arguments can make Snakemake overlook a change, and the study may have been edited since.
+        if not extra and _dates(files) == dates and Stamp(Plan(plan.study)).has_causes_of(stamp):
             stamp.write()
+        if is_whole:
             outcome.print_findings(plan.results)
     return 0
 
@@ -92,7 +94,12 @@ def _snakemake(arguments: Sequence[str], targets: Sequence[str], is_local: bool)
 def _snakemake_cli() -> Any:
     gc.disable()  # it would take a quarter of the import's time
     from snakemake import cli
+    from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
+    from layershift.runtime import progress
+
+    # Not installed as a package of this name, which every start of Snakemake would then import.
+    LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_layershift", progress)
     gc.freeze()
     gc.enable()
     return cli
@@ -102,6 +109,10 @@ def _options(extra: list[str]) -> dict[str, Any]:
     if not extra:
         return {}
     return vars(_snakemake_cli().get_argument_parser().parse_args(extra))
+
+
+def _dates(files: list[Path]) -> list[int]:
+    return [path.stat().st_mtime_ns for path in (*files, default_config())]
 
 
 def _study_file(study: str) -> Path:

@@ -9,11 +9,10 @@ from typing import Any
 
 from layershift.config.files import load_study
 from layershift.errors import InputError
-from layershift.runtime import locks, outcome, workers
+from layershift.runtime import locks, outcome, records, workers
 from layershift.runtime.disk_estimate import disk_estimate
 from layershift.runtime.interrupts import Interrupts
 from layershift.runtime.stamp import stamp_file
-from layershift.runtime.upgrade import upgrade_records
 from layershift.stages.encoding import PREVIOUS, Encoding
 from layershift.stages.plan import Plan
 
@@ -21,10 +20,10 @@ from layershift.stages.plan import Plan
 def plan_of(config: Mapping[str, Any], workflow: Any) -> Plan:
     try:
         plan = Plan(load_study(config, [Path(path) for path in workflow.overwrite_configfiles]))
+        if not workflow.remote_exec:
+            records.reconcile(plan.results)
     except InputError as error:
         sys.exit(str(error))
-    if not workflow.remote_exec:
-        upgrade_records(plan.results)
     if workflow.output_settings.dryrun:
         atexit.register(print, *disk_estimate(plan), sep="\n", file=sys.stderr)
     return plan
@@ -37,6 +36,7 @@ def on_start(plan: Plan, workflow: Any) -> None:
         locks.hold(plan.results, workflow.local_exec)
     except (InputError, OSError) as error:
         sys.exit(outcome.explain(error) or str(error))
+    records.leave_token(plan.results)
     stamp_file(plan.results).unlink(missing_ok=True)
     outcome.forget_messages(plan.results / "logs")
     if workflow.touch:

@@ -25,6 +25,9 @@ class Stamp:
         path = stamp_file(self._results)
         return path.is_file() and path.read_text() == self._value()
 
+    def has_causes_of(self, other: "Stamp") -> bool:
+        return self._causes == other._causes
+
     def write(self) -> None:
         with contextlib.suppress(OSError):  # without it, the next run only takes a little longer
             stamp_file(self._results).write_text(self._value())

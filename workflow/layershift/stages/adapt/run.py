@@ -25,7 +25,7 @@ _RECORD = "adaptation.json"
 def run(settings: Adapt, job: Job) -> None:
     folder = job.output("trained").parent
     record = folder / _RECORD
-    reason = why_stale(read_json(record), settings, job) if record.is_file() else None
+    reason = _why_stale(record, settings, job) if record.is_file() else None
     if reason == "":
         job.say("keeping the trained model")
     else:
@@ -39,10 +39,17 @@ def run(settings: Adapt, job: Job) -> None:
     shutil.copyfile(record, job.output("trained"))
 
 
+def _why_stale(record: Path, settings: Adapt, job: Job) -> str:
+    parts = ("config.json", "heads.pt", "*.safetensors")
+    if missing := [name for name in parts if not any(record.parent.glob(name))]:
+        return f"its {missing[0]} is missing"
+    return why_stale(read_json(record), settings, job)
+
+
 def _under_an_earlier_name(settings: Adapt, job: Job) -> Path | None:
     for record in sorted(job.output("trained").parents[1].glob(f"*/{_RECORD}")):
         name = record.parent.name
-        if name not in settings.runs_in_use and not why_stale(read_json(record), settings, job):
+        if name not in settings.runs_in_use and not _why_stale(record, settings, job):
             job.say(f"keeping the model that was trained as {name}")
             return record.parent
     return None

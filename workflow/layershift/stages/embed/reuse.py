@@ -10,15 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 
 from layershift import store
+from layershift.config import EncoderOptions
 from layershift.errors import InputError
 from layershift.stages.embed.manifest import Manifest
 from layershift.stages.encoding import PREVIOUS, Encoding
 from layershift.stages.job import Job
 
-_DECISIVE = ("revision", "precision", "max_length", "prefix", "random_weights")
+_DECISIVE = {"revision", *EncoderOptions.model_fields} - {"seed"}  # which is in the manifest
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,13 @@ def remove_copies(settings: Encoding, job: Job) -> None:
             if is_held and _can_stand_for(attributes, manifest, theirs, known):
                 path.unlink()
                 path.parent.rmdir()  # if that was its last
+
+
+def are_alike(one: h5py.File, other: h5py.File, results: Path) -> bool:
+    """Whether one model under the same settings made both."""
+    return _can_stand_for(
+        one.attrs, Manifest.of(one, results), other.attrs, Manifest.of(other, results)
+    )
 
 
 def _candidates(settings: Encoding, results: Path) -> Iterator[Path]:

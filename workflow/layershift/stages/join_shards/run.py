@@ -3,6 +3,7 @@ import contextlib
 import numpy as np
 
 from layershift import store
+from layershift.errors import InputError
 from layershift.stages.embed import reuse
 from layershift.stages.embed.manifest import Manifest
 from layershift.stages.job import Job
@@ -17,8 +18,9 @@ def run(settings: JoinShards, job: Job) -> None:
 def _join(job: Job) -> None:
     with contextlib.ExitStack() as stack:
         shards = [stack.enter_context(store.read(path)) for path in job.inputs["shards"]]
-        for key in ("revision", "precision", "max_length"):
-            assert len({shard.attrs[key] for shard in shards}) == 1, f"the shards differ in {key}"
+        for shard, path in zip(shards[1:], job.inputs["shards"][1:], strict=True):
+            if not reuse.are_alike(shards[0], shard, job.results):
+                raise InputError(f"{path} is of other settings. Delete its folder and run again.")
         starts = np.cumsum([0, *(len(shard["token_count"]) for shard in shards)])
         totals = {key: sum(shard.attrs[key] for shard in shards) for key in ("seconds", "words")}
         tokens = sum(shard.attrs["pieces_per_word"] * shard.attrs["words"] for shard in shards)

@@ -9,7 +9,8 @@ def run(settings: Pin, job: Job) -> None:
     revision = _under_an_earlier_name(settings, job) or resolve_revision(
         model_id, settings.revision
     )
-    requested = {"requested": settings.revision} if settings.revision else {}
+    is_on_the_hub = settings.id and not settings.content
+    requested = {"requested": settings.revision} if is_on_the_hub else {}
     write_json(job.output("pin"), {"id": model_id, "revision": revision, **requested})
 
 
@@ -20,7 +21,7 @@ def _under_an_earlier_name(settings: Pin, job: Job) -> str | None:
     for path in sorted(job.output("pin").parent.glob("*.json")):
         if path.stem not in settings.in_use:
             pin = read_json(path)
-            if (pin["id"], pin.get("requested")) == (settings.id, settings.revision):
+            if (pin["id"], pin.get("requested", "unknown")) == (settings.id, settings.revision):
                 path.unlink()
                 return pin["revision"]
     return None
