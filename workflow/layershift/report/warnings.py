@@ -111,32 +111,21 @@ def _overlap(evidence: Evidence) -> Iterator[str]:
 
 
 def _truncation(evidence: Evidence) -> Iterator[str]:
-    of_probes = evidence.rows("probes", metric="truncated")
-    cut = [
-        *evidence.rows("models")[["model", "domain", "truncated"]].itertuples(index=False),
-        *(
-            (r.model, f"the probe {r.probe}'s {r.dataset} set", r.value)
-            for r in of_probes.itertuples()
-        ),
+    shares = [
+        (row.model, row.domain, row.truncated) for row in evidence.rows("models").itertuples()
     ]
+    for row in evidence.rows("probes", metric="truncated").itertuples():
+        shares.append((row.model, f"the probe {row.probe}'s {row.dataset} set", row.value))
+    cut = [(model, f"{s:.0%} of {place}") for model, place, s in shares if s > _MUCH_TRUNCATION]
     advice = []
     for model in evidence.study.active_models:
-        if parts := [
-            f"{share:.0%} of {place}"
-            for m, place, share in cut
-            if m == model.name and share > _MUCH_TRUNCATION
-        ]:
-            limit = (
-                f"the study's `max_length` of {model.max_length}"
-                if model.max_length
-                else "its limit"
-            )
-            yield f"{model.name} cut {_some(parts)} at {limit}."
-            advice.append(
-                "Raise `max_length`."
-                if model.max_length
-                else "Set `sentences: true` to split long texts."
-            )
+        parts = [part for name, part in cut if name == model.name]
+        if parts and model.max_length:
+            yield f"{model.name} cut {_some(parts)} at its `max_length` of {model.max_length}."
+            advice.append("Raise `max_length`.")
+        elif parts:
+            yield f"{model.name} cut {_some(parts)} at the most that it can read."
+            advice.append("Set `sentences: true` to split long texts.")
     if advice:
         yield "Only the beginnings of those texts count."
         yield from advice
@@ -158,9 +147,8 @@ def _distinct(rows: pd.DataFrame) -> list[Any]:
 
 def _is_repeat(rows: pd.DataFrame) -> pd.Series:
     """Several recipes mostly read the same sources, which are then named once."""
-    return rows.duplicated(["dataset", "label", "detail", "count", "total"]) & rows["use"].ne(
-        "domain"
-    )
+    is_same = rows.duplicated(["dataset", "label", "detail", "count", "total"])
+    return is_same & rows["use"].ne("domain")
 
 
 def _place(row: Any) -> str:

@@ -156,7 +156,7 @@ def _out_of_envelope(value: Any, options: ReadOptions) -> list[Any]:
     if not (isinstance(value, dict) and "data" in value and value.keys() <= _ENVELOPE):
         return [value]
     tweets = value["data"] if isinstance(value["data"], list) else [value["data"]]
-    are_tweets = all(isinstance(tweet, dict) and "text" in tweet for tweet in tweets)
+    are_tweets = all(isinstance(tweet, dict) for tweet in tweets) and _lookup(tweets, "text")
     if not are_tweets or any(name.startswith("includes.") for name in options.text_column):
         return [value]
     whole = (tweet | {"text": _tweet_text(tweet)} for tweet in tweets)
