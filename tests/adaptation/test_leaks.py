@@ -1,6 +1,7 @@
 """Every text names its row and its customer, so these tests need none of the product's keys."""
 
 import csv
+import itertools
 import re
 
 import pytest
@@ -91,3 +92,36 @@ def test_a_book_loses_only_the_paragraphs_that_are_measured(tmp_path, write):
     book = {"files": str(write("book.txt", "\n\n".join(paragraphs))), "format": "book"}
     measured, _, trained = prepared(tmp_path, book, {"train": {"domain": "d"}})
     assert marks(trained, "row") == {str(n) for n in range(100)} - marks(measured, "row")
+
+
+@pytest.mark.parametrize("named_by", ["training", "a filtered test"])
+def test_groups_count_whichever_side_names_them(tmp_path, file, named_by):
+    grouped = file | {"group_column": "who"}
+    test = {"name": "t", **file, "random_texts": 20}
+    if named_by != "training":
+        test |= grouped | {"where": {"label": "a"}}
+    objective = {"train": grouped if named_by == "training" else file, "test": [test]}
+    _, tested, trained = prepared(tmp_path, file, objective)
+    assert marks(trained, "who") and marks(tested, "who").isdisjoint(marks(trained, "who"))
+
+
+@pytest.mark.parametrize("formats", itertools.permutations(["lines", "whole_file", "book"], 2))
+def test_another_format_of_the_same_files_changes_nothing(tmp_path, write, formats):
+    for n in range(60):
+        write(f"d/{n}.txt", f"It starts with Row{n}x here\nand ends with Row{n + 100}x there")
+    held_out, training = ({"files": str(tmp_path / "d"), "format": name} for name in formats)
+    measured, _, trained = prepared(tmp_path, held_out, {"train": training})
+    assert marks(trained, "row") and marks(measured, "row").isdisjoint(marks(trained, "row"))
+
+
+@pytest.mark.parametrize("copy", ["RT @bob: {0} {1}", "{0}\n{1}"])
+def test_a_retweet_or_a_sentence_in_another_file_is_a_copy(tmp_path, write, copy):
+    pairs = [(f"Well, this is Row{n}x!", f"It's Row{n + 100}x, too.") for n in range(60)]
+    domain = {
+        "files": str(write("a.txt", "\n".join(map(" ".join, pairs)))),
+        "sentences": True,
+        "bare": True,
+    }
+    copies = write("b.txt", "\n".join(copy.format(*pair) for pair in pairs))
+    measured, _, trained = prepared(tmp_path, domain, {"train": {"files": str(copies)}})
+    assert marks(trained, "row") and marks(measured, "row").isdisjoint(marks(trained, "row"))

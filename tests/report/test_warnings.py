@@ -10,7 +10,7 @@ import pytest
 import in_process
 import made_up
 import tiny
-from layershift.corpora.checks import is_prose
+from layershift.corpora.checks import looks_like_prose
 from layershift.disk import read_rows, write_json
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
@@ -65,7 +65,30 @@ def test_sound_text_with_blank_lines_and_a_few_repeats_gets_none(said):
 def test_a_script_that_the_tokenizer_lacks_is_named_with_its_share(said):
     rng = random.Random(0)
     lines = [" ".join("".join(rng.choices("ሀለሐመሠረሰቀበተ", k=4)) for _ in range(6)) for _ in range(99)]
-    assert "The tokenizer of m makes unknown tokens of 100% of new." in said(lines)
+    assert "The tokenizer of m makes unknown tokens of 100% of new," in said(lines)
+
+
+def test_a_part_in_an_unknown_script_without_spaces_is_noticed(said):
+    rng = random.Random(0)
+    khmer = ["".join(rng.choices("កខគឃងចឆជ", k=30)) for _ in range(40)]
+    assert re.search(r"unknown tokens of [234]\d% of new", said(sentences(80, 1) + khmer))
+
+
+def test_texts_that_training_cuts_are_counted(tmp_path, write, model_folder):
+    objective = {"kind": "mlm", "train": {"files": str(write("a.txt", "a"))}}
+    adaptation = {"name": "a", "base": "m", "max_length": 8, "objectives": [objective]}
+    plan = in_process.plan_of(tmp_path, adaptations=[adaptation])
+    train = [{"text": "rose " * count} for count in (5, 6, 7, 8)]
+    files = {
+        "pin": {"id": str(model_folder("bert")), "revision": ""},
+        "tests": {},
+        "data": {"objectives": {"mlm": {"train": train}}},
+    }
+    for name, content in files.items():
+        write_json(plan.results / name, content)
+    found = in_process.run(plan, *plan.jobs(CheckTokens), {"texts": [], **{n: n for n in files}})
+    [warning] = warnings(Evidence(plan.study, made_up.tables({}) | found))
+    assert "cut 50% of the adaptation a's train set at 8 tokens" in warning.answer
 
 
 def test_what_is_dropped_is_told_by_reason_with_how_to_keep_it(said):
@@ -101,11 +124,14 @@ def test_code_is_shown_by_a_line_unless_texts_are_private(said):
         ('<li class="item"><a href="/x">Home page</a></li>', False),
         ("3\tdog\tdog\tNOUN\tNN\t_\t4\tnsubj\t_\t_", False),
         ("2024-03-01 12:00:07 200 GET 10.0.0.1 512", False),
+        ("2024-01-01 12:00:01 INFO Starting the server on its usual port", False),
+        ('<div class="a">今天的天气非常好我们一起去公园散步吧</div>', False),
+        ("the/DT bus/NN was/VBD late/JJ", False),
         ('"full_text" : "the bus was late",', False),
     ],
 )
 def test_prose_is_told_from_what_is_not(text, expected):
-    assert is_prose(text) == expected
+    assert looks_like_prose(text) == expected
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
@@ -146,7 +172,7 @@ def test_labelled_data_is_told_by_label_and_a_mistyped_key_is_reported(tmp_path,
 
 
 @pytest.mark.parametrize(
-    ("limit", "advice"), [(64, "Raise `max_length`."), (None, "`sentences: true`")]
+    ("limit", "advice"), [(64, "Raise `max_length`"), (None, "`sentences: true`")]
 )
 def test_truncation_names_its_cause_and_stands_before_the_findings(tmp_path, write, limit, advice):
     source = {"files": str(write("a.txt", "a b c"))}

@@ -55,12 +55,12 @@ def run(folder, results, *options):
 
 
 def assert_same_tables(folder, one, other):
-    """But for the speed and the threads, which say where a job ran."""
+    """But for the speed, the threads and the adapted model's folder, which say where a job ran."""
     paths = sorted((folder / one).glob("toy/tables/*.csv"))
     assert paths
     for path in paths:
         a, b = (
-            pd.read_csv(own).drop(columns=["tokens_per_second", "threads"], errors="ignore")
+            pd.read_csv(own).drop(columns=["tokens_per_second", "threads", "id"], errors="ignore")
             for own in (path, folder / other / "toy/tables" / path.name)
         )
         pd.testing.assert_frame_equal(a, b, obj=path.name)

@@ -8,7 +8,7 @@ import regex
 
 # A character of the first kind is about a syllable, and one of the second a letter.
 _SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_ALPHABETIC = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_ALPHABETIC = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _SYLLABLE, _LETTER = regex.compile(f"[{_SYLLABIC}ー]"), regex.compile(f"[{_ALPHABETIC}]")
 _RUN = regex.compile(f"([{_SYLLABIC}ー]+|[{_ALPHABETIC}]+)")
 _WORD_OR_MARK = re.compile(r"\w+|[^\w\s]")

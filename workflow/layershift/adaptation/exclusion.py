@@ -5,48 +5,61 @@ how either side was cleaned or split.
 """
 
 import functools
+import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from layershift.corpora.reading import Reading
 from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
 from layershift.corpora.tweets import normalise_tweet, without_placeholders
 
+_RETWEETED = re.compile(r"^(RT (@USER ?:?|:) *)+")
+_UNFILTERED: dict[str, Any] = {"where": {}, "max_texts": None, "language": None}
+
 
 @functools.lru_cache(maxsize=64)  # a record's sentences come one after another
 def dedup_key(text: str) -> str:
-    """What makes two texts the same, however they are cased, spaced or normalised as tweets."""
-    plain = without_placeholders(normalise_tweet(text))
+    """What makes two texts the same, however they are cased, spaced, retweeted or normalised."""
+    plain = without_placeholders(_RETWEETED.sub("", normalise_tweet(text)))
     return "".join(unicodedata.normalize("NFC", plain).casefold().split())
 
 
 class Exclusion:
-    def __init__(self, keys: Iterable[str] = (), documents: Iterable[str] = ()) -> None:
-        self._keys, self._documents = set(keys), set(documents)
+    def __init__(self, keys: Iterable[Hashable] = ()) -> None:
+        self._keys = set(keys)
 
     @classmethod
-    def of_strings(cls, strings: Iterable[str]) -> Self:
-        return cls(map(dedup_key, strings))
+    def of_records(cls, texts: Iterable[Text]) -> "Exclusion":
+        return cls(key for text in texts for key in _record_keys(text))
 
     @classmethod
-    def of_records(cls, texts: Iterable[Text]) -> Self:
-        return cls.of_strings({string for text in texts for string in _strings(text)})
+    def of_documents(cls, texts: Sequence[Text], reading: Reading | None) -> "Exclusion":
+        """With their documents' other records in the files: another reading may not name those."""
+        documents = {text.origin.document for text in texts} - {None}
+        others: Iterable[Text] = ()
+        if documents and reading:
+            whole = reading.source.model_copy(update=_UNFILTERED)
+            others = (text for text in TextStream(whole) if text.origin.document in documents)
+        return cls.of_records([*texts, *others]) | cls(("document", name) for name in documents)
 
-    @classmethod
-    def of_documents(cls, texts: Sequence[Text], source: Iterable[Text]) -> Self:
-        """With their documents' other records in `source`: another reading may not name those."""
-        documents = {text.document for text in texts if text.document}
-        others = (text for text in source if text.document in documents) if documents else ()
-        return cls(cls.of_records([*texts, *others])._keys, documents)
+    def within(self, reading: Reading | None) -> "Exclusion":
+        """With the groups in which a source's `group_column` puts the excluded texts."""
+        if not (reading and reading.source.group_column):
+            return self
+        texts = TextStream(reading.source.model_copy(update=_UNFILTERED))
+        found = {text.origin.document for text in texts if text in self} - {None}
+        return self | Exclusion(("document", name) for name in found)
 
     def __or__(self, other: "Exclusion") -> "Exclusion":
-        return Exclusion(self._keys | other._keys, self._documents | other._documents)
+        return Exclusion(self._keys | other._keys)
 
     def __contains__(self, text: Text) -> bool:
-        is_known = self._keys and not self._keys.isdisjoint(map(dedup_key, _strings(text)))
-        return text.document in self._documents or bool(is_known)
+        if not self._keys:
+            return False
+        is_in_document = ("document", text.origin.document) in self._keys
+        return is_in_document or not self._keys.isdisjoint(_record_keys(text))
 
 
 class Measured:
@@ -59,14 +72,15 @@ class Measured:
         self.texts, self.documents = Exclusion(), Exclusion()
         for rows, reading in sets:
             strings = {row.get("text") or " ".join(row["words"]) for row in rows}
-            self.texts |= Exclusion.of_strings(strings)
-            if reading:  # a sample keeps neither records nor the names of documents
-                stream = TextStream(reading.source, reading.language_model)
-                found = [text for text in stream.in_any_language() if text.text in strings]
-                self.documents |= Exclusion.of_documents(found, stream.in_any_language())
+            self.texts |= Exclusion(map(dedup_key, strings))
+            if reading:  # a sample does not keep its texts' origins
+                stream = TextStream(reading.source, reading.language_model).in_any_language()
+                found = [text for text in stream if text.text in strings]
+                self.documents |= Exclusion.of_documents(found, reading)
         self.documents |= self.texts
 
 
-def _strings(text: Text) -> set[str]:
+def _record_keys(text: Text) -> Iterator[Hashable]:
     """Each text of a pair counts by itself."""
-    return {string for string in (text.text, text.record, text.pair) if string}
+    yield from ((text.origin.file, line) for line in text.origin.lines)
+    yield from map(dedup_key, filter(None, {text.text, text.pair, *text.origin.versions}))

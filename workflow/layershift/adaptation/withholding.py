@@ -9,6 +9,7 @@ from layershift.adaptation.data import Example, Item
 from layershift.adaptation.exclusion import Exclusion, Measured
 from layershift.adaptation.sources import AdaptationData, ObjectiveData, Part, TestSet
 from layershift.corpora.account import Account
+from layershift.corpora.reading import Reading
 from layershift.corpora.records import Text
 from layershift.errors import InputError
 
@@ -22,6 +23,7 @@ class Dataset(NamedTuple):
     source: list[Item]
     is_allowed: Callable[[Item], bool]
     account: Account
+    reading: Reading | None
 
     @property
     def examples(self) -> list[Example]:
@@ -36,7 +38,7 @@ class Dataset(NamedTuple):
         return sum(not self.is_allowed(item) for item in self.source)
 
     def with_documents(self) -> Exclusion:
-        return Exclusion.of_documents(self.texts, (item.text for item in self.source))
+        return Exclusion.of_documents(self.texts, self.reading)
 
 
 class Datasets:
@@ -65,7 +67,7 @@ class Datasets:
 
     def dev(self, objective: ObjectiveData, excluded: Exclusion) -> Dataset:
         part = objective.dev or objective.train
-        dev = self.take("dev", part, excluded, objective.kind, objective.task)
+        dev = self.take("dev", part, excluded.within(part.reading), objective.kind, objective.task)
         return dev if objective.dev else dev._replace(items=data.cut_dev(dev.items, self._seed))
 
     def take(
@@ -93,7 +95,7 @@ class Datasets:
                 "tested or validated on, or share a document or group with such a text. Add texts "
                 "or give a `dev` set. With `sample.by_group`, a sample uses up fewer groups."
             )
-        return Dataset(items, source, is_allowed, account)
+        return Dataset(items, source, is_allowed, account, part.reading)
 
 
 class DataSplits:
@@ -114,16 +116,22 @@ class DataSplits:
         all_tests = [test for named in tests.values() for test in named.values()]
         excluded = reader.excluded_by([*all_tests, *map(reader.test, settings.later_tests)])
         devs = {title: reader.dev(o, excluded) for title, o in objectives.items()}
-        excluded |= Exclusion.of_records(text for dev in devs.values() for text in dev.texts)
+        of_devs = Exclusion.of_records(text for dev in devs.values() for text in dev.texts)
+
+        def excluded_from(part: Part) -> Exclusion:
+            return excluded.within(part.reading) | of_devs
+
         self.datasets: dict[str, dict[str, Dataset]] = {}
         for title, o in objectives.items():
             groups = set() if o.dev else {text.group for text in devs[title].texts}
-            train = reader.take("train", o.train, excluded, o.kind, o.task, groups)
+            train = reader.take("train", o.train, excluded_from(o.train), o.kind, o.task, groups)
             self.datasets[title] = {"train": train, "dev": devs[title], **tests[title]}
             if o.kind == "classify":
                 _check_labels(settings.name, self.datasets[title])
         parts = {"target": settings.target, "unlabelled": settings.unlabelled}
-        self.datasets[""] = {k: reader.take(k, part, excluded) for k, part in parts.items() if part}
+        self.datasets[""] = {
+            k: reader.take(k, part, excluded_from(part)) for k, part in parts.items() if part
+        }
 
         self.training = {
             title: {

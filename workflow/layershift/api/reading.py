@@ -55,12 +55,16 @@ def _source(path: Path | Iterable[Path], options: dict[str, Any]) -> Source:
         "files": path or options.get("files", ()),
         "label_files": options.get("label_files", ()),
     }
-    listed = {
-        key: [os.fspath(p) for p in ([value] if isinstance(value, str | os.PathLike) else value)]
-        for key, value in paths.items()
-    }
+    listed = {key: _paths(value) for key, value in paths.items()}
     if isinstance(options.get("dataset"), os.PathLike):
         options["dataset"] = os.fspath(options["dataset"])
     return validate(
         Source, options | listed | {"files": []} | origin_of(listed["files"]), "the options"
     )
+
+
+def _paths(value: Any) -> list[str]:
+    try:
+        return [os.fspath(p) for p in ([value] if isinstance(value, str | os.PathLike) else value)]
+    except TypeError:
+        raise InputError("Give a path, a list of paths, or one DataFrame.") from None

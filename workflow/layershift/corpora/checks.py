@@ -27,6 +27,8 @@ _NO_LOSS = frozenset(
     )
 )
 _CODE = re.compile(r"[={}|\\]|</?\w|\w>|[\w)\]][(\[]|[^\W\d]_\w|^_+$|\w\.\w+\.\w+\(|\);|::|\":|^:$")
+_TAGGED = re.compile(r"\w/[A-Z]{2,5}$")
+_MARKUP_OR_LOG = re.compile(r"<\w.*</\w+>$|\W?\d{4}-\d\d-\d\d[ T]\d\d:\d\d", re.DOTALL)
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 _SIMILAR = 0.85  # cosine
 
@@ -53,22 +55,26 @@ def dropped(outcomes: Counter[str], reasons: Counter[str] | None = None) -> Rows
 def not_prose(texts: Sequence[Text]) -> Rows:
     """`detail` is the place of an example."""
     looked_at = spread(texts)
-    found = [text for text in looked_at if not is_prose(text.text)]
+    found = [text for text in looked_at if not looks_like_prose(text.text)]
     place = found[0].source if found else ""
     yield {"check": "not_prose", "detail": place, "count": len(found), "total": len(looked_at)}
 
 
-def is_prose(text: str) -> bool:
-    """Not if it is mostly digits and signs, or a quarter of its words look like code or markup.
+def looks_like_prose(text: str) -> bool:
+    """Not if it is an element, a log's line, mostly digits and signs, or a quarter code.
 
-    >>> is_prose("See https://a.org/?x=1, @my_friend!"), is_prose("for row in read(path):")
-    (True, False)
+    >>> looks_like_prose("See https://a.org/?x=1, @my_friend!")
+    True
+    >>> looks_like_prose("for row in read(path):")
+    False
     """
     words = own_words(normalise_tweet(text)).split()
     characters = "".join(words)
-    if 2 * len(_LETTER.findall(characters)) < len(characters):
+    if _MARKUP_OR_LOG.match(text) or 2 * len(_LETTER.findall(characters)) < len(characters):
         return False
-    like_code = sum(bool(_CODE.search(word)) for word in words if word[0] != "#")
+    like_code = sum(
+        bool(_CODE.search(word) or _TAGGED.search(word)) for word in words if word[0] != "#"
+    )
     return 4 * like_code < max(1, segmentation.count_words(" ".join(words)))
 
 

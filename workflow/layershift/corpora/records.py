@@ -12,6 +12,7 @@ class Record(NamedTuple):
     label: str | None = None
     group: str | None = None
     pair: str | None = None
+    last_line: int | None = None  # of a format that reads a plain text file
 
 
 class Skip(NamedTuple):
@@ -21,20 +22,28 @@ class Skip(NamedTuple):
     label: str | None = None
 
 
-class Text(NamedTuple):
-    """A cleaned text. `source` is file:line, and `group` names its document, or else its record.
+class Origin(NamedTuple):
+    """What ties a text to those that other options would make of the same data.
 
-    `record` is the whole text as the file has it, before any option changed or split it. `document`
-    names a document across files, where the source has such names.
+    `versions` are its whole record as the file has it, and the text before `bare`. `document` names
+    a document across files. `file` and `lines` are its place in a plain text file.
     """
+
+    versions: tuple[str, ...] = ()
+    document: str | None = None
+    file: str = ""
+    lines: range = range(0)
+
+
+class Text(NamedTuple):
+    """A cleaned text. `source` is file:line, and `group` names its document or record."""
 
     text: str
     source: str
     label: str | None
     group: str
     pair: str | None = None
-    record: str = ""
-    document: str | None = None
+    origin: Origin = Origin()
 
 
 BLANK = Skip("blank")

@@ -13,7 +13,7 @@ from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.language import language_filter
 from layershift.corpora.readers.columns import USUAL_TEXT_NAMES, fold
 from layershift.corpora.readers.pubtator import PASSAGE
-from layershift.corpora.records import BLANK, Record, Skip, Text
+from layershift.corpora.records import BLANK, Origin, Record, Skip, Text
 from layershift.corpora.sentences import split_sentences
 from layershift.corpora.tweets import is_retweet, normalise_tweet, without_placeholders
 from layershift.errors import InputError
@@ -62,6 +62,7 @@ class TextStream:
     def _read(self, file: DataFile, options: ReadOptions) -> Iterator[Text]:
         kind = TEXT_FORMATS[_format(file, options)]
         split = kind.holds_documents if options.sentences is None else options.sentences
+        path = str(file.path.resolve())
         for item in resolve_name(kind.reader)(file, options):
             if isinstance(item, Record) and len(item.text) > LONGEST_TEXT:
                 raise file.too_long(item.line)
@@ -77,12 +78,14 @@ class TextStream:
             source, document = f"{file.name}:{item.line}", None
             if item.group and kind.names_documents:
                 document = f"{fold(options.group_column or '')}={item.group}"
+            lines = range(item.line, item.last_line + 1) if item.last_line else range(0)
             texts = split_sentences(cleaned, options.language or "en") if split else None
             for written in texts or (cleaned,):
                 if text := bare_words(written) if options.bare else written:
                     # Without a named document, the record is one: its text, wherever it stands.
                     group = item.group or cleaned
-                    yield Text(text, source, label, group, item.pair, item.text, document)
+                    origin = Origin((item.text, written), document, path, lines)
+                    yield Text(text, source, label, group, item.pair, origin)
                 else:
                     self.account.drop(BLANK.reason, label)
 

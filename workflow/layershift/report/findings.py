@@ -162,7 +162,8 @@ def _scale_warning(lead: _Lead) -> Iterator[Finding]:
 
     if not {"coral", "coral_relative"} <= set(lead.evidence.study.measures) or not lead.can_tell:
         return
-    if misled := [domain for domain in lead.domains if verdicts(domain) == ["holds", "fails"]]:
+    shifted = [domain for domain in lead.domains if not lead.is_noise(domain, "coral")]
+    if misled := [domain for domain in shifted if verdicts(domain) == ["holds", "fails"]]:
         yield Finding(
             "Does raw CORAL mislead here?",
             f"Yes. For {listing(misled)} it rises with depth in {lead.model}, but only with the "

@@ -9,12 +9,19 @@ from layershift.report.evidence import Evidence
 from layershift.report.wording import Finding, listing, shortened
 
 # The share of a set of texts, or of its tokens, above which each is worth a warning.
-_MUCH = {"dropped": 0.2, "unknown_tokens": 0.05, "near_duplicates": 0.1, "not_prose": 0.3}
-_MUCH_TRUNCATION, _MUCH_OVERLAP = 0.05, 0.01
+_MUCH = {
+    "dropped": 0.2,
+    "unknown_tokens": 0.05,
+    "near_duplicates": 0.1,
+    "not_prose": 0.3,
+    "truncated": 0.05,
+}
+_MUCH_OVERLAP = 0.01
 _FEWEST_DROPPED = 5  # texts
 _MOST_NAMED = 4
 _SOURCE = ["use", "name", "dataset"]
 
+_RAISE = "Raise `max_length`, as far as the model allows."
 _REASONS = {
     "retweet": ("as retweets", "Set `retweets: true` to keep them."),
     "too_short": ("as too short", "Lower `sample.min_words` to keep them."),
@@ -43,7 +50,7 @@ def _unknown_tokens(evidence: Evidence) -> Iterator[str]:
     rows = _serious(evidence, "unknown_tokens")
     for model, of_model in rows.groupby("model", sort=False):
         shares = _some([f"{row.share:.0%} of {_place(row)}" for row in _distinct(of_model)])
-        yield f"The tokenizer of {model} makes unknown tokens of {shares}."
+        yield f"The tokenizer of {model} makes unknown tokens of {shares}, in the average text."
     if len(rows):
         yield (
             "Unknown tokens all look alike to a model, so its results say little about that text. "
@@ -116,16 +123,20 @@ def _truncation(evidence: Evidence) -> Iterator[str]:
     ]
     for row in evidence.rows("probes", metric="truncated").itertuples():
         shares.append((row.model, f"the probe {row.probe}'s {row.dataset} set", row.value))
-    cut = [(model, f"{s:.0%} of {place}") for model, place, s in shares if s > _MUCH_TRUNCATION]
+    cut = [(model, f"{s:.0%} of {place}") for model, place, s in shares if s > _MUCH["truncated"]]
     advice = []
     for model in evidence.study.active_models:
         parts = [part for name, part in cut if name == model.name]
         if parts and model.max_length:
             yield f"{model.name} cut {_some(parts)} at its `max_length` of {model.max_length}."
-            advice.append("Raise `max_length`.")
+            advice.append(_RAISE)
         elif parts:
             yield f"{model.name} cut {_some(parts)} at the most that it can read."
             advice.append("Set `sentences: true` to split long texts.")
+    if rows := _distinct(_serious(evidence, "truncated")):
+        parts = [f"{row.share:.0%} of {_place(row)} at {row.detail} tokens" for row in rows]
+        yield f"Training and testing cut {_some(parts)}."
+        advice.append(_RAISE)
     if advice:
         yield "Only the beginnings of those texts count."
         yield from advice

@@ -61,10 +61,13 @@ class Plan:
     def poolings(self, model: str) -> list[str]:
         return list(self.models[model].pooling or self.study.embed.pooling)
 
+    def origin(self, model: str) -> str:
+        """The pretrained model that an adapted one goes back to."""
+        return self.origin(self.adaptations[model].base) if model in self.adaptations else model
+
     def shape(self, model: str) -> Shape:
-        while model in self.adaptations:
-            model = self.adaptations[model].base
-        return shape_of(self.models[model].id, self.models[model].revision)
+        pretrained = self.models[self.origin(model)]
+        return shape_of(pretrained.id, pretrained.revision)
 
     def analysis_cost(self, model: str, input_bytes: int) -> Cost:
         texts = self.study.sample.size * self.study.sample.splits * len(self.domains)

@@ -24,7 +24,7 @@ def read_book(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
     head = itertools.islice(file.lines(), _LONGEST_HEADER)
     start = next((number for number, line in head if _START.match(line)), 0)
     chapter, ended = 0, False
-    for number, paragraph in _paragraphs(file):
+    for number, last, paragraph in _paragraphs(file):
         ended = ended or _END.match(paragraph) is not None
         if number <= start or ended or (start and not chapter and _CREDITS.match(paragraph)):
             yield Skip("boilerplate")
@@ -32,10 +32,13 @@ def read_book(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
             chapter += 1
             yield Skip("heading")
         else:
-            yield Record(_ITALICS.sub(r"\1", paragraph), number, group=f"{file.name}#{chapter}")
+            text = _ITALICS.sub(r"\1", paragraph)
+            yield Record(text, number, group=f"{file.name}#{chapter}", last_line=last)
 
 
-def _paragraphs(file: DataFile) -> Iterator[tuple[int, str]]:
+def _paragraphs(file: DataFile) -> Iterator[tuple[int, int, str]]:
+    """Each with its first and last line."""
+
     def kind(numbered: tuple[int, str]) -> str:
         line = numbered[1].strip()
         return "marker" if _START.match(line) or _END.match(line) else "text" if line else "blank"
@@ -48,5 +51,5 @@ def _paragraphs(file: DataFile) -> Iterator[tuple[int, str]]:
                 bool(lines[1:] and lines[0].strip()[1:] and _HEADING.fullmatch(lines[0].strip()))
             )
             if first:
-                yield numbers[0], lines[0].strip()
-            yield numbers[first], " ".join(" ".join(lines[first:]).split())
+                yield numbers[0], numbers[0], lines[0].strip()
+            yield numbers[first], numbers[-1], " ".join(" ".join(lines[first:]).split())

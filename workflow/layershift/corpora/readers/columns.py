@@ -59,10 +59,12 @@ def find_text_column(
 def _rivals(name: str, likely: Sequence[str], cells: Mapping[str, Sequence[str]]) -> bool:
     """Another column of prose may as well be the text, unless it is a title or much shorter."""
     parts = set(re.findall("[a-z]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))
-    is_long = 2 * _median_words(cells[name]) > min(_median_words(cells[n]) for n in likely)
-    return parts.isdisjoint(_NAMES_OF_TITLES) and (
-        is_long or not parts.isdisjoint(USUAL_TEXT_NAMES)
-    )
+    if not parts.isdisjoint(USUAL_TEXT_NAMES):
+        return True
+    words = _median_words(cells[name])
+    is_long = 2 * words > min(_median_words(cells[other]) for other in likely)
+    is_date = statistics.median(len(cell.split()) for cell in cells[name]) >= 2 * words
+    return is_long and not is_date and parts.isdisjoint(_NAMES_OF_TITLES)
 
 
 def is_prose(values: Sequence[str]) -> bool:

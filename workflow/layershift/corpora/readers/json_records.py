@@ -53,7 +53,7 @@ def whole_text(file: DataFile) -> str:
 def _unwrap(file: DataFile, document: Any, columns: list[str]) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    if document.keys() <= _ENVELOPE and isinstance(_lookup(document, "data.text"), str):
+    if _tweets_in(document):
         return [document]
     nested = {} if _names_a_list(file, document, columns) else _lists_of_records(document)
     if len(nested) > 1:
@@ -151,13 +151,19 @@ def read_records(
         raise missing_column(file, min(unseen), list(keys))
 
 
-def _out_of_envelope(value: Any, options: ReadOptions) -> list[Any]:
-    """The tweets of a response of Twitter's API v2, whose keys work with `data.` or without."""
-    if not (isinstance(value, dict) and "data" in value and value.keys() <= _ENVELOPE):
-        return [value]
-    tweets = value["data"] if isinstance(value["data"], list) else [value["data"]]
+def _tweets_in(value: Any) -> list[dict[str, Any]]:
+    """If it is a response of Twitter's API v2."""
+    data = value.get("data") if isinstance(value, dict) and value.keys() <= _ENVELOPE else None
+    tweets: list[Any] = data if isinstance(data, list) else [data]
     are_tweets = all(isinstance(tweet, dict) for tweet in tweets) and _lookup(tweets, "text")
-    if not are_tweets or any(name.startswith("includes.") for name in options.text_column):
+    return tweets if are_tweets else []
+
+
+def _out_of_envelope(value: Any, options: ReadOptions) -> list[Any]:
+    """A record for each tweet of a response, whose keys then work with `data.` or without."""
+    if not (tweets := _tweets_in(value)) or any(
+        n.startswith("includes.") for n in options.text_column
+    ):
         return [value]
     whole = (tweet | {"text": _tweet_text(tweet)} for tweet in tweets)
     return [tweet | value | {"data": tweet} for tweet in whole]
@@ -169,12 +175,12 @@ def _one_per_item(record: dict[str, Any], columns: list[str]) -> list[dict[str, 
     `where` and the other columns then speak of the same message as the text.
     """
     *outer, _ = columns[0].split(".")
-    for depth in range(len(outer) if columns[0] not in record else 0, 0, -1):
+    for depth in range(1, len(outer) + 1) if columns[0] not in record else ():
         path = ".".join(outer[:depth])
         items = _lookup(record, path)
         is_shared = all(name.startswith(f"{path}.") for name in columns)
         if is_shared and isinstance(items, list) and all(isinstance(i, dict) for i in items):
-            return [record | {path: item} for item in items]
+            return [one for item in items for one in _one_per_item(record | {path: item}, columns)]
     return [record]
 
 
@@ -238,6 +244,6 @@ def _lookup(record: Any, name: str) -> Any:
         return record[name]
     if "." in name:
         known = (key for key in record if "." in key and name.startswith(f"{key}."))
-        outer = next(known, name.partition(".")[0])
+        outer = max(known, key=len, default=name.partition(".")[0])
         return _lookup(_lookup(record, outer), name[len(outer) + 1 :])
     return next((value for key, value in record.items() if fold(key) == fold(name)), None)

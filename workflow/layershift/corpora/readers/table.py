@@ -138,15 +138,16 @@ def _find_delimiter(file: DataFile, head: list[tuple[int, str]], options: ReadOp
 
 def _has_swallowed_rows(row: Row, delimiter: str) -> bool:
     """Whether an opening quotation mark that was only text made one cell of several rows."""
-    lines = delimiter.join(row.cells).split("\n")
-    if len(lines) == 1 or len(row.cells) == 1:
+    lines = [line for line in delimiter.join(row.cells).split("\n") if line]
+    if len(lines) < 2 or len(row.cells) == 1:
         return False
     if delimiter == "\t":
         return {line.count("\t") for line in lines} == {len(row.cells) - 1}
     # Prose has commas too, but before a space or inside a number, and not after an id each time.
-    border = re.compile(rf"{re.escape(delimiter)}(?! |$|(?<=\d,)\d{{3}}\b)")
+    border = re.compile(rf"{re.escape(delimiter)}(?! |(?<=\d,)\d{{3}}\b)")
     rows = [border.split(line) for line in lines]
     others = [index for index, cell in enumerate(row.cells) if "\n" not in cell]
     return all(len(cells) == len(row.cells) for cells in rows) and all(
-        len({(cells[i].isdigit(), " " in cells[i]) for cells in rows}) == 1 for i in others
+        len({(cells[i].isdigit(), " " in cells[i]) for cells in rows if cells[i]}) <= 1
+        for i in others
     )

@@ -1,4 +1,4 @@
-"""Count the unknown tokens that a model's tokenizer makes of each domain and dataset."""
+"""Count unknown tokens in each domain and dataset, and the texts that training would cut."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -10,7 +10,10 @@ from layershift.stages.stage import Stage
 
 
 class CheckTokens(Stage):
-    """`files` gives the use, name and dataset that each file of texts has in the study."""
+    """`files` gives the use, name and dataset that each file of texts has in the study.
+
+    `adaptations` has the `max_length` of each that descends from the model.
+    """
 
     wildcards = ("model",)
     tables = (DATA_CHECKS,)
@@ -18,7 +21,7 @@ class CheckTokens(Stage):
 
     model: str
     files: dict[str, tuple[str, str, str]]
-    adaptations: list[str]
+    adaptations: dict[str, int]
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
@@ -30,5 +33,9 @@ class CheckTokens(Stage):
                     datasets_of(probe).items() if model in plan.study.models_of(probe) else ()
                 ):
                     files.setdefault(f"datasets/{dataset.name}.jsonl", ("probe", probe.name, role))
-            adaptations = [name for name, a in plan.adaptations.items() if a.base == model]
+            adaptations = {
+                a.name: a.max_length
+                for a in plan.adaptations.values()
+                if plan.origin(a.name) == model
+            }
             yield cls(model=model, files=files, adaptations=adaptations)

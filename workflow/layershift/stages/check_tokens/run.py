@@ -12,16 +12,23 @@ from layershift.stages.job import Job
 def run(settings: CheckTokens, job: Job) -> None:
     pin, rows = read_json(job.input("pin")), []
     tokenizer = load_tokenizer(pin["id"], pin["revision"])
-    for names, examples in _sets(settings, job):
-        texts = [row.get("text") or " ".join(row["words"]) for row in spread(examples)]
+    for (use, name, dataset), examples in _sets(settings, job):
+        texts = [_text(example) for example in spread(examples)]
         encoded = tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
-        unknown = sum(ids.count(tokenizer.unk_token_id) for ids in encoded)
-        rows.append(
-            dict(zip(("use", "name", "dataset"), names, strict=True))
-            | {"model": settings.model, "check": "unknown_tokens"}
-            | {"count": unknown, "total": sum(map(len, encoded))}
-        )
+        keys = dict(use=use, name=name, dataset=dataset, model=settings.model, total=len(texts))
+        # Every text counts alike: one in an unknown script without spaces is a single token.
+        unknown = sum(ids.count(tokenizer.unk_token_id) / len(ids) for ids in encoded if ids)
+        rows.append(keys | {"check": "unknown_tokens", "count": round(unknown)})
+        if use == "adaptation":
+            limit = min(settings.adaptations[name], tokenizer.model_max_length)
+            cut = sum(len(ids) + tokenizer.num_special_tokens_to_add() > limit for ids in encoded)
+            rows.append(keys | {"check": "truncated", "detail": str(limit), "count": cut})
     job.write(DATA_CHECKS, rows)
+
+
+def _text(example: dict[str, Any]) -> str:
+    text = example.get("text") or " ".join(example["words"])
+    return f"{text} {example['pair']}" if example.get("pair") else text
 
 
 def _sets(settings: CheckTokens, job: Job) -> Iterator[tuple[tuple[str, ...], list[Any]]]:

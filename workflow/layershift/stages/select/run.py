@@ -75,7 +75,7 @@ class _Source:
     """A part of the pool, or the target. `account` and `first` are of its last reading."""
 
     def __init__(self, part: Part, excluded: Exclusion, seed: int) -> None:
-        self._part, self._excluded, self._seed = part, excluded, seed
+        self._part, self._excluded, self._seed = part, excluded.within(part.reading), seed
         self.account, self.first = Account(), list[Text]()
 
     def __iter__(self) -> Iterator[Text]:
