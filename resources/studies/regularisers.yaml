@@ -1,6 +1,7 @@
 # Does a measure as a loss carry sentiment from film reviews to tweets and product reviews?
-# Every recipe has two trials on seed 0: two α, or two learning rates. The one with the better macro F1 on dev
-# has three seeds. So have both plain runs; the baseline has the measures' learning rate.
+# Every recipe has two trials on seed 0: two α, or two learning rates.
+# The one with the better macro F1 on dev has three seeds.
+# So have both plain runs; the baseline has the measures' learning rate.
 study: regularisers
 
 models:

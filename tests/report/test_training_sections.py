@@ -10,6 +10,7 @@ from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
 from layershift.report.page import render_page
+from layershift.report.wording import Finding
 
 SOURCE = {"files": ["a.csv"]}
 OBJECTIVE = {"kind": "classify", "train": SOURCE, "test": [{"name": "new", **SOURCE}]}
@@ -106,3 +107,9 @@ def test_a_study_that_only_trains_has_no_empty_sections_and_keeps_text_as_text()
     assert [section.title for section in contents] == ["Selection", "Adaptation", "Data"]
     page = render_page(own, find(own), contents)
     assert "&lt;/script&gt;&lt;b&gt;x" in page and "<b>x" not in page
+
+
+def test_a_key_in_a_finding_is_shown_as_code_and_the_text_around_it_stays_text():
+    finding = Finding("Why?", "<i>a` Set `retweets: true` or `sample.size`.", "data")
+    page = render_page(evidence(0.01, 0.03), [finding], [])
+    assert "&lt;i&gt;a` Set <code>retweets: true</code> or <code>sample.size</code>." in page

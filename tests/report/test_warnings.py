@@ -166,7 +166,7 @@ def test_labelled_data_is_told_by_label_and_a_mistyped_key_is_reported(tmp_path,
     assert dropped.answer == (
         "Of the adaptation a's texas set, layershift dropped 25% as retweets. That is 50% of the "
         "label on and 0% of the label off, and scores hold only for the rest. "
-        "Set `retweets: true` to keep them."
+        "Set `retweets: true` to keep retweets."
     )
     assert unused.answer.endswith("texas set has the label 'of'. Did you mean 'off'?")
 

@@ -1,6 +1,7 @@
 """The report as one HTML file that needs no network."""
 
 import math
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from layershift.report.panels import Panel, shown_measures
 from layershift.report.wording import MEASURES, Finding, shortened
 
 _TEMPLATE = Path(__file__).parent / "template"
+_KEY = re.compile(r"`([a-z_.]+(?:: \w+)?)`")  # as advice names one: `retweets: true`
 
 
 def render_page(evidence: Evidence, findings: list[Finding], sections: list[Section]) -> str:
@@ -32,6 +34,7 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["split_at_keys"] = _KEY.split
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     settings = evidence.study.model_dump(exclude_unset=True) | evidence.study.model_dump(
         include={"seed", "sample", "embed", "measures", "permutations"}

@@ -23,10 +23,10 @@ _SOURCE = ["use", "name", "dataset"]
 
 _RAISE = "Raise `max_length`, as far as the model allows."
 _REASONS = {
-    "retweet": ("as retweets", "Set `retweets: true` to keep them."),
-    "too_short": ("as too short", "Lower `sample.min_words` to keep them."),
+    "retweet": ("as retweets", "Set `retweets: true` to keep retweets."),
+    "too_short": ("as too short", "Lower `sample.min_words` to keep short texts."),
     "duplicate": ("as duplicates", "A sample holds each text once."),
-    "other_language": ("as another language", "Remove `language` to keep them."),
+    "other_language": ("as another language", "Remove `language` to keep other languages."),
     "no_text": ("as records without a text", "Check `text_column`."),
     "too_few_cells": ("as rows with too few cells", "Check `delimiter` and the quotation marks."),
 }
