@@ -105,7 +105,9 @@ def test_groups_count_whichever_side_names_them(tmp_path, file, named_by):
     assert marks(trained, "who") and marks(tested, "who").isdisjoint(marks(trained, "who"))
 
 
-@pytest.mark.parametrize("formats", itertools.permutations(["lines", "whole_file", "book"], 2))
+@pytest.mark.parametrize(
+    "formats", list(itertools.permutations(["lines", "whole_file", "book"], 2))
+)
 def test_another_format_of_the_same_files_changes_nothing(tmp_path, write, formats):
     for n in range(60):
         write(f"d/{n}.txt", f"It starts with Row{n}x here\nand ends with Row{n + 100}x there")

@@ -195,7 +195,7 @@ def test_a_group_is_never_in_both_train_and_dev_and_repeats_are_counted(write):
     rows = "".join(f"c{n % 10},{'ab'[n % 2]},text number {n}\n" for n in range(60))
     path = write("a.csv", f"who,label,text\n{rows}")
     source = Source(files=[str(path)], label_column="label", group_column="who")
-    data, _ = read_examples("train", source, "classify", None)
+    data = read_examples("train", source, "classify", None).examples
     arranged = arrange({"train": data, "test": data}, False, 0)
     train, dev = ({item.document for item in arranged[name].items} for name in ("train", "dev"))
     assert len(dev) == 2 and not train & dev
@@ -272,5 +272,6 @@ def test_exactly_one_class_is_chosen():
 )
 def test_data_that_cannot_train_a_probe_is_told_why(write, name, content, task, message):
     with pytest.raises(InputError, match=message):
-        data, _ = read_examples("train", Source(files=[str(write(name, content))]), task, None)
+        source = Source(files=[str(write(name, content))])
+        data = read_examples("train", source, task, None).examples
         Results({"train": data, "dev": data}, task)

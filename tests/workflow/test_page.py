@@ -65,7 +65,7 @@ def test_the_controls_change_the_charts(page):
     assert "(mean)" in page.locator("#pca figure:visible").inner_text()
     page.select_option("[name=measure]", "mk_mmd")
     assert not page.locator(CORAL).is_visible()
-    page.locator("#findings a").first.click()
+    page.locator("#findings a[href='#measure-variance_share']").first.click()
     assert page.locator("#measure-variance_share").is_visible()
 
 

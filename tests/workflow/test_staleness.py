@@ -14,7 +14,7 @@ pytestmark = pytest.mark.xdist_group("project")
 LAST = {"tables", "report", "figures", "all"}
 BELOW_CHAT = {
     *("sample chat", "embed tiny chat", "divergence tiny chat", "clustering tiny chat"),
-    *("geometry tiny", "bag_of_words chat", *LAST),
+    *("geometry tiny", "bag_of_words chat", "check_sample chat", "check_tokens tiny", *LAST),
 }
 
 
@@ -90,7 +90,7 @@ def test_editing_a_models_weights_reruns_it_and_samples_nothing(copy):
 def test_a_sample_that_comes_out_the_same_keeps_its_embeddings(copy):
     copy.edit("data/chat.jsonl", 'freunde"}\n', 'freunde"}\n\n\n')
     assert copy.finish("--", "prepare")[0] == {"sample chat"}
-    assert copy.stale() == {"report", "figures", "all"}
+    assert copy.stale() == {"check_sample chat", *LAST}  # the count of blank lines has changed
 
 
 def test_a_stages_code_hash_covers_all_that_it_imports():
