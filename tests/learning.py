@@ -22,3 +22,8 @@ def examples(count, seed, kind):
 
 def weights(model):
     return torch.cat([parameter.detach().flatten() for parameter in model.parameters()])
+
+
+def measure(name, alpha=0.5):
+    target = {} if name in ("sharpness", "spectral") else {"target": SOURCE}
+    return {"regulariser": {"measure": name, "alpha": alpha, **target}}

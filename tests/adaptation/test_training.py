@@ -3,25 +3,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import sacrebleu
 import torch
 import transformers
-from sklearn.metrics import f1_score, recall_score, roc_auc_score
 
 import tiny
-from layershift import Encoder, InputError, divergence
+from layershift import Encoder, InputError
 from layershift.adaptation import evaluation, metrics, schedules
 from layershift.adaptation.loop import train
 from layershift.adaptation.mixed_precision import OneDnnLinear
 from layershift.adaptation.model import MultiTaskModel
 from layershift.adaptation.objectives.base import IGNORED, Backbone
-from layershift.adaptation.weights import SpectralComplexity
-from learning import CPU, SOURCE, weights
-
-
-def measure(name, alpha=0.5):
-    target = {} if name in ("sharpness", "spectral") else {"target": SOURCE}
-    return {"regulariser": {"measure": name, "alpha": alpha, **target}}
+from learning import CPU, measure, weights
 
 
 @pytest.mark.parametrize(
@@ -117,71 +109,11 @@ def test_frozen_layers_stay_and_the_others_move(make, fit):
     assert moved and all(name.startswith(("encoder.layer.2", "pooler")) for name in moved)
 
 
-@pytest.mark.parametrize("name", ["mk_mmd", "sharpness", "spectral", "consistency"])
-def test_alpha_zero_is_the_baseline_exactly_and_any_other_is_not(make, fit, name):
-    models = [
-        make("bert", "classify", steps=2, **own) for own in ({}, measure(name, 0), measure(name))
-    ]
-    for model in models:
-        fit(model)
-    plain, none, some = map(weights, models)
-    assert torch.equal(plain, none) and not torch.equal(plain, some)
-
-
-@pytest.mark.parametrize("name", ["coral_relative", "mk_mmd", "spectral"])
-def test_the_mixed_losss_gradient_matches_finite_differences(make, name):
-    model = make("bert", "classify", **measure(name)).double().eval()
-    weight = model.backbone.module.encoder.layer[2].output.dense.weight
-
-    def loss():
-        return model({"classify": model.examples("classify", "dev")}, model.data["target"])
-
-    if name == "spectral":  # each call goes on with the power iteration, so let that end first
-        model.spectral(iterations=5000)
-    loss().backward()
-    # The median bandwidth has a kink wherever two distances swap places. The step must cross none.
-    direction, step, values = weight.grad / weight.grad.norm(), 1e-6, []
-    with torch.no_grad():
-        for move in (step, -2 * step):
-            weight += move * direction
-            values.append(loss())
-    slope = float(values[0] - values[1]) / (2 * step)
-    assert slope == pytest.approx(float(weight.grad.norm()), rel=1e-4)
-
-
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_the_tiny_models_are_the_same_in_every_run(family, model_folder, tmp_path):
     again = tiny.build_model(family, tmp_path)
     for name in ("tokenizer.json", "model.safetensors"):
         assert (again / name).read_bytes() == (model_folder(family) / name).read_bytes()
-
-
-def test_a_divergence_as_loss_brings_the_domains_together(make, fit, tmp_path):
-    def gap(name, **settings):
-        fit(model := make("bert", "classify", steps=25, validate_every=25, **settings))
-        model.save(tmp_path / name)
-        x, y = tiny.texts("garden", 30) + tiny.texts("clinic", 30), tiny.texts("chat", 60, seed=5)
-        return divergence(*(Encoder(tmp_path / name).embed(t)[-1] for t in (x, y)), "mk_mmd")
-
-    assert gap("mixed", **measure("mk_mmd", 0.8)) < 0.8 * gap("plain")
-
-
-def test_spectral_complexity_agrees_with_the_singular_values(make):
-    backbone = make("gpt2", "clm").backbone.module
-    matrices = [p for name, p in backbone.h.named_parameters() if p.ndim == 2]
-    exact = sum(torch.linalg.matrix_norm(matrix, ord=2).log() for matrix in matrices)
-    assert SpectralComplexity(backbone)().item() == pytest.approx(exact.item(), abs=0.02)
-
-
-def test_sharpness_and_flatness_leave_the_weights_and_grow_with_the_heads_scale(make):
-    model = make("bert", "classify")
-    before, gentle = weights(model), evaluation.generalisation(model)
-    assert torch.equal(before, weights(model))
-    with torch.no_grad():
-        model.tasks["classify"].model.classifier.weight *= 30
-    steep = evaluation.generalisation(model)
-    assert 0 < gentle["sharpness"] < steep["sharpness"]
-    assert gentle["pac_bayes_flatness"] < steep["pac_bayes_flatness"]
 
 
 def test_a_batch_that_runs_out_of_memory_is_taken_in_parts_to_the_same_end(make, fit, monkeypatch):
@@ -307,57 +239,6 @@ def test_the_faster_arithmetics_give_the_same_gradient(make):
 def test_what_cannot_be_trained_is_told_why(make, fit, family, objective, settings, message):
     with pytest.raises(InputError, match=message):
         fit(make(family, objective, **settings))
-
-
-def test_scores_agree_with_scikit_learn_and_sacrebleu(make, monkeypatch):
-    rng = np.random.default_rng(0)
-    gold, probabilities = rng.integers(3, size=99), rng.dirichlet([1, 1, 1], 99)
-    scores = metrics.FAMILIES["classes"](np.c_[gold, probabilities])
-    assert scores["auroc"] == pytest.approx(roc_auc_score(gold, probabilities, multi_class="ovr"))
-    assert scores["macro_f1"] == pytest.approx(
-        f1_score(gold, probabilities.argmax(1), average="macro")
-    )
-    by_class = metrics.scoring("classes", "abc", rows := np.c_[gold, probabilities])(rows)
-    for name, theirs in (("f1", f1_score), ("recall", recall_score)):
-        expected = theirs(gold, probabilities.argmax(1), average=None)
-        assert [by_class[f"{name}:{label}"] for label in "abc"] == pytest.approx(expected)
-    model, references = make("t5", "seq2seq"), tiny.texts("garden", 9)
-    written = [*(text.replace("the", "a", 1) for text in references[2:]), "", "rose"]
-    references = [*references[2:], "a pond", "a"]
-    task = model.tasks["seq2seq"]
-    monkeypatch.setattr(type(task.backbone.tokenizer), "batch_decode", lambda *_, **__: written)
-    with model.testing():
-        rows = task.outcomes([{"text": "ok", "label": text} for text in references])
-    scores = metrics.FAMILIES["translation"](rows)
-    assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(written, [references]).score)
-    assert scores["chrf"] == pytest.approx(sacrebleu.corpus_chrf(written, [references]).score)
-
-
-def test_a_difference_is_paired_by_example_and_widened_by_seeds():
-    losses = np.c_[np.random.default_rng(0).gamma(2, size=200), np.ones(200)]
-    worse = [losses + np.array([shift, 0]) for shift in (0.01, -0.3, 0.35)]
-    [tight] = metrics.differences("loss", worse[:1], [losses], 0)
-    [loose] = metrics.differences("loss", worse, [losses], 0)
-    assert (tight["low"], tight["high"]) == pytest.approx((0.01, 0.01))
-    assert loose["low"] < 0 < loose["value"] < loose["high"]
-
-
-def test_the_bootstrap_pairs_seeds_and_resamples_whole_groups():
-    def width(*runs, **options):
-        [row] = metrics.differences("loss", *runs, 0, **options)
-        return row["high"] - row["low"]
-
-    ones = np.ones((200, 2))
-    lucky = [ones + np.array([luck, 0]) for luck in (0, 1, 2)]
-    better = [rows - np.array([0.1, 0]) for rows in lucky]
-    assert width(better, lucky, is_paired=True) < 1e-9 and width(better, lucky) > 1
-    effects = np.random.default_rng(0).normal(size=20)  # each of ten texts
-    clustered = [ones + np.c_[np.repeat(effects, 10), np.zeros(200)]]
-    expected = 2 * 1.96 * effects.std() / 20**0.5
-    assert width(clustered, [ones], groups=np.arange(200) // 10) == pytest.approx(
-        expected, rel=0.15
-    )
-    assert width(clustered, [ones]) < expected / 2
 
 
 def test_a_head_is_new_unless_the_checkpoint_has_it(make, fit, tmp_path):

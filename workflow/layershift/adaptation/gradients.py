@@ -39,9 +39,8 @@ class Gradients:
         model, regulariser = self._model, self._model.regulariser
         model.zero_grad()
         self._add(step, batches, target, 1.0)
-        if (
-            regulariser and regulariser.measure == "sharpness"
-        ):  # (1 − α) ∇L(w) + α ∇L(w + ρ g / ‖g‖)
+        if regulariser and regulariser.measure == "sharpness":
+            # (1 − α) ∇L(w) + α ∇L(w + ρ g / ‖g‖)
             with sam_perturbation(model, regulariser.rho):
                 for gradient in (p.grad for p in model.parameters() if p.grad is not None):
                     gradient.mul_(1 - regulariser.alpha)

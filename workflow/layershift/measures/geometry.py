@@ -24,7 +24,7 @@ def activation_scale(vectors: np.ndarray) -> float:
 def typicality(vectors: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
     """How much nearer each row is to its own domain's mean than to the nearest other mean.
 
-    Runs from −1 (on another domain's mean) through 0 (midway) to 1 (on its vectors).
+    Runs from −1 (on another domain's mean) through 0 (midway) to 1 (on its own).
     """
     home = np.linalg.norm(vectors - vectors.mean(axis=0), axis=1)
     away = np.min(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Self
 
+from layershift.config import Adaptation
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage
 from layershift.tables import Table
@@ -38,22 +39,16 @@ class Differences(Stage):
     def jobs(cls, plan: Plan) -> Iterator[Self]:
         for name, adaptation in plan.adaptations.items():
             if baseline := plan.adaptations.get(adaptation.baseline or ""):
-                seeds = adaptation.seeds_compared_with(baseline) + baseline.seeds_compared_with(
-                    adaptation
-                )
-                runs, baseline_runs = (
-                    [
-                        run
-                        for run in sorted(side.runs, key=side.runs.__getitem__)
-                        if side.runs[run] in seeds
-                    ]
-                    for side in (adaptation, baseline)
-                )
                 yield cls(
                     adaptation=name,
                     baseline=baseline.name,
-                    runs=runs,
-                    baseline_runs=baseline_runs,
+                    runs=_runs(adaptation, baseline),
+                    baseline_runs=_runs(baseline, adaptation),
                     is_paired=not set(adaptation.seeds).isdisjoint(baseline.seeds),
                     seed=plan.study.seed,
                 )
+
+
+def _runs(side: Adaptation, other: Adaptation) -> list[str]:
+    run_of = {seed: run for run, seed in side.runs.items()}
+    return [run_of[seed] for seed in sorted(side.seeds_compared_with(other))]

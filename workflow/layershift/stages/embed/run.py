@@ -78,10 +78,8 @@ def _fill(
         for pooling, vectors in new.items():
             if not is_new.all():
                 joined = np.empty((len(vectors), len(block), encoder.hidden), np.float32)
-                joined[:, is_new], joined[:, ~is_new] = (
-                    vectors,
-                    earlier.take(pooling, places[~is_new]),
-                )
+                joined[:, is_new] = vectors
+                joined[:, ~is_new] = earlier.take(pooling, places[~is_new])
                 vectors = joined
             file[pooling][:, here] = vectors
         for name in carried:
