@@ -257,6 +257,62 @@ imdb-train: &imdb
 imdb-dev: {<<: *imdb, files: [imdb/dev.tsv]}
 imdb-test: {<<: *imdb, files: [imdb/test.tsv]}
 
+# One task in many domains. Each entry joins its domain's published splits.
+
+fdu-mtl-apparel: &fdu
+  description: Reviews of one product category, or of films, with sentiment (FDU-MTL)
+  licence: MIT (repository); not stated for the reviews
+  citation: Liu, Qiu and Huang 2017, Adversarial Multi-task Learning for Text Classification
+  files: [fdu_mtl/apparel.*]
+  options: *binary
+fdu-mtl-baby: {<<: *fdu, files: [fdu_mtl/baby.*]}
+fdu-mtl-books: {<<: *fdu, files: [fdu_mtl/books.*]}
+fdu-mtl-camera: {<<: *fdu, files: [fdu_mtl/camera_photo.*]}
+fdu-mtl-dvd:
+  <<: *fdu
+  caveat: Its training file is not valid UTF-8 and is read as Latin-1, which garbles a few accents.
+  files: [fdu_mtl/dvd.*]
+fdu-mtl-electronics: {<<: *fdu, files: [fdu_mtl/electronics.*]}
+fdu-mtl-health: {<<: *fdu, files: [fdu_mtl/health_personal_care.*]}
+fdu-mtl-imdb: {<<: *fdu, files: [fdu_mtl/imdb.*]}
+fdu-mtl-kitchen: {<<: *fdu, files: [fdu_mtl/kitchen_housewares.*]}
+fdu-mtl-magazines: {<<: *fdu, files: [fdu_mtl/magazines.*]}
+fdu-mtl-mr: {<<: *fdu, files: [fdu_mtl/MR.*]}
+fdu-mtl-music: {<<: *fdu, files: [fdu_mtl/music.*]}
+fdu-mtl-software: {<<: *fdu, files: [fdu_mtl/software.*]}
+fdu-mtl-sports: {<<: *fdu, files: [fdu_mtl/sports_outdoors.*]}
+fdu-mtl-toys: {<<: *fdu, files: [fdu_mtl/toys_games.*]}
+fdu-mtl-video: {<<: *fdu, files: [fdu_mtl/video.*]}
+
+crisislex-t6-sandy: &crisis
+  description: Tweets sent during one disaster, on-topic or off-topic (CrisisLexT6)
+  licence: MIT (repository); not stated for the tweets
+  citation: Olteanu, Castillo, Diaz and Vieweg 2014, CrisisLex
+  files: [crisislex_t6/2012_Sandy*]
+  options: {format: table, text_column: tweet, label_column: label, tweets: true, retweets: true}
+crisislex-t6-alberta: {<<: *crisis, files: [crisislex_t6/2013_Alberta*]}
+crisislex-t6-boston: {<<: *crisis, files: [crisislex_t6/2013_Boston*]}
+crisislex-t6-oklahoma: {<<: *crisis, files: [crisislex_t6/2013_Oklahoma*]}
+crisislex-t6-queensland: {<<: *crisis, files: [crisislex_t6/2013_Queensland*]}
+crisislex-t6-west-texas: {<<: *crisis, files: [crisislex_t6/2013_West_Texas*]}
+
+stance-abortion: &stance
+  description: Tweets with their stance on one subject (TweetEval)
+  licence: none of TweetEval's own; those of SemEval and Twitter may apply
+  citation: Mohammad et al. 2016, SemEval-2016 Task 6; Barbieri et al. 2020, TweetEval
+  caveat: What a label means changes with the subject, which the texts alone hardly show.
+  files: [stance/abortion.*_text.txt]
+  label_files: [stance/abortion.*_labels.txt]
+  options: {format: lines, tweets: true, retweets: true, labels: {0: none, 1: against, 2: favour}}
+stance-atheism:
+  {<<: *stance, files: [stance/atheism.*_text.txt], label_files: [stance/atheism.*_labels.txt]}
+stance-climate:
+  {<<: *stance, files: [stance/climate.*_text.txt], label_files: [stance/climate.*_labels.txt]}
+stance-feminist:
+  {<<: *stance, files: [stance/feminist.*_text.txt], label_files: [stance/feminist.*_labels.txt]}
+stance-hillary:
+  {<<: *stance, files: [stance/hillary.*_text.txt], label_files: [stance/hillary.*_labels.txt]}
+
 # Inference: the text is the premise, and its pair the hypothesis
 
 snli-train: &snli

@@ -159,6 +159,13 @@ def test_both_releases_of_twiconv_read(mirror):
         ("snli-revised-test", 1600),
         ("breaking-nli", 8193),
         ("tico19-fr", 3071),
+        ("fdu-mtl-baby", 1900),
+        ("fdu-mtl-dvd", 2000),
+        ("fdu-mtl-mr", 2000),
+        ("crisislex-t6-sandy", 10_008),
+        ("crisislex-t6-west-texas", 10_006),
+        ("stance-abortion", 933),
+        ("stance-climate", 564),
     ],
 )
 def test_labelled_corpora_read_whole(mirror, corpus, count):
