@@ -1,5 +1,6 @@
 # corpora -> sample -> embed -> divergence, clustering, geometry -> tables -> report, figures
 # annotated corpora -> probe_dataset -> states -> probe -----------^
+# corpora -> assessed_texts -> assessed_vectors -> assess, whose labels can enter training_data
 # corpora -> select -> training_data -> adapt -> evaluate, and the model enters embed like any other
 
 from snakemake.utils import min_version
@@ -13,6 +14,7 @@ include: "workflow/rules/embedding.smk"
 include: "workflow/rules/checks.smk"
 include: "workflow/rules/measures.smk"
 include: "workflow/rules/probing.smk"
+include: "workflow/rules/assessment.smk"
 include: "workflow/rules/selection.smk"
 include: "workflow/rules/adaptation.smk"
 include: "workflow/rules/report.smk"

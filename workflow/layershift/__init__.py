@@ -12,6 +12,7 @@ from layershift.locations import snakefile
 from layershift.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from layershift.api.assessing import assess
     from layershift.api.comparing import compare
     from layershift.api.neurox import export_neurox
     from layershift.api.reading import read_annotated, read_texts
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Encoder",
     "InputError",
+    "assess",
     "compare",
     "divergence",
     "export_neurox",
@@ -33,6 +35,7 @@ __all__ = [
 
 _HOMES = {
     "Encoder": "encoding.encoder",
+    "assess": "api.assessing",
     "compare": "api.comparing",
     "divergence": "measures.divergences",
     "export_neurox": "api.neurox",

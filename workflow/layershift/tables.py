@@ -39,12 +39,12 @@ class Table:
             data[column] = data[column].astype(object).fillna("").astype(str)
         return data
 
-    def write(self, path: Path, rows: Rows) -> None:
+    def write(self, path: Path, rows: Rows, encoding: str = "utf-8") -> None:
         data = self.frame(rows)
         for column in self._of_type(str):
             data[column] = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in data[column]]
         data = data.astype(dict.fromkeys(self._of_type(int), "Int64"))  # 3 beside a gap, not 3.0
-        data.to_csv(path, index=False, lineterminator="\n")
+        data.to_csv(path, index=False, lineterminator="\n", encoding=encoding)
 
     def read(self, path: Path) -> "pd.DataFrame":
         import pandas as pd

@@ -12,6 +12,10 @@ rule training_data:
         selections=lambda wildcards: expand(
             OUT / "selections/{name}.jsonl", name=plan.adaptations[wildcards.adaptation].selections
         ),
+        assessments=lambda wildcards: expand(
+            OUT / "assessments/{name}/corrected.jsonl",
+            name=plan.adaptations[wildcards.adaptation].assessments,
+        ),
     output:
         **wiring.parts(TrainingData),
         data=OUT / "training/{adaptation}.json",

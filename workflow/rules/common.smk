@@ -12,6 +12,7 @@ OUT = plan.results
 ENVIRONMENT = str(workflow_root() / "envs" / "layershift.yaml")
 SAMPLES = expand(OUT / "samples/{domain}.jsonl", domain=plan.domains)
 DATASETS = [job.dataset for job in plan.jobs(ProbeDataset)]
+ASSESSED = [name for assessment in plan.assessments.values() for name in assessment.sources]
 PRETRAINED_PINS = [OUT / f"pins/{job.model}.json" for job in plan.jobs(Pin) if job.id]
 # The texts that nothing may be trained on.
 MEASURED = [*SAMPLES, *expand(OUT / "datasets/{dataset}.jsonl", dataset=tested_datasets(plan))]
@@ -47,5 +48,7 @@ wildcard_constraints:
     dataset=one_of(DATASETS),
     adaptation=one_of(plan.adaptations),
     selection=one_of(plan.selections),
+    assessment=one_of(plan.assessments),
+    assessed=one_of(ASSESSED),
     shard=r"\d+",
     run=one_of(plan.runs),

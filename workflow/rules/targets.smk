@@ -10,6 +10,7 @@ RESULTS = [
     *SAMPLES,
     *sorted({OUT / job.file for job in plan.all_jobs() if isinstance(job, Encoding)}),
     *expand(OUT / "selections/{name}.jsonl", name=plan.selections),
+    *expand(OUT / "assessments/{name}/corrected.jsonl", name=plan.assessments),
     *map(trained, plan.runs),
 ]
 
@@ -19,10 +20,11 @@ rule prepare:
     input:
         SAMPLES,
         expand(OUT / "datasets/{dataset}.jsonl", dataset=DATASETS),
+        expand(OUT / "assessed/{name}.jsonl", name=ASSESSED),
         [
             OUT / f"training/{name}.json"
             for name, adaptation in plan.adaptations.items()
-            if LATE.isdisjoint(adaptation.selections)
+            if LATE.isdisjoint(adaptation.selections) and not adaptation.assessments
         ],
         PRETRAINED_PINS,
 

@@ -41,14 +41,14 @@ def read(reading: Reading, kind: str, task: str) -> tuple[list[Item], Account]:
 def selected(
     rows: Sequence[Mapping[str, Any]], part: Part, kind: str
 ) -> tuple[list[Item], Account]:
-    """From the rows of a selection's file."""
+    """From the rows of a selection's file, or of an assessment's corrected labels."""
     items, account = [], Account(part.labels)
     for row in rows[: part.max_texts]:
         if (label := row.get("label")) is not None:
             account.see(label)
             if (label := part.labels.get(label, label)) is None:
                 continue
-        group = f"{part.selection}#{row['group']}" if "group" in row else row["text"]
+        group = f"{part.result}#{row['group']}" if "group" in row else row["text"]
         text = Text(row["text"], row["source"], label, group, row.get("pair"))
         weight = {"weight": row["weight"]} if part.weighted else {}
         items.append(Item(text, _example(text, kind) | weight))

@@ -1,4 +1,4 @@
-"""An adaptation's or a selection's sources, as a job's settings hold them."""
+"""The sources of an adaptation, a selection or an assessment, as a job's settings hold them."""
 
 from typing import Self
 
@@ -7,21 +7,27 @@ from layershift.corpora.reading import Reading
 
 
 class Part(Section):
-    """The texts of a `reading` or else of a `selection`, or `random_texts` of them."""
+    """The texts of a `reading`, a `selection` or an `assessment`, or `random_texts` of them."""
 
     name: str = ""
     reading: Reading | None = None
     is_domain: bool = False
     random_texts: int | None = None
     selection: str | None = None
+    assessment: str | None = None
     weighted: bool = False
     labels: dict[str, str | None] = {}
     max_texts: int | None = None
 
+    @property
+    def result(self) -> str:
+        """What names the rows of its selection or assessment among a job's inputs."""
+        return self.selection or f"{self.assessment}/corrected"
+
     @classmethod
     def of(cls, study: Study, source: TrainingSource, name: str = "") -> Self:
-        if source.selection:
-            keys = {"selection", "weighted", "labels", "max_texts", "random_texts"}
+        if source.is_result:
+            keys = {"selection", "assessment", "weighted", "labels", "max_texts", "random_texts"}
             return cls(name=name, **source.model_dump(include=keys))
         options = source.model_dump(include=set(Source.model_fields), exclude_unset=True)
         count = source.random_texts

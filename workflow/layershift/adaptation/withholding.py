@@ -83,7 +83,7 @@ class Datasets:
         if part.reading:
             source, account = data.read(part.reading, kind, task)
         else:
-            source, account = data.selected(self._selections[str(part.selection)], part, kind)
+            source, account = data.selected(self._selections[part.result], part, kind)
 
         def is_allowed(item: Item) -> bool:
             return item.text.group not in dev_groups and item.text not in excluded

@@ -1,17 +1,13 @@
 """From two files to a study that fits them."""
 
-import itertools
-import re
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-import yaml
 from rich.console import Console
 from rich.markup import escape
 
+from layershift.cli.studies import name_of_file, one_model, save_study
 from layershift.config import MIN_SIZE, MIN_SPLITS, Sample, Source
-from layershift.config.files import merge, read_config
 from layershift.corpora.records import account_of
 from layershift.corpora.sampling import Pool, trial_draw
 from layershift.corpora.texts import TextStream
@@ -41,31 +37,18 @@ def write_study(
                 f"{path} has {pool.usable} distinct texts of {Sample().min_words} words or more "
                 f"(dropped: {account_of(pool.dropped)}). Give more, or check its options."
             )
-    names = [_name(Path(path).name.split(".")[0], "texts") for path in paths]
+    names = [name_of_file(source) for source in sources]
     names = names if names[0] != names[1] else [f"{names[0]}-a", f"{names[1]}-b"]
     sample = fitting_sample(min(pool.usable for pool in pools), largest)
-    limit = {"max_length": max_length} if max_length else {}
     compared = {
-        "models": [{"name": _name(Path(model).name, "model"), "id": model, **limit}],
+        "models": one_model(model, max_length),
         "domains": [
             {"name": name, **source.model_dump(exclude_unset=True)}
             for name, source in zip(names, sources, strict=True)
         ],
     }
-    # Other files of the same names, or another model, must not replace an earlier comparison.
-    for suffix in itertools.chain([""], (f"-{n}" for n in itertools.count(2))):
-        file = Path("results", "-vs-".join(names) + suffix, "study.yaml")
-        if not file.parent.exists() or (
-            file.is_file() and compared.items() <= read_config(file).items()
-        ):
-            break
-    study = {"study": file.parent.name, "seed": seed, **compared}
-    study["sample"] = sample.model_dump(include={"size", "splits"})
-    study = (
-        merge(read_config(file), study) if file.is_file() else study
-    )  # what the user added stays
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(yaml.safe_dump(study, sort_keys=False, allow_unicode=True), encoding="utf-8")
+    study = {"seed": seed, **compared, "sample": sample.model_dump(include={"size", "splits"})}
+    file = save_study("-vs-".join(names), study, lambda other: compared.items() <= other.items())
     print(f"Comparing {sample.splits} × {sample.size:,} texts of each, by {file}", flush=True)
     return file
 
@@ -78,14 +61,3 @@ def _trial(source: Source, largest: int) -> Pool:
             Sample(size=largest),
             lambda texts: status.update(f"Reading {name}: {texts:,} texts"),
         )
-
-
-def _name(text: str, fallback: str) -> str:
-    """
-    >>> _name("Équipe d'été", "texts"), _name("2020", "texts")
-    ('equipe-d-ete', 'texts-2020')
-    """
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    name = re.sub("[^a-z0-9]+", "-", unaccented.lower())[:40].strip("-")
-    is_valid = name[:1].isalpha() and name not in ("null", "nan", "na")
-    return name if is_valid else f"{fallback}-{name}".strip("-")

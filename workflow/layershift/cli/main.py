@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from layershift import __version__
-from layershift.config import DEFAULT_SCORER, LARGEST_SPLIT, ScorerName, Source
+from layershift.config import DEFAULT_SCORER, LARGEST_SPLIT, TO_LABEL, ScorerName, Source
 from layershift.config.files import read_options, validate
 from layershift.corpora.files import origin_of
 from layershift.errors import InputError
@@ -20,6 +20,10 @@ Profile = Annotated[
     str | None, Option(help="A Snakemake profile: a folder, or the shipped name `slurm`.")
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Seeds every random choice.")]
+MaxLength = Annotated[
+    int | None, Option(min=1, help="Cut texts at so many tokens.", show_default="the model's limit")
+]
+Cores = Annotated[int | None, Option(min=1, help="The most cores to use.", show_default="all")]
 
 
 def _reading(what: str) -> Any:
@@ -97,13 +101,8 @@ def compare(
     a_option: Annotated[list[str] | None, _reading("A")] = None,
     b_option: Annotated[list[str] | None, _reading("B")] = None,
     seed: Seed = 0,
-    max_length: Annotated[
-        int | None,
-        Option(min=1, help="Cut texts at so many tokens.", show_default="the model's limit"),
-    ] = None,
-    cores: Annotated[
-        int | None, Option(min=1, help="The most cores to use.", show_default="all")
-    ] = None,
+    max_length: MaxLength = None,
+    cores: Cores = None,
 ) -> None:
     """Compare two files layer by layer, with a sample that fits them, and write a report."""
     from layershift.cli.comparing import write_study
@@ -111,6 +110,46 @@ def compare(
 
     sources = [_source(a, a_option, "--a-option"), _source(b, b_option, "--b-option")]
     study = write_study(sources, model, size, seed, max_length)
+    raise typer.Exit(run_workflow(str(study), None, [], str(cores or "all")))
+
+
+@app.command()
+def assess(
+    labelled: Annotated[
+        str, Argument(help="Labelled texts from where the model works. It must not have seen them.")
+    ],
+    new: Annotated[list[str], Argument(help="The new texts: a file, folder or quoted glob each.")],
+    model: Annotated[
+        str, Option(help="A hub id or folder. If it has no classification head, a probe stands in.")
+    ],
+    label_column: Annotated[
+        str | None,
+        Option(help="The column of true labels. NEW may have it too.", show_default="label"),
+    ] = None,
+    labelled_option: Annotated[list[str] | None, _reading("LABELLED")] = None,
+    new_option: Annotated[list[str] | None, _reading("NEW")] = None,
+    to_label: Annotated[
+        int, Option(min=0, help="How many texts of each new file go into to_label.csv.")
+    ] = TO_LABEL,
+    new_labels: Annotated[
+        list[str] | None, Option(help="A to_label.csv that you filled in. May be repeated.")
+    ] = None,
+    new_labels_option: Annotated[list[str] | None, _reading("that file")] = None,
+    seed: Seed = 0,
+    max_length: MaxLength = None,
+    cores: Cores = None,
+) -> None:
+    """Estimate how a classifier does on new texts, list its likely errors, and correct them."""
+    from layershift.cli.assessing import with_label_column, write_study
+    from layershift.cli.running import run_workflow
+
+    column = [f"label_column={label_column}"] if label_column else []
+    known = _source(labelled, [*column, *(labelled_option or ())], "--labelled-option")
+    sources = [_source(path, new_option, "--new-option") for path in new]
+    options: dict[str, Any] = {"to_label": to_label}
+    if new_labels:
+        options["new_labels"] = {"files": new_labels, **read_options(new_labels_option or [])}
+    study = write_study(with_label_column(known), sources, model, max_length, seed, options)
     raise typer.Exit(run_workflow(str(study), None, [], str(cores or "all")))
 
 

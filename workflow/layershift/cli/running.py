@@ -61,7 +61,7 @@ def run_workflow(
     # spare what rests on it.
     passes: list[list[str]] = [[]]
     if is_whole and not (options.get("forceall") or options.get("forcerun")):
-        has_both = plan.selections and plan.adaptations
+        has_both = (plan.selections or plan.assessments) and plan.adaptations
         passes = [["prepare"], *([["prepare_training"]] if has_both else []), []]
     if not all(_snakemake(arguments, targets, is_local) for targets in passes):
         return 1

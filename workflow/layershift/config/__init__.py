@@ -1,6 +1,7 @@
 """The typed config of a study. Every cluster job imports this, so it stays light."""
 
 from layershift.config.adaptations import Adaptation, Objective, Regulariser, SelfTraining
+from layershift.config.assessments import TO_LABEL, UNNAMED, Assessment
 from layershift.config.probes import Probe, SpanTask, Training
 from layershift.config.section import MeasureName, Section
 from layershift.config.selections import DEFAULT_SCORER, SCORERS, ScorerName, Selection
@@ -23,7 +24,10 @@ __all__ = [
     "MIN_SIZE",
     "MIN_SPLITS",
     "SCORERS",
+    "TO_LABEL",
+    "UNNAMED",
     "Adaptation",
+    "Assessment",
     "EncoderOptions",
     "MeasureName",
     "Model",

@@ -95,8 +95,12 @@ class Objective(Section):
             )
         if any(test.selection for test in self.test):
             raise ValueError("a selection cannot be a test set. Name its file under `files`.")
-        if self.kind == "tag" and any(s and s.selection for s in (self.train, self.dev)):
-            raise ValueError("a selection holds no annotated words. Give `corpus` or `files`.")
+        if any(test.assessment for test in self.test):
+            raise ValueError("corrected labels are guesses, and cannot be a test set. Name files.")
+        if self.kind == "tag" and any(s and s.is_result for s in (self.train, self.dev)):
+            raise ValueError(
+                "a selection or an assessment holds no annotated words. Give `corpus` or `files`."
+            )
         return self
 
 
@@ -159,6 +163,10 @@ class Adaptation(Section):
     @property
     def selections(self) -> list[str]:
         return list(dict.fromkeys(s.selection for s in self.sources if s.selection))
+
+    @property
+    def assessments(self) -> list[str]:
+        return list(dict.fromkeys(s.assessment for s in self.sources if s.assessment))
 
     @property
     def self_training(self) -> SelfTraining | None:

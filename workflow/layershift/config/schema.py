@@ -17,8 +17,9 @@ from layershift.locations import workflow_root
 _TABLES = {
     "Study Sample Embed Report": ("configuration", "The study"),
     "Model": ("configuration", "Models"),
-    "Source NamedSource TrainingSource TestSource": ("data", "Options"),
+    "Source NamedSource TrainingSource TestSource NewSource": ("data", "Options"),
     "Probe": ("probes", "Probes"),
+    "Assessment": ("assessment", "In a study"),
     "Selection": ("selection", "Choosing and weighting training data"),
     "Adaptation": ("adaptation", "Adapting a model"),
 }

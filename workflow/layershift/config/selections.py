@@ -51,8 +51,8 @@ class Selection(Section):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if any(source.selection for source in self.sources):
-            raise ValueError("`pool` and `like` cannot be selections. Name their files.")
+        if any(source.is_result for source in self.sources):
+            raise ValueError("`pool` and `like` cannot be selections or assessments. Name files.")
         if not self.reads_vectors and {"model", "layer", "pooling"} & self.model_fields_set:
             raise ValueError(
                 f"the scorer {self.scorer} reads words. Remove `model`, `layer` and `pooling`, "

@@ -85,23 +85,31 @@ class NamedSource(Source):
 
 
 class TrainingSource(Source):
-    """A source that may also be a domain's texts outside its measured sample, or a selection."""
+    """A source that may also be a domain's texts, a selection, or an assessment's new texts."""
 
     domain: Name | None = None
     selection: Name | None = None
+    assessment: Name | None = None
     weighted: bool = False
     random_texts: PositiveInt | None = None
 
+    @property
+    def is_result(self) -> bool:
+        """Whether another stage of the study writes its texts."""
+        return bool(self.selection or self.assessment)
+
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        if (
-            sum(map(bool, (self.corpus, self.files, self.dataset, self.domain, self.selection)))
-            != 1
-        ):
-            raise ValueError("give one of `corpus`, `files`, `dataset`, `domain` and `selection`.")
+        of_study = (self.domain, self.selection, self.assessment)
+        if sum(map(bool, (self.corpus, self.files, self.dataset, *of_study))) != 1:
+            raise ValueError(
+                "give one of `corpus`, `files`, `dataset`, `domain`, `selection` and `assessment`."
+            )
         if self.weighted and not self.selection:
             raise ValueError("weights come from a `selection`. Name one, or remove `weighted`.")
         unread = self.model_fields_set & set(Source.model_fields) - {"labels", "max_texts"}
         if self.selection and unread:
             raise ValueError(f"a selection is already read. Move `{min(unread)}` to its `pool`.")
+        if self.assessment and unread:
+            raise ValueError(f"an assessment is already read. Move `{min(unread)}` to its `new`.")
         return self

@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from layershift.config.adaptations import Adaptation
+from layershift.config.assessments import Assessment
 from layershift.config.probes import Probe
 from layershift.config.section import (
     Cell,
@@ -96,6 +97,7 @@ class Study(Section):
     measures: Annotated[list[MeasureName], OneOrMore, Distinct, NotEmpty] = list(DEFAULT_MEASURES)
     permutations: Annotated[int, Field(ge=0, le=9999)] = 199
     probes: list[Probe] = []
+    assessments: list[Assessment] = []
     selections: list[Selection] = []
     compare_scorers: bool = False
     adaptations: list[Adaptation] = []
@@ -120,7 +122,7 @@ class Study(Section):
 
     @property
     def skipped(self) -> set[str]:
-        """`skip_models`, and whatever would be trained from them or on what they select."""
+        """`skip_models`, and whatever would be trained from them or on their results."""
         skipped = set(self.skip_models)
         for adaptation in self.adaptations:
             if not skipped.isdisjoint(self._needs(adaptation)):
@@ -136,6 +138,10 @@ class Study(Section):
         return [
             adaptation for adaptation in self.adaptations if adaptation.name not in self.skipped
         ]
+
+    @property
+    def active_assessments(self) -> list[Assessment]:
+        return [each for each in self.assessments if each.model not in self.skipped]
 
     @property
     def active_selections(self) -> list[Selection]:
@@ -166,7 +172,8 @@ class Study(Section):
         used = [
             selection for selection in self.selections if selection.name in adaptation.selections
         ]
-        return [adaptation.base, *filter(None, map(self.model_of, used))]
+        assessed = [a.model for a in self.assessments if a.name in adaptation.assessments]
+        return [adaptation.base, *filter(None, map(self.model_of, used)), *assessed]
 
     def models_of(self, probe: Probe) -> list[str]:
         """The names of the active models that a probe runs on."""
@@ -184,6 +191,10 @@ class Study(Section):
         for chosen in self.selections:
             _check_known(chosen.name, "model", [chosen.model], pretrained + others)
             _check_known(chosen.name, "domain", [s.domain for s in chosen.sources], domains)
+        assessments = check_distinct([each.name for each in self.assessments], "assessments")
+        for each in self.assessments:
+            _check_known(each.name, "model", [each.model], bases + others)
+            _check_known(each.name, "domain", [s.domain for s in each.sources.values()], domains)
         for index, adaptation in enumerate(self.adaptations):
             _check_known(adaptation.name, "base", [adaptation.base], bases + others[:index])
             _check_known(adaptation.name, "baseline", [adaptation.baseline], others)
@@ -191,9 +202,10 @@ class Study(Section):
                 adaptation.name, "domain", [source.domain for source in adaptation.sources], domains
             )
             _check_known(adaptation.name, "selection", adaptation.selections, list(selections))
+            _check_known(adaptation.name, "assessment", adaptation.assessments, assessments)
             if late := set(self._needs(adaptation)) & set(others[index:]):
                 raise ValueError(
-                    f"{adaptation.name} trains on what {min(late)} selects. "
+                    f"{adaptation.name} trains on what {min(late)} selects or labels. "
                     "List that model before it."
                 )
             for source in adaptation.sources:

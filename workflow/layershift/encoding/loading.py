@@ -59,6 +59,16 @@ def load(model_id: str, revision: str | None, random_seed: int | None = None) ->
     return Pretrained(module.eval(), tokenizer, kind, revision, _limit(module, tokenizer))
 
 
+def load_classifier(model_id: str, revision: str) -> Any:
+    """The whole model with its sequence classification head, or None if it has no such head."""
+    name, at = _location(model_id, revision)
+    with _loading(model_id):
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **at)
+        if not any(a.endswith("ForSequenceClassification") for a in config.architectures or ()):
+            return None
+        return _stored_weights(transformers.AutoModelForSequenceClassification, name, at).eval()
+
+
 def _location(model_id: str, revision: str) -> tuple[str, dict[str, str]]:
     folder = Path(model_id).expanduser()
     return (str(folder), {}) if folder.is_dir() else (model_id, {"revision": revision})
@@ -84,6 +94,10 @@ def _weights(name: str, config: Any, at: dict[str, str], random_seed: int | None
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(random_seed)
             return auto.from_config(config, dtype=torch.float32)
+    return _stored_weights(auto, name, at, unused=("pooler", "decoder"))
+
+
+def _stored_weights(auto: Any, name: str, at: dict[str, str], unused: tuple[str, ...] = ()) -> Any:
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # it would list the unused heads as a warning
     try:
@@ -93,9 +107,7 @@ def _weights(name: str, config: Any, at: dict[str, str], random_seed: int | None
     finally:
         transformers.logging.set_verbosity(verbosity)
     # transformers fills in missing weights at random, and the numbers would look plausible.
-    if missing := sorted(
-        k for k in info["missing_keys"] if not k.startswith(("pooler", "decoder"))
-    ):
+    if missing := sorted(k for k in info["missing_keys"] if not k.startswith(unused)):
         raise InputError(
             f"The model {name!r} lacks {len(missing)} weights that its config calls for, such as "
             f"{missing[0]}. Save it again with `save_pretrained`."

@@ -46,13 +46,12 @@ def difference_panels(evidence: Evidence) -> Iterator[Panel]:
         ):
             title = METRICS.get(metric, metric)
             rows = rows.rename(columns={"adaptation": "name", "dataset": "series"})
+            names, series = (list(rows[column].unique()) for column in ("name", "series"))
             yield Panel(
                 f"differences-{baseline}-{objective}-{metric}",
                 f"{objective}: {title}, less that of {baseline}",
                 f"95% intervals. {'Lower' if metric == 'loss' else 'Higher'} is better.",
-                Intervals(
-                    f"Difference in {title}", *(list(rows[c].unique()) for c in ("name", "series"))
-                ),
+                Intervals(f"Difference in {title}", names, series),
                 rows[["name", "series", "value", "low", "high"]],
             )
 

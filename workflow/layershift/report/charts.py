@@ -193,11 +193,13 @@ class Histogram:
 
 @dataclass(frozen=True)
 class Intervals:
-    """Differences about a line at 0. Rows have name, series, value, low and high."""
+    """Values about a line at `reference`. Rows have name, series, value, low and high."""
 
     x_title: str
     names: Sequence[str]
     series: Sequence[str]
+    reference: float = 0
+    format: str = "~g"
 
     def views(self) -> list[View]:
         return [View()]
@@ -210,14 +212,17 @@ class Intervals:
             color=colour,
         )
         bars = base.mark_rule(strokeWidth=1.8).encode(
-            x=alt.X("low:Q", title=self.x_title).axis(tickCount=6), x2="high:Q"
+            x=alt.X("low:Q", title=self.x_title)
+            .axis(tickCount=6, format=self.format)
+            .scale(zero=not self.reference),
+            x2="high:Q",
         )
         points = base.mark_point(filled=True, size=45, opacity=1).encode(
             x="value:Q", shape=shape, tooltip=["name:N", "series:N", "value:Q", "low:Q", "high:Q"]
         )
-        zero = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(0))
+        line = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(self.reference))
         height = len(self.names) * (14 + 9 * len(self.series))
-        return alt.layer(zero, bars, points).properties(width=340, height=height)
+        return alt.layer(line, bars, points).properties(width=340, height=height)
 
 
 Chart = Lines | Scatter | Training | Histogram | Intervals

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from layershift.report import adaptation, listings, panels, paper, selection
+from layershift.report import adaptation, assessment, listings, panels, paper, selection
 from layershift.report.claims import CLAIMS
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing
@@ -47,6 +47,7 @@ def sections(
             "",
             [Block(listings=[listings.models(evidence)])] if is_measured else [],
         ),
+        Section("Assessment", "assessment", "", list(_assessments(evidence))),
         Section(
             "Divergence",
             "divergence",
@@ -96,6 +97,17 @@ def sections(
         Section("Data", "data", "", [_data(evidence)]),
     ]
     return [section for section in all_sections if section.blocks]
+
+
+def _assessments(evidence: Evidence) -> Iterator[Block]:
+    for each in evidence.study.active_assessments:
+        tables = [t(evidence, each.name) for t in (assessment.estimates, assessment.class_shares)]
+        yield Block(
+            each.name if each.name == each.model else f"{each.name}, with {each.model}",
+            f"assessment-{each.name}",
+            panels=list(assessment.panels(evidence, each.name)),
+            listings=[*assessment.likeliest_errors(evidence, each.name), *tables],
+        )
 
 
 def _divergence(evidence: Evidence) -> Iterator[Block]:

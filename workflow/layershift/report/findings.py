@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from layershift.report import adaptation, selection
+from layershift.report import adaptation, assessment, selection
 from layershift.report.certainty import (
     TOO_SMALL,
     beats_chance,
@@ -24,7 +24,8 @@ _CLUSTERS_CLEARLY = 0.5
 
 
 def find(evidence: Evidence) -> list[Finding]:
-    findings = warnings(evidence)
+    findings = [*warnings(evidence), *assessment.findings(evidence)]
+    findings.sort(key=lambda finding: not finding.is_warning)
     if evidence.domains:
         lead = _Lead(evidence, evidence.trained_models[0])
         for question, measure, answer in _QUESTIONS:

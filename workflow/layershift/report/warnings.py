@@ -27,6 +27,7 @@ _REASONS = {
     "too_short": ("as too short", "Lower `sample.min_words` to keep short texts."),
     "duplicate": ("as duplicates", "A sample holds each text once."),
     "other_language": ("as another language", "Remove `language` to keep other languages."),
+    "no_label": ("as rows without a label", "Check `label_column`."),
     "no_text": ("as records without a text", "Check `text_column`."),
     "too_few_cells": ("as rows with too few cells", "Check `delimiter` and the quotation marks."),
 }
@@ -123,6 +124,9 @@ def _truncation(evidence: Evidence) -> Iterator[str]:
     ]
     for row in evidence.rows("probes", metric="truncated").itertuples():
         shares.append((row.model, f"the probe {row.probe}'s {row.dataset} set", row.value))
+    for row in evidence.rows("assessed").itertuples():
+        [used] = (a.model for a in evidence.study.assessments if a.name == row.assessment)
+        shares.append((used, f"the new domain {row.domain}", row.truncated))
     cut = [(model, f"{s:.0%} of {place}") for model, place, s in shares if s > _MUCH["truncated"]]
     advice = []
     for model in evidence.study.active_models:

@@ -23,6 +23,17 @@ METRICS = {
     "compression": "compression of the online code",
     "mix_weight": "weight in the learned mix",
 }
+ESTIMATORS = {
+    "default": "default",
+    "no_change": "no change",
+    "doc": "DoC",
+    "atc": "ATC",
+    "cot": "COT",
+    "layers": "layers",
+    "aligned": "aligned layers",
+    "measured": "measured",
+    "measured_corrected": "measured, corrected labels",
+}
 
 
 class Finding(NamedTuple):

@@ -17,7 +17,7 @@ StageT = TypeVar("StageT", bound=Stage)
 
 
 class Plan:
-    """`models`, `probes`, `selections` and `adaptations` hold those that are not skipped."""
+    """Its models, probes, assessments, selections and adaptations are those not skipped."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -25,6 +25,7 @@ class Plan:
         self.models = {model.name: model for model in study.active_models}
         self.domains = [domain.name for domain in study.domains]
         self.probes = {probe.name: probe for probe in study.probes if study.models_of(probe)}
+        self.assessments = {assessment.name: assessment for assessment in study.active_assessments}
         self.selections = {selection.name: selection for selection in study.active_selections}
         self.adaptations = {adaptation.name: adaptation for adaptation in study.active_adaptations}
         self.runs = {
@@ -87,10 +88,11 @@ class Plan:
         return self._jobs[stage]
 
     def _check(self) -> None:
-        if not (self.domains or self.probes or self.selections or self.adaptations):
+        parts = (self.domains, self.probes, self.assessments, self.selections, self.adaptations)
+        if not any(parts):
             raise InputError(
                 "The study has nothing to do. "
-                "Add `domains`, `probes`, `selections` or `adaptations`."
+                "Add `domains`, `probes`, `assessments`, `selections` or `adaptations`."
             )
         if re.search("[{}]", str(self.results)):
             raise InputError(

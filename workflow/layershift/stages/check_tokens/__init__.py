@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Self
 
+from layershift.stages.assessed_texts import place_of
 from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.plan import Plan
 from layershift.stages.probe_dataset import datasets_of
@@ -33,6 +34,9 @@ class CheckTokens(Stage):
                     datasets_of(probe).items() if model in plan.study.models_of(probe) else ()
                 ):
                     files.setdefault(f"datasets/{dataset.name}.jsonl", ("probe", probe.name, role))
+            for assessment in plan.assessments.values():
+                if plan.origin(assessment.model) == model:
+                    files |= {f"assessed/{n}.jsonl": place_of(n) for n in assessment.sources}
             adaptations = {
                 a.name: a.max_length
                 for a in plan.adaptations.values()

@@ -1,5 +1,6 @@
 """Block by block, so that memory does not grow with the sample."""
 
+import contextlib
 import itertools
 import time
 from collections.abc import Iterator
@@ -30,10 +31,19 @@ def run(settings: Encoding, job: Job) -> None:
 
 
 def embed(settings: Encoding, job: Job, part: slice) -> None:
+    with embedded(settings, job, load_encoder(settings, job), part):
+        pass
+
+
+@contextlib.contextmanager
+def embedded(
+    settings: Encoding, job: Job, encoder: Encoder, part: slice = slice(None)
+) -> Iterator[h5py.File]:
+    """The job's file with its vectors, while more can still be added to it."""
+
     def rows() -> Rows:
         return itertools.islice(read_rows(job.input("texts")), part.start, part.stop)
 
-    encoder = load_encoder(settings, job)
     manifest = Manifest(settings.job_version, settings.encoder.seed, list(map(row_digest, rows())))
     attributes = provenance(settings, job, encoder, manifest) | {
         "poolings": encoder.resolve_poolings(settings.pooling),
@@ -54,6 +64,7 @@ def embed(settings: Encoding, job: Job, part: slice) -> None:
         store.add_column(file, "token_count", total, np.int32)
         store.add_column(file, "truncated", total, np.bool_)
         _fill(file, rows(), carried, encoder, earlier, job)
+        yield file
 
 
 def _fill(

@@ -11,6 +11,9 @@ from layershift.stages.training_data import TRAINING_DATA, WEAK_MODELS, Training
 def run(settings: TrainingData, job: Job) -> None:
     measured = Measured(zip(map(read_rows, job.inputs["measured"]), settings.measured, strict=True))
     selections = {path.stem: list(read_rows(path)) for path in job.inputs["selections"]}
+    selections |= {
+        f"{p.parent.name}/{p.stem}": list(read_rows(p)) for p in job.inputs["assessments"]
+    }
     splits, weak_scores = DataSplits(settings.data, measured, selections), []
     for objective, reads in settings.weak_models.items():
         datasets = splits.training[objective]

@@ -1,0 +1,53 @@
+"""Ridge regression on one layer's standardised vectors, with held-out scores in closed form."""
+
+import numpy as np
+import scipy.linalg
+
+
+class Ridge:
+    """The penalty equals the number of texts, which leaves nothing to tune.
+
+    It keeps no vectors, so a caller needs only one layer in memory at a time.
+    """
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        count, hidden = vectors.shape
+        self.mean, self._deviation = moments(vectors)
+        features = self.standardise(vectors)
+        gram = features.T @ features + count * np.eye(hidden, dtype=features.dtype)
+        self._inverse = scipy.linalg.inv(gram, assume_a="pos", check_finite=False)
+        self._leverage = np.einsum("nd,nd->n", features @ self._inverse, features) + 1 / count
+
+    def standardise(self, vectors: np.ndarray) -> np.ndarray:
+        return (vectors - self.mean) / self._deviation
+
+    def fit(
+        self, vectors: np.ndarray, targets: np.ndarray, groups: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The weights [hidden, classes], and each text's scores had it been left out.
+
+        A text is left out together with all of its group.
+        """
+        features, targets = self.standardise(vectors), targets - targets.mean(axis=0)
+        weights = self._inverse @ (features.T @ targets.astype(features.dtype))
+        residuals = targets - features @ weights
+        held_out = residuals / (1 - self._leverage[:, None])
+        for rows in _shared(groups):
+            part = features[rows].astype(np.float64)
+            hat = part @ self._inverse @ part.T + 1 / len(features)
+            held_out[rows] = np.linalg.solve(np.eye(len(rows)) - hat, residuals[rows])
+        return weights, targets - held_out
+
+
+def moments(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each dimension's mean and standard deviation. One that does not vary is left unscaled."""
+    mean = vectors.mean(axis=0, dtype=np.float64).astype(vectors.dtype)
+    deviation = np.sqrt(np.square(vectors - mean).mean(axis=0))
+    return mean, np.where(deviation > 1e-6 * np.abs(mean), deviation, 1)
+
+
+def _shared(groups: np.ndarray | None) -> list[np.ndarray]:
+    """The rows of each group that has more than one."""
+    if groups is None:
+        return []
+    return [np.flatnonzero(groups == group) for group in np.flatnonzero(np.bincount(groups) > 1)]

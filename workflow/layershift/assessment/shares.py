@@ -1,0 +1,54 @@
+"""The class shares of unlabelled texts.
+
+A change of shares moves the mean of the scores, but so does a change of domain. A change of shares
+also skews them, with the long tail towards the rarer class, and an offset does not. So the estimate
+is those shares under which the labelled texts' scores best match both the mean and the skewness.
+The further the domain has moved, the less the mean counts.
+"""
+
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.special import softmax
+
+from layershift.assessment.ensemble import Ensemble, Opinions
+
+# Standard deviations, chosen on the design half of benchmarks/assessment.
+_OFFSET_PER_DISTANCE, _LARGEST_OFFSET = 2, 0.6  # of the mean, in deviations of the labelled scores
+_SKEWNESS = 0.15
+_LOG_SHARE = 0.6  # the prior, around the labelled texts' shares
+
+
+def estimate_shares(ensemble: Ensemble, new: Opinions) -> np.ndarray:
+    labelled, scores = (
+        logits - logits.mean(axis=1, keepdims=True)
+        for logits in (ensemble.held_out.logits, new.logits)
+    )
+    centre, unit = labelled.mean(axis=0), labelled.std(axis=0) + 1e-12
+    labelled, scores = (labelled - centre) / unit, (scores - centre) / unit
+    classes = len(ensemble.shares)
+    of_classes = np.stack([_powers(labelled[ensemble.labels == k]) for k in range(classes)])
+    observed = _mean_and_skewness(_powers(scores))
+
+    sampling = 1 / len(labelled) + 1 / len(scores)
+    offset = min(_OFFSET_PER_DISTANCE * new.distance, _LARGEST_OFFSET)
+    noise = np.sqrt([[offset**2 + sampling], [_SKEWNESS**2 + 6 * sampling]])
+
+    def shares(change: np.ndarray) -> np.ndarray:
+        return softmax(np.log(ensemble.shares) + change)
+
+    def residuals(change: np.ndarray) -> np.ndarray:
+        expected = _mean_and_skewness(np.tensordot(shares(change), of_classes, 1))
+        return np.r_[((observed - expected) / noise).ravel(), change / _LOG_SHARE]
+
+    return shares(least_squares(residuals, np.zeros(classes)).x)
+
+
+def _powers(scores: np.ndarray) -> np.ndarray:
+    """The first three raw moments of each class's score."""
+    return np.stack([(scores**power).mean(axis=0) for power in (1, 2, 3)])
+
+
+def _mean_and_skewness(powers: np.ndarray) -> np.ndarray:
+    first, second, third = powers
+    variance = second - first**2 + 1e-6
+    return np.stack([first, (third - 3 * first * second + 2 * first**3) / variance**1.5])

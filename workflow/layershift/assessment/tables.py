@@ -1,0 +1,51 @@
+"""The tables of an assessment. The Snakefile imports these, so they need nothing heavy."""
+
+from layershift.tables import Table
+
+ESTIMATES = Table(
+    "estimates",
+    assessment=str,
+    domain=str,
+    estimator=str,
+    metric=str,
+    value=float,
+    low=float,
+    high=float,
+)
+PREDICTIONS = Table(
+    "predictions",
+    assessment=str,
+    domain=str,
+    row=int,
+    predicted=str,
+    confidence=float,
+    error_probability=float,
+    corrected=str,
+    label=str,
+    source=str,
+    text=str,
+)
+CLASS_SHARES = Table(
+    "class_shares",
+    assessment=str,
+    domain=str,
+    label=str,
+    labelled=float,
+    labelled_predicted=float,
+    predicted=float,
+    estimated=float,
+)
+ASSESSED = Table(
+    "assessed",
+    assessment=str,
+    domain=str,
+    classifier=str,
+    labelled_texts=int,
+    labelled_confidence=float,
+    texts=int,
+    confidence=float,
+    labels=int,
+    changed=int,
+    truncated=float,
+)
+TABLES = (ESTIMATES, PREDICTIONS, CLASS_SHARES, ASSESSED)

@@ -1,0 +1,48 @@
+"""The config of an assessment."""
+
+from typing import Annotated, Self, TypeVar
+
+from pydantic import NonNegativeInt, model_validator
+
+from layershift.config.section import Name, NotEmpty, OneOrMore, Section, check_distinct
+from layershift.config.sources import Source, TrainingSource
+
+TO_LABEL = 100
+UNNAMED = "classifier"  # the name of an assessment that was made without a config
+
+SourceT = TypeVar("SourceT", bound=Source)
+
+
+class NewSource(TrainingSource):
+    name: Name
+
+
+class Assessment(Section):
+    name: Name
+    model: Name
+    labelled: TrainingSource
+    new: Annotated[list[NewSource], OneOrMore, NotEmpty]
+    to_label: NonNegativeInt = TO_LABEL
+    new_labels: Source | None = None
+    use_labels: bool = True
+
+    @property
+    def sources(self) -> dict[str, TrainingSource]:
+        """Under the names of their files. The labelled texts come first."""
+        new = {f"{self.name}.{source.name}": self.with_label_map(source) for source in self.new}
+        return {self.name: self.labelled, **new}
+
+    def with_label_map(self, source: SourceT) -> SourceT:
+        """Files with no `labels` of their own are taken to spell them as `labelled` does."""
+        if source.labels or source.corpus or self.labelled.corpus or not self.labelled.labels:
+            return source
+        return source.model_copy(update={"labels": self.labelled.labels})
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        check_distinct([new.name for new in self.new], "new domains")
+        if any(source.is_result for source in self.sources.values()):
+            raise ValueError("`labelled` and `new` cannot be results of the study. Name files.")
+        if self.new_labels and not self.new_labels.files:
+            raise ValueError("`new_labels` takes `files`: copies of to_label.csv, filled in.")
+        return self

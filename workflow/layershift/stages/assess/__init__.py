@@ -1,0 +1,69 @@
+"""Estimate a classifier's scores on new texts, rank its errors and correct its labels."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from layershift.assessment.ranges import errors_file
+from layershift.assessment.tables import TABLES
+from layershift.config import Source
+from layershift.corpora.reading import Reading, effective_options
+from layershift.hashing import file_hash
+from layershift.stages.costs import Cost
+from layershift.stages.plan import Plan
+from layershift.stages.stage import Stage
+
+_COLUMNS = {"text_column": ["id"], "label_column": "label", "group_column": "domain"}
+
+
+class Assess(Stage):
+    """`renamed` is what the labelled source has under `labels`.
+
+    `trained_by` are the adaptations that led to the model, and `errors` is the hash of the file
+    that the ranges come from.
+    """
+
+    wildcards = ("assessment",)
+    reads_sources = True
+    tables = TABLES
+    folder = "_assessments/{assessment}"
+
+    assessment: str
+    model: str
+    assessed: list[str]
+    renamed: dict[str, str | None]
+    new_labels: Reading | None
+    use_labels: bool
+    to_label: int
+    seed: int
+    trained_by: list[str]
+    has_texts: bool
+    errors: str
+
+    @classmethod
+    def jobs(cls, plan: Plan) -> Iterator[Self]:
+        study = plan.study
+        for name, assessment in plan.assessments.items():
+            filled = assessment.new_labels
+            stated = (
+                assessment.with_label_map(filled).model_dump(exclude_unset=True) if filled else {}
+            )
+            yield cls(
+                assessment=name,
+                **assessment.model_dump(include={"model", "use_labels", "to_label"}),
+                assessed=list(assessment.sources),
+                renamed=effective_options(assessment.labelled)[0].labels,
+                new_labels=filled and plan.reading(Source(**_COLUMNS | stated)),
+                seed=study.seed,
+                trained_by=[
+                    earlier
+                    for earlier in plan.adaptations
+                    if assessment.model in [later.name for later in plan.lineage(earlier)]
+                ],
+                has_texts=study.report.show_texts and study.embed.store_text,
+                errors=file_hash(errors_file()),
+            )
+
+    def cost(self, plan: Plan, input_bytes: int) -> Cost:
+        """It holds a few copies of one layer at a time."""
+        shape = plan.shape(self.model)
+        return Cost(2 * shape.hidden * input_bytes, 6 * input_bytes / (shape.layers + 1))
