@@ -57,6 +57,11 @@ def model_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def classifier(tmp_path_factory):
+    return tiny.build_classifier("bert", tmp_path_factory.mktemp("classifier"), steps=25)
+
+
+@pytest.fixture(scope="session")
 def language_model(tmp_path_factory):
     words = {
         "en": [*["good", "morning", "my", "friends"], *" ".join(tiny.texts("chat", 9)).split()],

@@ -154,3 +154,27 @@ def build_model(family, folder, **changes):
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def build_classifier(family, folder, names=("PLANTS", "HEALTH"), steps=0, **changes):
+    """With `steps`, it learns to tell garden from clinic."""
+    build_model(family, folder, id2label=dict(enumerate(names)), **changes)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    optimiser = torch.optim.Adam(model.parameters(), lr=2e-3)
+    for step in range(steps):
+        batch = [*texts("garden", 8, 100 + step), *texts("clinic", 8, 100 + step)]
+        inputs = tokenizer(batch, padding=True, return_tensors="pt")
+        optimiser.zero_grad()
+        model(**inputs, labels=torch.arange(16) // 8).loss.backward()
+        optimiser.step()
+    model.save_pretrained(folder)
+    return folder
+
+
+def topics(count, seed=0, slang=0):
+    """Texts of garden and clinic in turn, each after some words of chat, and their labels."""
+    rng, words = random.Random(seed), " ".join(VOCABULARY["chat"]).split()
+    pairs = zip(texts("garden", count // 2, seed), texts("clinic", count // 2, seed), strict=True)
+    written = [" ".join([*rng.choices(words, k=slang), text]) for pair in pairs for text in pair]
+    return written, ["plants", "health"] * (count // 2)

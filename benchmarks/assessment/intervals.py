@@ -20,7 +20,7 @@ WEIGHTS = {"prediction-powered": None, "plain": 0}
 
 
 def draws(verdict, truth, rng):
-    predicted, guesses = verdict.beliefs.predicted, verdict.beliefs.default
+    predicted, guesses = verdict.beliefs.predicted, verdict.probabilities
     true = {metric: score(truth, predicted) for metric, score in SCORES.items()}
     for count in np.repeat(COUNTS, DRAWS):
         rows = rng.integers(len(truth), size=len(truth))

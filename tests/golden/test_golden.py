@@ -15,6 +15,8 @@ from layershift.config import Adaptation, EncoderOptions
 from layershift.disk import read_json, write_json, write_rows
 from layershift.stages.adapt import Adapt
 from layershift.stages.adapt.run import run as adapt
+from layershift.stages.assessed_vectors import AssessedVectors
+from layershift.stages.assessed_vectors.run import run as assessed_vectors
 from layershift.stages.embed import Embed
 from layershift.stages.embed.run import run as embed
 from layershift.stages.job import Job
@@ -116,6 +118,15 @@ def test_states(check, model_folder, tmp_path, family, pooled):
     job = job_in(tmp_path, model_folder(family), {"vectors": tmp_path / "a.h5"}, texts=texts)
     states(States(**encoding(family), dataset="a", pooled=pooled, pooling=["auto"]), job)
     check(States, f"{family} pooled" if pooled else family, summary(tmp_path / "a.h5"))
+
+
+@pytest.mark.parametrize("family", ["bert", "gpt2"])
+def test_assessed_vectors(check, tmp_path, family):
+    write_rows(texts := tmp_path / "texts.jsonl", ({"text": text} for text in TEXTS))
+    model = tiny.build_classifier(family, tmp_path / "model")
+    job = job_in(tmp_path, model, {"vectors": tmp_path / "a.h5"}, texts=texts)
+    assessed_vectors(AssessedVectors(**encoding(family), assessed="a", pooling=["mean"]), job)
+    check(AssessedVectors, family, summary(tmp_path / "a.h5"))
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

@@ -77,7 +77,7 @@ class Assessed:
                     row["low"], row["high"] = default_range(verdict.estimates, metric, *sizes)
                 yield row
         if (labels != UNLABELLED).any():
-            guesses = verdict.beliefs.default
+            guesses = verdict.probabilities
             for estimator, found in (
                 ("measured", measure(verdict.beliefs.predicted, labels, guesses)),
                 ("measured_corrected", measure(verdict.corrected(), labels, guesses)),

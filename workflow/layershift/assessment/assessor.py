@@ -1,5 +1,6 @@
 """A classifier with the second opinion of its own layers, from vectors that are already made."""
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,10 +36,16 @@ class Verdict:
     logits: np.ndarray
     shares: np.ndarray
 
+    @functools.cached_property
+    def probabilities(self) -> np.ndarray:
+        """Of each text's true class, [texts, classes]."""
+        of_all = np.eye(self.beliefs.own.shape[1])[self.classes]
+        return with_shares(self.logits, self.shares) @ of_all
+
     @property
     def error_probability(self) -> np.ndarray:
         predicted = self.beliefs.predicted
-        return 1 - self.beliefs.default[np.arange(len(predicted)), predicted]
+        return 1 - self.probabilities[np.arange(len(predicted)), predicted]
 
     def corrected(self, labels: np.ndarray | None = None) -> np.ndarray:
         """The `labels` that are given stay, and improve the others."""
@@ -70,8 +77,9 @@ class Assessor:
     def assess(self, new: Outputs) -> Verdict:
         opinions = self._ensemble.read(new.layers, self._head(new))
         shares = estimate_shares(self._ensemble, opinions)
-        logits = correction.self_train(new.layers, opinions.logits, shares)
-        beliefs = self._beliefs(new, opinions, with_shares(logits, shares))
+        logits = correction.self_train(new.layers, opinions, shares)
+        # The labelled texts had no self-training, so an estimate with it would be biased low.
+        beliefs = self._beliefs(new, opinions, with_shares(opinions.logits, shares))
         estimates = estimate(self.beliefs, self.labels, beliefs)
         return Verdict(new.layers, beliefs, estimates, self._classes, logits, shares)
 

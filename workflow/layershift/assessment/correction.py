@@ -3,28 +3,32 @@
 import numpy as np
 
 from layershift.assessment.calibration import with_shares
-from layershift.assessment.ensemble import Ensemble, Layers
+from layershift.assessment.ensemble import Ensemble, Layers, Opinions
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.ridge import Ridge
 
 _ROUNDS = 3
+_FAR, _FEW_TEXTS = 0.25, 100
 _SHARPNESS = 4  # under which the likeliest classes come in nearly the shares asked for
 _FEWEST_LABELS = 20
 
 
-def self_train(layers: Layers, logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def self_train(layers: Layers, opinions: Opinions, shares: np.ndarray) -> np.ndarray:
     """Add to the logits what probes learn from the other new texts' predicted labels.
 
-    Those probes can use features that only the new domain has. The logits keep their spread, since
-    agreeing with oneself is no reason for more confidence.
+    Those probes can use features that only the new domain has. So they count for less the nearer
+    the domain is, and the fewer its texts. The logits keep their spread, since agreeing with oneself
+    is no reason for more confidence.
     """
     ridges = [Ridge(vectors) for vectors in layers]
-    logits = logits - logits.mean(axis=0)
+    count = len(opinions.logits)
+    weight = min(1, opinions.distance / _FAR) * count / (count + _FEW_TEXTS)
+    logits = opinions.logits - opinions.logits.mean(axis=0)
     logits = joined = logits - logits.mean(axis=1, keepdims=True)
     for _ in range(_ROUNDS):
         targets = np.eye(len(shares))[with_shares(joined, shares).argmax(axis=1)]
         learnt = sum(ridge.fit(x, targets)[1] for ridge, x in zip(ridges, layers, strict=True))
-        joined = _scaled_like(logits + _scaled_like(np.asarray(learnt), logits), logits)
+        joined = _scaled_like(logits + weight * _scaled_like(np.asarray(learnt), logits), logits)
     return joined
 
 

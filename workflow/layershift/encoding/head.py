@@ -24,7 +24,10 @@ class Head:
 
     def __init__(self, model: Any, encoder: Encoder) -> None:
         config, self._model = model.config, model
-        if config.num_labels < 2 or config.problem_type == "multi_label_classification":
+        if config.num_labels < 2 or config.problem_type not in (
+            None,
+            "single_label_classification",
+        ):
             raise InputError(
                 f"The head of {encoder.model} gives a score, or several labels at once. "
                 "An assessment needs a classifier that chooses one of two or more classes."

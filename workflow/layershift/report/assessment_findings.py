@@ -55,7 +55,7 @@ def _warnings(tables: Tables, name: str, row: pd.Series) -> Iterator[Finding]:
     is_head, anchor = row["classifier"] == "head", f"assessment-{name}"
     if accuracy < by_chance + margin:
         yield Finding(
-            f"Warning: {_called(name)} is no better than chance on the labelled texts.",
+            f"Warning: {_called(name)} is not clearly better than chance on the labelled texts.",
             f"Its accuracy there is {accuracy:.0%}, and chance would give {by_chance:.0%}. The "
             "estimates then say little. Check that the labels mean what the model's classes mean."
             if is_head

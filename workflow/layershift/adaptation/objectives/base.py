@@ -52,14 +52,18 @@ class Backbone:
     def with_head(self, auto: Any, **config: Any) -> tuple[Any, bool]:
         """A whole transformers model of that kind, and whether its head is new and so random.
 
-        The checkpoint's own head is kept if it has these labels.
+        The checkpoint's own head is kept if it has these labels, in any order.
         """
         if self.kind == "encoder-decoder":
             return self.module, False
         model, info = self._load(auto, pad_token_id=self.tokenizer.pad_token_id, **config)
         is_new = bool(info["missing_keys"] or info["mismatched_keys"])
-        if config and config["id2label"] != self.module.config.id2label:
-            model, is_new = auto.from_config(model.config), True
+        if config:
+            labels, stored = list(config["id2label"].values()), self.module.config.id2label
+            if sorted(stored.values()) == labels:
+                _reorder_classes(model, sorted(stored, key=stored.get))
+            else:
+                model, is_new = auto.from_config(model.config), True
         setattr(model, model.base_model_prefix, self.module)
         model.tie_weights()
         return model, is_new
@@ -89,6 +93,13 @@ class Backbone:
             raise InputError(
                 f"transformers has no {auto.__name__} for {self.id}. Choose another objective."
             ) from None
+
+
+def _reorder_classes(model: Any, order: list[int]) -> None:
+    of_backbone = set(model.base_model.modules())
+    *_, output = (m for m in model.modules() if isinstance(m, nn.Linear) and m not in of_backbone)
+    for parameter in output.parameters():
+        parameter.data = parameter.data[order]
 
 
 @dataclass(frozen=True)

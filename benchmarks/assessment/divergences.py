@@ -1,0 +1,57 @@
+"""Which divergence, at which layer, predicts the drop in accuracy? Run estimates.py first.
+
+python benchmarks/assessment/divergences.py
+
+A user has one classifier and several new domains. So each figure is Spearman's correlation over one
+classifier's targets, as they are, averaged over the classifiers. All pairs count.
+"""
+
+import pandas as pd
+from estimates import ESTIMATORS
+from pairs import FOLDER, classifiers, labelled, pairs
+
+from layershift.config import DEFAULT_MEASURES
+from layershift.measures.curves import Split, measure_layers
+
+KEYS = ["kind", "family", "source", "target"]
+
+
+def rows():
+    known = {}  # under one model, a pair has the same divergence both ways
+    for classifier in classifiers():
+        source = labelled(classifier)
+        for keys, target in pairs(classifier):
+            if keys["condition"] == "as it is":
+                pair = (classifier.model, frozenset((classifier.source, keys["target"])))
+                if pair not in known:
+                    x, y = (Split(d.vectors, slice(0, len(d.keys))) for d in (source, target))
+                    known[pair] = measure_layers(x, y, DEFAULT_MEASURES)[0]
+                yield from (keys | row for row in known[pair])
+
+
+def report(divergences):
+    by_layer = divergences.pivot(index=KEYS, columns=["measure", "layer"], values="value")
+    for measure in DEFAULT_MEASURES:  # as the findings rank domains
+        by_layer[measure, "mean"] = by_layer[measure].drop(columns=0).mean(axis=1)
+    scores = pd.read_csv(FOLDER / "estimates.csv").query("condition == 'as it is'").set_index(KEYS)
+    scores = scores.loc[by_layer.index]
+    for name in ESTIMATORS[1:]:
+        by_layer[name, "estimate"] = -scores[f"{name} accuracy"]
+
+    errors, of_classifier = 1 - scores["accuracy"], by_layer.groupby(KEYS[:3])
+    figures = {
+        "Spearman": of_classifier.apply(lambda x: x.corrwith(errors[x.index], method="spearman")),
+        "The furthest target is the worst": of_classifier.apply(
+            lambda x: x.idxmax().apply(lambda target: target == errors[x.index].idxmax())
+        ),
+    }
+    for title, found in figures.items():
+        table = found.groupby(KEYS[:2]).mean().T
+        print(f"\n{title}\n{table.assign(mean=table.mean(axis=1)).round(2).to_string()}")
+    print((1 / of_classifier.size()).groupby(KEYS[:2]).mean().rename("by chance").round(2))
+
+
+if __name__ == "__main__":
+    if not (path := FOLDER / "divergences.csv").is_file():
+        pd.DataFrame(rows()).to_csv(path, index=False)
+    report(pd.read_csv(path))

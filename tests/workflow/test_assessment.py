@@ -1,0 +1,128 @@
+"""An assessment through the real workflow: from the command, to labels, to a corrected model."""
+
+import csv
+import shutil
+
+import pandas as pd
+import pytest
+import transformers
+
+import layershift
+import tiny
+from layershift.assessment.tables import ESTIMATES, PREDICTIONS
+from layershift.disk import read_json
+
+pytestmark = pytest.mark.xdist_group("assessment")
+
+OLD, LABELS = tiny.topics(120)
+NEW, TRUTH = tiny.topics(80, seed=1, slang=6)
+NEW[0] = "=1+1 <img src=x onerror=alert(1)> the rose, é"
+COMMAND = ["layershift", "assess", "old.csv", "May's.csv", "--model", "head", "--to-label", "30"]
+STUDY = "results/old-to-may-s"
+ASSESSMENT = {
+    "name": "topics",
+    "model": "head",
+    "labelled": {"files": "old.csv", "label_column": "label"},
+    "new": {"name": "may", "files": "May's.csv"},
+}
+
+
+@pytest.fixture(scope="module")
+def assessed(unrun, classifier):
+    project = unrun()
+    shutil.copytree(classifier, project.folder / "head")
+    pd.DataFrame({"text": OLD, "label": LABELS}).to_csv(project.folder / "old.csv", index=False)
+    pd.DataFrame({"text": NEW}).to_csv(project.folder / "May's.csv", index=False)
+    project.config = {"study": "toy", "models": [{"name": "head", "id": "head"}]}
+    project.first_run = project.call(*COMMAND)
+    assert project.first_run.returncode == 0, project.first_run.stderr
+    return project
+
+
+def test_the_command_and_python_agree(assessed, classifier):
+    tables = layershift.assess(classifier, OLD, LABELS, {"may-s": NEW}).tables
+    for table in (ESTIMATES, PREDICTIONS):
+        stored = table.read(assessed.folder / STUDY / f"tables/{table.name}.csv")
+        same = [column for column in stored if column not in ("source", "label")]
+        pd.testing.assert_frame_equal(stored[same], tables[table.name][same], atol=1e-4)
+    assert stored["source"][0] == "May's.csv:2"
+    assert "Does the classifier still work on may-s?" in assessed.first_run.stdout
+    assert "<img src=x" not in (assessed.folder / STUDY / "report.html").read_text()
+
+
+def test_labels_come_back_from_a_spreadsheet_and_the_model_does_not_run_again(assessed, tmp_path):
+    project = assessed.copy(tmp_path)
+    path = project.folder / STUDY / "assessments/classifier/to_label.csv"
+    sheet = pd.read_csv(path, encoding="utf-8-sig")
+    assert (
+        len(sheet) == 30 and "no label yet" in project.call(*COMMAND, "--new-labels", path).stderr
+    )
+    sheet["label"] = [f" {TRUTH[row].title()}" for row in sheet["row"][:25]] + [""] * 5
+    sheet.sort_values("text").to_csv(path, sep=";", index=False, quoting=csv.QUOTE_ALL)
+    saved, done = path.read_bytes(), project.call(*COMMAND, "--new-labels", path)
+    assert "By the labels of 25 of its texts" in done.stdout and "vectors" not in done.stderr
+    assert path.read_bytes() == saved
+    predictions = PREDICTIONS.read(project.folder / STUDY / "tables/predictions.csv")
+    assert all(predictions["corrected"][row].lower() == TRUTH[row] for row in sheet["row"][:25])
+
+    project.edit("May's.csv", NEW[sheet["row"][1]], "another text")
+    assert "has changed since" in project.call(*COMMAND, "--new-labels", path).stderr
+
+
+def test_the_map_that_a_mismatch_shows_is_the_one_to_write(assessed, tmp_path):
+    project = assessed.copy(tmp_path)
+    project.edit("old.csv", ",plants", ",1")
+    failed = project.call(*COMMAND, "--labelled-option", "labels={1: green}")
+    assert failed.returncode == 1 and """'labels={"1": "PLANTS"}'""" in failed.stderr
+    done = project.call(*COMMAND, "--labelled-option", 'labels={"1": "PLANTS"}')
+    assert done.returncode == 0 and "vectors" not in failed.stderr + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("May's.csv", "text\n", "May's.csv is empty"),
+        ("old.csv", "text,topic\nsome words here,a\n", "--label-column"),
+        ("old.csv", "text,label\n" + "some words here,a\n" * 30, "only one class"),
+    ],
+)
+def test_bad_files_get_a_clear_error(assessed, tmp_path, file, content, message):
+    project = assessed.copy(tmp_path)
+    (project.folder / file).write_text(content)
+    failed = project.call(*COMMAND)
+    assert failed.returncode == 1 and message in failed.stderr and "Traceback" not in failed.stderr
+
+
+def test_corrected_labels_train_a_model_that_can_be_assessed_in_turn(assessed, tmp_path):
+    project = assessed.copy(tmp_path)
+    pd.DataFrame({"text": [*OLD, *NEW], "label": [*LABELS, *TRUTH]}).to_csv(
+        project.folder / "all.csv"
+    )
+    objective = {"kind": "classify", "train": {"assessment": "topics"}}
+    again = {
+        "name": "again",
+        "model": "fixed",
+        "labelled": {"files": "all.csv", "label_column": "label"},
+    }
+    project.config |= {
+        "assessments": [ASSESSMENT, ASSESSMENT | again],
+        "adaptations": [{"name": "fixed", "base": "head", "steps": 2, "objectives": [objective]}],
+        "report": {"show_texts": False},
+    }
+    _, said = project.finish()
+    predictions = PREDICTIONS.read(project.results / "tables/predictions.csv")
+    corrected = dict(
+        zip(NEW, predictions.query("assessment == 'topics'")["corrected"], strict=True)
+    )
+    train = read_json(project.results / "training/fixed.json")["objectives"]["classify"]["train"]
+    assert len(train) == 72 and all(corrected[row["text"]] == row["label"] for row in train)
+    assert "leaving out 72 texts that fixed was trained on" in said
+    assert set(predictions["text"]) == {""}
+    trained = transformers.pipeline("text-classification", project.results / "models/fixed")
+    assert trained(OLD[0])[0]["label"] == "PLANTS"
+
+    june = [ASSESSMENT["new"], {"name": "june", "files": "old.csv"}]
+    stale = project.stale(assessments=[ASSESSMENT, ASSESSMENT | again | {"new": june}])
+    assert {job for job in stale if "vectors" in job or "adapt" in job} == {
+        "assessed_vectors fixed again.june"
+    }
