@@ -17,7 +17,6 @@ from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 from layershift.assessment import ranges
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.labels import UNLABELLED
-from layershift.disk import read_json
 from layershift.report.assessment_findings import estimators_disagree, shares_have_moved
 
 SCORES = {"accuracy": accuracy_score, "macro_f1": lambda *both: f1_score(*both, average="macro")}
@@ -31,7 +30,7 @@ def assessed(assessor, target):
     row = {}
     for metric, score in SCORES.items():
         row[metric] = score(truth, predicted)
-        row[f"unit {metric}"] = ranges.error_unit(verdict.estimates, metric, *sizes)
+        row[f"sampling {metric}"], row[f"unit {metric}"] = verdict.uncertainty[metric]
         row |= {f"{name} {metric}": found[metric] for name, found in verdict.estimates.items()}
     corrected, before = verdict.corrected(), np.bincount(assessor.labels) / sizes[0]
     row["corrected"] = f1(truth, corrected)
@@ -44,7 +43,7 @@ def assessed(assessor, target):
         "AUROC": roc_auc_score(predicted != truth, verdict.error_probability),
         "AUROC of confidence": roc_auc_score(predicted == truth, verdict.beliefs.confidence),
         "shares moved": np.abs(np.bincount(truth) / len(truth) - before).sum() / 2,
-        "says moved": shares_have_moved(before, verdict.shares, *sizes),
+        "says moved": shares_have_moved(before, verdict.beliefs.default.mean(axis=0), *sizes),
         "says disagree": estimators_disagree({n: row[f"{n} accuracy"] for n in ESTIMATORS}),
     }
 
@@ -67,17 +66,19 @@ def rows(halves):
 
 
 def calibrate(design):
-    """Every family and kind of classifier counts alike."""
-    weights = 1 / design.groupby(GROUPS)["half"].transform("size")
-    ends, errors = [(1 - ranges.LEVEL) / 2, (1 + ranges.LEVEL) / 2], {}
+    shifted, errors = design[design["family"] != "same domain"], {}
     for metric in SCORES:
-        found = np.quantile(in_units(design, metric), ends, weights=weights, method="inverted_cdf")
-        errors[metric] = found.round(2).tolist()
+        found = [
+            uncertainty(row, metric).in_units(row[metric] - row[f"default {metric}"])
+            for _, row in shifted.iterrows()
+        ]
+        ends = np.quantile(found, [(1 - ranges.LEVEL) / 2, (1 + ranges.LEVEL) / 2])
+        errors[metric] = ends.round(2).tolist()
     ranges.errors_file().write_text(json.dumps(errors) + "\n")
 
 
-def in_units(results, metric):
-    return (results[metric] - results[f"default {metric}"]) / results[f"unit {metric}"]
+def uncertainty(row, metric):
+    return ranges.Uncertainty(row[f"sampling {metric}"], row[f"unit {metric}"])
 
 
 def show(title, results, columns):
@@ -93,12 +94,17 @@ def show(title, results, columns):
 def report(results):
     for metric in SCORES:
         errors = {n: (results[f"{n} {metric}"] - results[metric]).abs() for n in ESTIMATORS}
-        low, high = read_json(ranges.errors_file())[metric]
+        low, high = np.transpose(
+            [
+                uncertainty(r, metric).around(r[f"default {metric}"], metric)
+                for _, r in results.iterrows()
+            ]
+        )
         others = {
             "drop": results[f"no_change {metric}"] - results[metric],
             "bias": results[f"default {metric}"] - results[metric],
-            "in range": in_units(results, metric).between(low, high),
-            "width": (high - low) * results[f"unit {metric}"],
+            "in range": results[metric].between(low, high),
+            "width": pd.Series(high - low, results.index),
         }
         show(f"Mean absolute error of {metric}", results, errors | others)
     gains = {name: results[name] - results["macro_f1"] for name in ("aligned only", "corrected")}

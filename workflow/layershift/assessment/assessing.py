@@ -10,7 +10,6 @@ from layershift.assessment import tables
 from layershift.assessment.assessor import Assessor, Outputs
 from layershift.assessment.inference import measure
 from layershift.assessment.labels import UNLABELLED, classes_of, numbers
-from layershift.assessment.ranges import default_range
 
 Labels = Mapping[str, Sequence[str | None]]  # by domain, with one entry for each of its texts
 
@@ -73,8 +72,7 @@ class Assessed:
             for metric, value in by_metric.items():
                 row = {"estimator": estimator, "metric": metric, "value": value}
                 if estimator == "default":
-                    sizes = len(self._assessor.labels), len(labels)
-                    row["low"], row["high"] = default_range(verdict.estimates, metric, *sizes)
+                    row["low"], row["high"] = verdict.uncertainty[metric].around(value, metric)
                 yield row
         if (labels != UNLABELLED).any():
             guesses = verdict.probabilities

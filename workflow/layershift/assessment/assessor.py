@@ -12,7 +12,12 @@ from layershift.assessment.calibration import fit_mix, with_shares
 from layershift.assessment.ensemble import Ensemble, Layers, Opinions
 from layershift.assessment.estimators import Beliefs, estimate
 from layershift.assessment.labels import UNLABELLED
+from layershift.assessment.metrics import METRICS
+from layershift.assessment.ranges import Uncertainty
 from layershift.assessment.shares import estimate_shares
+
+# A head may have learnt from far more labels than the probes, so the correction heeds its shares.
+_HEAD_VOTE = 1 / 3
 
 
 class Outputs(NamedTuple):
@@ -26,12 +31,13 @@ class Outputs(NamedTuple):
 class Verdict:
     """All that follows for some new texts without their labels.
 
-    `logits` and `shares` are of `classes`, which are those that the labelled texts have.
+    `logits` and `shares` are the correction's, and of the `classes` that the labelled texts have.
     """
 
     layers: Layers
     beliefs: Beliefs
     estimates: dict[str, dict[str, float]]
+    uncertainty: dict[str, Uncertainty]
     classes: np.ndarray
     logits: np.ndarray
     shares: np.ndarray
@@ -77,19 +83,28 @@ class Assessor:
     def assess(self, new: Outputs) -> Verdict:
         opinions = self._ensemble.read(new.layers, self._head(new))
         shares = estimate_shares(self._ensemble, opinions)
-        logits = correction.self_train(new.layers, opinions, shares)
-        # The labelled texts had no self-training, so an estimate with it would be biased low.
+        # The labelled texts have no self-training, so an estimate with it would be biased low.
         beliefs = self._beliefs(new, opinions, with_shares(opinions.logits, shares))
         estimates = estimate(self.beliefs, self.labels, beliefs)
-        return Verdict(new.layers, beliefs, estimates, self._classes, logits, shares)
+        if new.logits is not None:
+            of_head = beliefs.own[:, self._classes].mean(axis=0)
+            shares += _HEAD_VOTE * (of_head / of_head.sum() - shares)
+        logits = correction.self_train(new.layers, opinions, shares)
+        facts = len(self.labels), len(logits), opinions.foreignness
+        uncertainty = {
+            metric: Uncertainty.of({name: of[metric] for name, of in estimates.items()}, *facts)
+            for metric in METRICS
+        }
+        return Verdict(new.layers, beliefs, estimates, uncertainty, self._classes, logits, shares)
 
     def _head(self, outputs: Outputs) -> np.ndarray | None:
         return None if outputs.logits is None else self._scale * outputs.logits[:, self._classes]
 
     def _beliefs(self, outputs: Outputs, opinions: Opinions, default: np.ndarray) -> Beliefs:
         if outputs.logits is None:
-            own = opinions.by_layer[self._ensemble.best_layer]
+            own = softmax(opinions.by_layer[self._ensemble.best_layer], axis=1)
         else:
             own = softmax(self._scale * outputs.logits.astype(np.float64), axis=1)
-        second = (opinions.by_layer.mean(axis=0), opinions.aligned.mean(axis=0), default)
+        averaged = (softmax(x, axis=2).mean(axis=0) for x in (opinions.by_layer, opinions.aligned))
+        second = (*averaged, default)
         return Beliefs(own, *(each @ np.eye(self._count)[self._classes] for each in second))

@@ -1,6 +1,7 @@
 """Better labels for new texts, with no backpropagation."""
 
 import numpy as np
+from scipy.special import softmax
 
 from layershift.assessment.calibration import with_shares
 from layershift.assessment.ensemble import Ensemble, Layers, Opinions
@@ -8,21 +9,21 @@ from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.ridge import Ridge
 
 _ROUNDS = 3
-_FAR, _FEW_TEXTS = 0.25, 100
+_FEW_TEXTS, _FEW_LABELS = 100, 25  # at which what is learnt from them counts half
 _SHARPNESS = 4  # under which the likeliest classes come in nearly the shares asked for
-_FEWEST_LABELS = 20
+_FEWEST_LABELS = 10
 
 
 def self_train(layers: Layers, opinions: Opinions, shares: np.ndarray) -> np.ndarray:
     """Add to the logits what probes learn from the other new texts' predicted labels.
 
     Those probes can use features that only the new domain has. So they count for less the nearer
-    the domain is, and the fewer its texts. The logits keep their spread, since agreeing with oneself
-    is no reason for more confidence.
+    the domain is, and the fewer its texts. The logits keep their spread, since agreeing with
+    oneself is no reason for more confidence.
     """
     ridges = [Ridge(vectors) for vectors in layers]
     count = len(opinions.logits)
-    weight = min(1, opinions.distance / _FAR) * count / (count + _FEW_TEXTS)
+    weight = opinions.foreignness * count / (count + _FEW_TEXTS)
     logits = opinions.logits - opinions.logits.mean(axis=0)
     logits = joined = logits - logits.mean(axis=1, keepdims=True)
     for _ in range(_ROUNDS):
@@ -43,9 +44,9 @@ def learn_from_labels(
     probabilities = with_shares(logits, shares)
     if len(seen) > 1:  # the classes that no label shows keep their probability
         ensemble = Ensemble([x[rows] for x in layers], known, other=logits[rows][:, seen])
-        learnt = np.exp(ensemble.read(layers, logits[:, seen]).logits)
-        weight = probabilities[:, seen].sum(axis=1, keepdims=True)
-        probabilities[:, seen] = weight * learnt / learnt.sum(axis=1, keepdims=True)
+        learnt = softmax(ensemble.read(layers, logits[:, seen]).logits, axis=1)
+        before, weight = probabilities[:, seen], len(rows) / (len(rows) + _FEW_LABELS)
+        probabilities[:, seen] += weight * (before.sum(axis=1, keepdims=True) * learnt - before)
     return np.log(probabilities + 1e-12), probabilities.mean(axis=0)
 
 

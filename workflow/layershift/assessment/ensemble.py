@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from layershift.assessment.calibration import fit_mix
 from layershift.assessment.ridge import Ridge, moments
 
 Layers = Sequence[np.ndarray] | np.ndarray  # [layers + 1, texts, hidden], perhaps read lazily
 
+_FAR = 0.25
+
 
 class Opinions(NamedTuple):
     """What an ensemble makes of some texts.
 
-    `by_layer` holds each probe's probabilities, [layers + 1, texts, classes]. `aligned` holds the
-    same after standardising the vectors by the texts' own moments. `logits` are the weighted sum's.
+    `by_layer` holds each probe's logits, [layers + 1, texts, classes]. `aligned` holds the
+    same after standardising the vectors by the texts' own moments. `logits` are the weighted sum.
     `distance` is how far the mean vector has moved in directions that no class mean explains, in
     standard deviations per dimension.
     """
@@ -25,6 +26,11 @@ class Opinions(NamedTuple):
     aligned: np.ndarray
     logits: np.ndarray
     distance: float = 0
+
+    @property
+    def foreignness(self) -> float:
+        """0 for another sample of the labelled domain, and 1 for any clearly different domain."""
+        return min(1, self.distance / _FAR)
 
 
 class _Probe:
@@ -70,15 +76,14 @@ class Ensemble:
         prior = prior if other is None else np.r_[prior, 1] / 2
         [scale] = fit_mix(np.tensordot(prior, members, 1)[None], labels).weights
         self._mix = fit_mix(members, labels, scale * prior)
-        probabilities = softmax(logits, axis=2)
-        self.held_out = Opinions(probabilities, probabilities, self._mix.logits(members))
+        self.held_out = Opinions(logits, logits, self._mix.logits(members))
 
     def read(self, layers: Layers, other: np.ndarray | None = None) -> Opinions:
         readings = (probe.read(x) for probe, x in zip(self._probes, layers, strict=True))
         plain, aligned, squares = map(np.stack, zip(*readings, strict=True))
         return Opinions(
-            softmax(plain, axis=2),
-            softmax(aligned, axis=2),
+            plain,
+            aligned,
             self._mix.logits(_joined(plain, other)),
             float(np.sqrt(max(0, squares.mean()))),
         )

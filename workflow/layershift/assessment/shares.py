@@ -3,7 +3,7 @@
 A change of shares moves the mean of the scores, but so does a change of domain. A change of shares
 also skews them, with the long tail towards the rarer class, and an offset does not. So the estimate
 is those shares under which the labelled texts' scores best match both the mean and the skewness.
-The further the domain has moved, the less the mean counts.
+The further the domain has moved, the less either counts against the labelled texts' shares.
 """
 
 import numpy as np
@@ -13,16 +13,12 @@ from scipy.special import softmax
 from layershift.assessment.ensemble import Ensemble, Opinions
 
 # Standard deviations, chosen on the design half of benchmarks/assessment.
-_OFFSET_PER_DISTANCE, _LARGEST_OFFSET = 2, 0.6  # of the mean, in deviations of the labelled scores
-_SKEWNESS = 0.15
-_LOG_SHARE = 0.6  # the prior, around the labelled texts' shares
+_OFFSET, _SKEW = 2, 0.4  # of what a domain adds to the scores' mean and skewness, per distance
+_LOG_SHARE = 0.7  # the prior, around the labelled texts' shares
 
 
 def estimate_shares(ensemble: Ensemble, new: Opinions) -> np.ndarray:
-    labelled, scores = (
-        logits - logits.mean(axis=1, keepdims=True)
-        for logits in (ensemble.held_out.logits, new.logits)
-    )
+    labelled, scores = _scores(ensemble.held_out), _scores(new)
     centre, unit = labelled.mean(axis=0), labelled.std(axis=0) + 1e-12
     labelled, scores = (labelled - centre) / unit, (scores - centre) / unit
     classes = len(ensemble.shares)
@@ -30,8 +26,7 @@ def estimate_shares(ensemble: Ensemble, new: Opinions) -> np.ndarray:
     observed = _mean_and_skewness(_powers(scores))
 
     sampling = 1 / len(labelled) + 1 / len(scores)
-    offset = min(_OFFSET_PER_DISTANCE * new.distance, _LARGEST_OFFSET)
-    noise = np.sqrt([[offset**2 + sampling], [_SKEWNESS**2 + 6 * sampling]])
+    noise = np.hypot(new.distance * np.c_[[_OFFSET, _SKEW]], np.sqrt(sampling * np.c_[[1, 6]]))
 
     def shares(change: np.ndarray) -> np.ndarray:
         return softmax(np.log(ensemble.shares) + change)
@@ -41,6 +36,12 @@ def estimate_shares(ensemble: Ensemble, new: Opinions) -> np.ndarray:
         return np.r_[((observed - expected) / noise).ravel(), change / _LOG_SHARE]
 
     return shares(least_squares(residuals, np.zeros(classes)).x)
+
+
+def _scores(opinions: Opinions) -> np.ndarray:
+    """The layers count alike. A fine-tuned head saturates, and so turns an offset into skew."""
+    logits = opinions.by_layer.mean(axis=0)
+    return logits - logits.mean(axis=1, keepdims=True)
 
 
 def _powers(scores: np.ndarray) -> np.ndarray:

@@ -47,8 +47,8 @@ def estimates(evidence: Evidence, name: str) -> Listing:
 
     rows = evidence.rows("estimates", assessment=name)
     return listing(
-        "The default's range held 90% of its errors in a benchmark. A measured score has a 95% "
-        "interval, which is valid if the texts to label were chosen at random.",
+        "The default's range is set to hold 90% of its errors in a benchmark. A measured score "
+        "has a 95% interval, which is valid if the texts to label were chosen at random.",
         (
             {"Domain": domain, "Estimator": ESTIMATORS[str(estimator)]}
             | {_METRICS[row["metric"]]: cell(row) for _, row in scores.iterrows()}

@@ -9,7 +9,7 @@ from layershift.config import UNNAMED
 from layershift.report.wording import ESTIMATORS, Finding
 
 _DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
-_MOVED = 0.1  # the share of the texts that would have to change class
+_MOVED = 0.15  # the share of the texts that would have to change class
 _TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
 
 Tables = Mapping[str, pd.DataFrame]
@@ -41,7 +41,7 @@ def estimators_disagree(accuracies: Mapping[str, float]) -> bool:
 
 
 def shares_have_moved(before: Any, after: Any, labelled: int, new: int) -> bool:
-    """By a tenth of the texts, and by more than two samples of one population differ."""
+    """By much, and by more than two samples of one population differ."""
     noise = ((before * (1 - before) * (1 / labelled + 1 / new)) ** 0.5).sum() / 2
     return bool(abs(after - before).sum() / 2 > max(_MOVED, 2 * noise))
 
@@ -134,6 +134,8 @@ def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
 def _correction(scores: pd.DataFrame, row: Any) -> Iterator[str]:
     if row.labels < row.texts:
         yield f"The correction changes {row.changed:,} of its {row.texts:,} predictions."
+    if row.changed and not row.labels:
+        yield "Only labels can show whether that helps here."
     if row.labels:
         f1 = scores.xs("macro_f1", level="metric")["value"]
         yield (
