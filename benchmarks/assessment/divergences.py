@@ -47,7 +47,8 @@ def report(divergences):
     }
     for title, found in figures.items():
         table = found.groupby(KEYS[:2]).mean().T
-        print(f"\n{title}\n{table.assign(mean=table.mean(axis=1)).round(2).to_string()}")
+        table["all", "mean"] = table.mean(axis=1)
+        print(f"\n{title}\n{table.round(2).to_string()}")
     print((1 / of_classifier.size()).groupby(KEYS[:2]).mean().rename("by chance").round(2))
 
 

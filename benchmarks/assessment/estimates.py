@@ -25,25 +25,25 @@ GROUPS = ["kind", "family", "condition"]
 
 
 def assessed(assessor, target):
-    verdict, truth, f1 = assessor.assess(target.outputs), target.classes, SCORES["macro_f1"]
-    predicted, sizes = verdict.beliefs.predicted, (len(assessor.labels), len(truth))
+    result, truth, f1 = assessor.assess(target.outputs), target.classes, SCORES["macro_f1"]
+    predicted, sizes = result.probabilities.predicted, (len(assessor.labels), len(truth))
     row = {}
     for metric, score in SCORES.items():
         row[metric] = score(truth, predicted)
-        row[f"sampling {metric}"], row[f"unit {metric}"] = verdict.uncertainty[metric]
-        row |= {f"{name} {metric}": found[metric] for name, found in verdict.estimates.items()}
-    corrected, before = verdict.corrected(), np.bincount(assessor.labels) / sizes[0]
+        row[f"sampling {metric}"], row[f"unit {metric}"] = result.uncertainty[metric]
+        row |= {f"{name} {metric}": found[metric] for name, found in result.estimates.items()}
+    corrected, before = result.corrected(), np.bincount(assessor.labels) / sizes[0]
     row["corrected"] = f1(truth, corrected)
-    row["aligned only"] = f1(truth, verdict.beliefs.aligned.argmax(axis=1))
+    row["aligned only"] = f1(truth, result.probabilities.aligned.argmax(axis=1))
     for count in (25, 100):  # the gain on the texts that stay unlabelled
         is_given = np.random.default_rng(count).permutation(len(truth)) < count
-        better, rest = verdict.corrected(np.where(is_given, truth, UNLABELLED)), ~is_given
+        better, rest = result.corrected(np.where(is_given, truth, UNLABELLED)), ~is_given
         row[f"{count} labels"] = f1(truth[rest], better[rest]) - f1(truth[rest], corrected[rest])
     return row | {
-        "AUROC": roc_auc_score(predicted != truth, verdict.error_probability),
-        "AUROC of confidence": roc_auc_score(predicted == truth, verdict.beliefs.confidence),
+        "AUROC": roc_auc_score(predicted != truth, result.error_probability),
+        "AUROC of confidence": roc_auc_score(predicted == truth, result.probabilities.confidence),
         "shares moved": np.abs(np.bincount(truth) / len(truth) - before).sum() / 2,
-        "says moved": shares_have_moved(before, verdict.beliefs.default.mean(axis=0), *sizes),
+        "says moved": shares_have_moved(before, result.probabilities.default.mean(axis=0), *sizes),
         "says disagree": estimators_disagree({n: row[f"{n} accuracy"] for n in ESTIMATORS}),
     }
 

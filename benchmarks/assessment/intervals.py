@@ -19,8 +19,8 @@ DRAWS, COUNTS = 50, (30, 100, 300)
 WEIGHTS = {"prediction-powered": None, "plain": 0}
 
 
-def draws(verdict, truth, rng):
-    predicted, guesses = verdict.beliefs.predicted, verdict.probabilities
+def draws(result, truth, rng):
+    predicted, guesses = result.probabilities.predicted, result.posterior
     true = {metric: score(truth, predicted) for metric, score in SCORES.items()}
     for count in np.repeat(COUNTS, DRAWS):
         rows = rng.integers(len(truth), size=len(truth))
@@ -40,8 +40,8 @@ def rows():
             source = labelled(classifier)
             assessor = Assessor(source.outputs, source.classes)
             for keys, target in pairs(classifier, ["held out"]):
-                verdict = assessor.assess(target.outputs)
-                yield from (keys | row for row in draws(verdict, target.classes, rng))
+                result = assessor.assess(target.outputs)
+                yield from (keys | row for row in draws(result, target.classes, rng))
 
 
 if __name__ == "__main__":

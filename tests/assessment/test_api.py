@@ -8,6 +8,7 @@ import transformers
 import layershift
 import tiny
 from layershift import Encoder, InputError
+from layershift.assessment.labels import LabelMismatchError, classes_of
 
 OLD, LABELS = tiny.topics(120)
 NEW, TRUTH = tiny.topics(80, seed=1, slang=6)
@@ -51,15 +52,29 @@ def test_texts_to_label_come_back_through_a_csv_file_in_any_order(model_folder):
     second = first.with_labels(pd.read_csv(io.StringIO(sheet[::-1].to_csv())))
     assert list(second.tables["assessed"]["labels"]) == [25, 0]
     assert list(second.to_label(15).query("domain == 'a'")["row"]) == list(sheet["row"][25:40])
+    grown = layershift.assess(model_folder("bert"), OLD, [0, 1] * 60, {"a": OLD[:1] + NEW})
+    labels = grown.with_labels(sheet).tables["predictions"].dropna(subset="label")
+    assert dict(zip(labels["text"], labels["label"], strict=True)).items() == {
+        *zip(sheet["text"][:25], sheet["label"], strict=False)
+    }
+    with pytest.raises(InputError, match="Keep one of them"):
+        second.with_labels(sheet.assign(label=1))
     assert "measured" not in set(first.tables["estimates"]["estimator"])
 
 
 def test_labels_of_other_names_get_the_map_that_fits_the_model(classifier):
-    renamed = [{"plants": "1", "health": "0"}[label] for label in LABELS]
-    with pytest.raises(InputError, match='"0": "HEALTH", "1": "PLANTS"'):
+    renamed = [{"plants": 1, "health": 0}[label] for label in LABELS]
+    with pytest.raises(InputError, match="0: 'HEALTH', 1: 'PLANTS'"):
         layershift.assess(classifier, OLD, renamed, {"new": NEW})
-    with pytest.raises(InputError, match='"other": null'):
+    with pytest.raises(InputError, match="'other': None"):
         layershift.assess(classifier, OLD, ["other"] * 10 + LABELS[10:], {"new": NEW})
+
+
+def test_labels_that_count_from_one_are_not_matched_by_number():
+    logits = np.eye(2)[[0, 1] * 10]
+    with pytest.raises(LabelMismatchError) as raised:
+        classes_of(["1", "2"] * 10, ["LABEL_0", "LABEL_1"], logits)
+    assert raised.value.mapping == {"1": "LABEL_0", "2": "LABEL_1"}
 
 
 def test_spellings_of_one_label_are_one_class_and_unnamed_classes_take_numbers(tmp_path):
@@ -74,6 +89,7 @@ def test_spellings_of_one_label_are_one_class_and_unnamed_classes_take_numbers(t
         ({"labels": ["a"] * 120}, "only one class"),
         ({"texts": OLD[:6], "labels": LABELS[:6]}, "too few labelled texts: 6"),
         ({"labels": ["a"] * 118 + ["b"] * 2}, "2 of 'b'"),
+        ({"texts": OLD[:1] * 120}, "copies of one text"),
         ({"labels": OLD}, "120 different labels"),
         ({"labels": LABELS[1:]}, "120 texts and 119 labels"),
         ({"labels": [*LABELS[1:], float("nan")]}, r"labels\[119\] is empty"),

@@ -5,9 +5,10 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from layershift import InputError
-from layershift.assessment.assessing import Assessed, Labelled, New
 from layershift.assessment.assessor import Assessor
-from layershift.assessment.labels import UNLABELLED
+from layershift.assessment.labels import UNLABELLED, further_classes
+from layershift.assessment.new_labels import Label
+from layershift.assessment.results import Labelled, New, Results
 from layershift.report.assessment_findings import assessment_findings
 from simulated import domain
 
@@ -16,12 +17,18 @@ MOVED, WORSE, DISAGREE = "shares seem to have moved", "probably does worse", "es
 
 def assessed(old, new, head=()):
     (outputs, labels), names = old, np.array([*"abcde"])
-    labelled = Labelled(outputs, list(names[labels]), range(len(labels)))
-    return Assessed("it", labelled, [("new", New(new[0], {}, 0))], head)
+    labelled = Labelled(outputs, list(names[labels]), np.arange(len(labels)))
+    return Results("it", labelled, [("new", New(new[0], {}, 0))], head)
+
+
+def named(labels, names="abcde"):
+    return {
+        "new": [Label(names[n], f"row {row}") if n >= 0 else None for row, n in enumerate(labels)]
+    }
 
 
 def said(old, new, labels=None, head=()):
-    given = {} if labels is None else {"new": ["abcde"[n] if n >= 0 else None for n in labels]}
+    given = {} if labels is None else named(labels)
     findings = assessment_findings(assessed(old, new, head).tables(given), "it", "")
     return " ".join(f"{finding.question} {finding.answer}" for finding in findings)
 
@@ -34,13 +41,14 @@ def said(old, new, labels=None, head=()):
 def test_the_estimate_the_shares_and_the_correction_follow_the_truth(shares, offset, has_head):
     even = [1 / len(shares)] * len(shares)
     new, truth = domain(1500, shares, offset, seed=1, has_head=has_head)
-    verdict = Assessor(*domain(1500, even, has_head=has_head)).assess(new)
-    is_right = verdict.beliefs.predicted == truth
-    error = abs(verdict.estimates["default"]["accuracy"] - is_right.mean())
+    result = Assessor(*domain(1500, even, has_head=has_head)).assess(new)
+    is_right = result.probabilities.predicted == truth
+    error = abs(result.estimates["default"]["accuracy"] - is_right.mean())
     assert error < (0.1 if offset and shares != (0.5, 0.5) else 0.05)  # both at once are hardest
-    assert verdict.shares == pytest.approx(shares, abs=0.08 if offset else 0.03)
-    assert roc_auc_score(~is_right, verdict.error_probability) > 0.8
-    gain = np.mean(verdict.corrected() == truth) - is_right.mean()
+    estimated = result.probabilities.default.mean(axis=0)
+    assert estimated == pytest.approx(shares, abs=0.12 if offset else 0.03)
+    assert roc_auc_score(~is_right, result.error_probability) > 0.8
+    gain = np.mean(result.corrected() == truth) - is_right.mean()
     assert gain > (0.1 if offset else -0.01)
 
 
@@ -49,7 +57,7 @@ def test_the_probe_is_of_the_best_layer_and_is_scored_on_texts_that_it_did_not_s
     (layers, _), labels = domain(60, separation=0)
     twice = domain(1)[0]._replace(layers=np.tile(layers, (1, 2, 1))), np.tile(labels, 2)
     accuracies = [
-        np.mean(Assessor(*twice, groups).beliefs.predicted == twice[1])
+        np.mean(Assessor(*twice, groups).probabilities.predicted == twice[1])
         for groups in (np.tile(np.arange(60), 2), None)
     ]
     assert accuracies[0] < 0.65 < accuracies[1] + 0.05
@@ -57,54 +65,72 @@ def test_the_probe_is_of_the_best_layer_and_is_scored_on_texts_that_it_did_not_s
 
 def test_labels_rescue_the_correction_where_their_meaning_has_changed():
     new, truth = domain(600, seed=1)
-    verdict, truth = Assessor(*domain(600)).assess(new), (new.layers[1, :, 5] > 0).astype(int)
-    corrected = verdict.corrected(np.where(np.arange(600) < 150, truth, UNLABELLED))
+    result, truth = Assessor(*domain(600)).assess(new), (new.layers[1, :, 5] > 0).astype(int)
+    corrected = result.corrected(np.where(np.arange(600) < 150, truth, UNLABELLED))
     assert (corrected[:150] == truth[:150]).all()
     assert (
-        np.mean(verdict.corrected() == truth) < 0.6 < np.mean(corrected[150:] == truth[150:]) - 0.1
+        np.mean(result.corrected() == truth) < 0.6 < np.mean(corrected[150:] == truth[150:]) - 0.1
     )
 
 
-def test_a_class_of_the_head_that_no_labelled_text_has_is_never_the_right_one():
-    old, new = (domain(300, (0.5, 0.5, 0), seed=seed, has_head=True) for seed in (0, 1))
+def test_a_class_of_the_head_that_no_labelled_text_has_is_left_to_the_head():
+    old = domain(600, (0.5, 0.5, 0), separation=4, has_head=True)
+    new = domain(600, [1 / 3] * 3, seed=1, separation=4, has_head=True)
     tables = assessed(old, new, head="abc").tables({})
-    predictions = tables["predictions"]
-    assert set(predictions["corrected"]) == {"a", "b"}
-    assert set(predictions["error_probability"][predictions["predicted"] == "c"]) == {1}
+    assert np.mean(tables["predictions"]["corrected"] == np.array([*"abc"])[new[1]]) > 0.97
+    assert tables["estimates"]["value"][0] > 0.95
+    assert "predicts 'c', of which there is no labelled text" in said(old, new, head="abc")
 
 
 def test_new_labels_change_no_estimate_and_without_use_labels_no_correction():
     new = domain(300, offset=2, seed=1)
     both = assessed(domain(300), new)
-    labels = {"new": ["ab"[n] for n in new[1]]}
+    labels = named(new[1])
     without, measuring, using = both.tables({}), both.tables(labels, False), both.tables(labels)
     assert using["estimates"].head(len(without["estimates"])).equals(without["estimates"])
     assert measuring["predictions"]["corrected"].equals(without["predictions"]["corrected"])
-    assert list(using["predictions"]["corrected"]) == labels["new"]
-    with pytest.raises(InputError, match="the label 'z', which is none of"):
-        both.tables({"new": ["z"] * 300})
+    assert list(using["predictions"]["corrected"]) == [label.name for label in labels["new"]]
+
+
+def test_a_new_class_counts_as_an_error_and_a_typo_is_shown_where_it_is():
+    old, new = domain(300, separation=9), domain(300, seed=1, separation=9)
+    truth = np.where(np.arange(300) < 60, 2, new[1])
+    assert "include 'c', which counts as an error" in (text := said(old, new, truth))
+    assert "It does worse. By the labels of all of its texts, the accuracy is 80%" in text
+    with pytest.raises(InputError, match="row 0: the label 'positve' is none"):
+        further_classes([Label("positve", "row 0"), *[Label("Positive", "")] * 9], ["positive"])
+    with pytest.raises(InputError, match="is none of the classifier's classes"):
+        assessed(old, new).tables(named(new[1], "01"))
+
+
+def test_a_few_labels_replace_no_finding_and_many_settle_the_shares():
+    old, new = domain(1000), domain(1000, offset=3, seed=1)
+    few = said(old, new, np.where(np.arange(1000) < 3, new[1], UNLABELLED))
+    assert WORSE in few and "only 3 of its texts" in few and "cannot be seen" in few
+    assert "shares have moved" not in said(old, new, new[1])
+    assert "shares have moved, 'b' from 50% to about 100%" in said(old, new, np.ones(1000, int))
 
 
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("count", [40, 1000])
 def test_like_text_raises_no_alarm(seed, count):
     text = said(domain(1000, seed=seed), domain(count, seed=seed + 9))
-    assert not any(phrase in text for phrase in (MOVED, WORSE, DISAGREE, "Warning"))
+    assert not any(phrase in text for phrase in (MOVED, WORSE, DISAGREE, "Warning", "harm"))
     assert "cannot be seen without labels" in text
 
 
 def test_an_offset_is_called_a_loss_and_changed_shares_are_called_that():
     offset = said(domain(1000), domain(1000, offset=3, seed=1))
-    assert WORSE in offset and MOVED not in offset
+    assert WORSE in offset and MOVED not in offset and "correction does harm" in offset
     thinned = said(domain(1000), domain(1000, (0.2, 0.8), seed=1))
     assert f"{MOVED}, 'b' from 50% to about 8" in thinned.replace("about 7", "about 8")
-    assert WORSE not in thinned and DISAGREE in thinned
+    assert "harm" not in thinned and DISAGREE in thinned
 
 
 def test_labels_that_contradict_the_estimate_are_said_to():
     old, new = domain(500), domain(500, seed=1)
     truth = np.where(np.arange(500) < 100, new[1], UNLABELLED)
-    assert "contradict" not in said(old, new, truth)
+    assert "contradict" not in (text := said(old, new, truth)) and "no clear loss" in text
     swapped = said(old, new, np.where(truth < 0, truth, 1 - truth))
     assert "contradict" in swapped and "cannot be seen" not in swapped
 

@@ -8,7 +8,7 @@ from sklearn import linear_model
 from sklearn.metrics import accuracy_score, f1_score
 
 from layershift.assessment.calibration import fit_mix, with_shares
-from layershift.assessment.estimators import Beliefs, estimate
+from layershift.assessment.estimators import Probabilities, estimate
 from layershift.assessment.inference import measure
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.metrics import METRICS, confusion
@@ -63,10 +63,10 @@ def test_the_metrics_and_their_gradients():
 def test_the_estimators_follow_their_definitions(classes):
     rng = np.random.default_rng(0)
     old, new = (
-        Beliefs(*softmax(rng.normal(0, scale, (4, 400, classes)) + shift, axis=2))
+        Probabilities(*softmax(rng.normal(0, scale, (4, 400, classes)) + shift, axis=2))
         for scale, shift in ((3, 0), (2, np.eye(classes)[0]))
     )
-    labels, rows = drawn(old.own, rng), np.arange(400)
+    labels, rows = drawn(old.classifier, rng), np.arange(400)
     accuracy, found = np.mean(old.predicted == labels), estimate(old, labels, new)
     threshold = np.sort(old.confidence)[-round(400 * accuracy)]
     shares = np.bincount(labels) / 400
@@ -74,7 +74,7 @@ def test_the_estimators_follow_their_definitions(classes):
         "no_change": accuracy,
         "doc": accuracy + new.confidence.mean() - old.confidence.mean(),
         "atc": np.mean(new.confidence >= threshold),
-        "cot": 1 - ot.emd2(np.full(400, 1 / 400), shares, 1 - new.own),
+        "cot": 1 - ot.emd2(np.full(400, 1 / 400), shares, 1 - new.classifier),
     }
     for name in ("layers", "aligned", "default"):
         then, now = (getattr(b, name)[rows, b.predicted].mean() for b in (old, new))
@@ -106,6 +106,23 @@ def test_the_interval_covers_whatever_the_guesses_and_good_ones_narrow_it(guesse
         assert 0.925 < np.mean((ours[1] <= true) & (true <= ours[2])) < 0.99
         ratio = np.mean(ours[2] - ours[1]) / np.mean(plain[2] - plain[1])
         assert ratio < (0.85 if guesses == "good" else 1.02)
+
+
+@pytest.mark.parametrize(
+    ("shares", "noise"), [([1 / 20] * 20, 0.4), ([0.95, 0.05], 0.25), ([0.98, 0.02], 0.25)]
+)
+def test_the_interval_covers_with_many_classes_and_with_a_rare_one(shares, noise):
+    rng = np.random.default_rng(0)
+    truth = rng.choice(len(shares), size=20_000, p=shares)
+    evidence = np.eye(len(shares))[truth] + rng.normal(0, noise, (len(truth), len(shares)))
+    chances = softmax(evidence / noise**2 + np.log(shares), axis=1)
+    predicted, draws = chances.argmax(axis=1), []
+    for rows in rng.integers(len(truth), size=(300, 1000)):
+        labels = np.where(np.arange(1000) < 100, truth[rows], UNLABELLED)
+        draws.append(measure(predicted[rows], labels, chances[rows]))
+    for name, score in SCORES.items():
+        true = score(truth, predicted)
+        assert np.mean([draw[name].low <= true <= draw[name].high for draw in draws]) > 0.9
 
 
 def test_with_every_label_the_measured_score_is_the_plain_one():

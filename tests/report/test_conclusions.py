@@ -72,6 +72,7 @@ def answers(**settings):
 @pytest.mark.parametrize(("shifts", "furthest"), [((1, 0.5), "biomedical"), ((0.5, 1), "twitter")])
 def test_the_furthest_domain_is_named(shifts, furthest):
     assert f"{furthest} is furthest from standard" in answers(shifts=shifts)[0]
+    assert "A classifier need not do worst there" in answers(shifts=shifts)[0]
 
 
 def test_findings_give_accuracy_layers_and_the_warning_about_scale():

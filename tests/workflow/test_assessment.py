@@ -2,15 +2,18 @@
 
 import csv
 import shutil
+from collections import Counter
 
 import pandas as pd
 import pytest
 import transformers
 
+import in_process
 import layershift
 import tiny
 from layershift.assessment.tables import ESTIMATES, PREDICTIONS
-from layershift.disk import read_json
+from layershift.disk import read_json, read_rows
+from layershift.stages.assessed_texts import AssessedTexts
 
 pytestmark = pytest.mark.xdist_group("assessment")
 
@@ -62,8 +65,18 @@ def test_labels_come_back_from_a_spreadsheet_and_the_model_does_not_run_again(as
     saved, done = path.read_bytes(), project.call(*COMMAND, "--new-labels", path)
     assert "By the labels of 25 of its texts" in done.stdout and "vectors" not in done.stderr
     assert path.read_bytes() == saved
+    further = pd.read_csv(second := path.with_stem("to_label-2"))
+    assert len(further) == 30 and set(further["id"]).isdisjoint(sheet["id"][:25])
     predictions = PREDICTIONS.read(project.folder / STUDY / "tables/predictions.csv")
     assert all(predictions["corrected"][row].lower() == TRUTH[row] for row in sheet["row"][:25])
+
+    project.edit(f"{STUDY}/study.yaml", "  to_label: 30", "  use_labels: false")
+    further.assign(label=[TRUTH[row] for row in further["row"]]).to_excel(
+        second.with_suffix(".xlsx")
+    )
+    done = project.call(*COMMAND, "--new-labels", second.with_suffix(".xlsx"))
+    assert "By the labels of 55 of its texts" in done.stdout
+    assert "use_labels: false" in (project.folder / STUDY / "study.yaml").read_text()
 
     project.edit("May's.csv", NEW[sheet["row"][1]], "another text")
     assert "has changed since" in project.call(*COMMAND, "--new-labels", path).stderr
@@ -98,7 +111,11 @@ def test_corrected_labels_train_a_model_that_can_be_assessed_in_turn(assessed, t
     pd.DataFrame({"text": [*OLD, *NEW], "label": [*LABELS, *TRUTH]}).to_csv(
         project.folder / "all.csv"
     )
-    objective = {"kind": "classify", "train": {"assessment": "topics"}}
+    objective = {
+        "kind": "classify",
+        "train": {"assessment": "topics"},
+        "test": [{"name": "old", **ASSESSMENT["labelled"]}],
+    }
     again = {
         "name": "again",
         "model": "fixed",
@@ -116,7 +133,7 @@ def test_corrected_labels_train_a_model_that_can_be_assessed_in_turn(assessed, t
     )
     train = read_json(project.results / "training/fixed.json")["objectives"]["classify"]["train"]
     assert len(train) == 72 and all(corrected[row["text"]] == row["label"] for row in train)
-    assert "leaving out 72 texts that fixed was trained on" in said
+    assert "72 texts of `labelled` do not measure fixed" in said
     assert set(predictions["text"]) == {""}
     trained = transformers.pipeline("text-classification", project.results / "models/fixed")
     assert trained(OLD[0])[0]["label"] == "PLANTS"
@@ -126,3 +143,20 @@ def test_corrected_labels_train_a_model_that_can_be_assessed_in_turn(assessed, t
     assert {job for job in stale if "vectors" in job or "adapt" in job} == {
         "assessed_vectors fixed again.june"
     }
+
+
+def test_groups_named_like_handles_stay_apart_and_copies_join_them(write, tmp_path):
+    rows = [
+        f"{text},{label},@user{n // 10}"
+        for n, (text, label) in enumerate(zip(OLD, LABELS, strict=True))
+    ]
+    old = write(
+        "old.csv", "\n".join(["text,label,author", *rows, f"{OLD[0].upper()},plants,@user1"])
+    )
+    labelled = {"files": [str(old)], "label_column": "label", "group_column": "author"}
+    new = {"name": "new", "files": [str(old)]}
+    assessment = {"name": "a", "model": "m", "labelled": labelled, "new": new}
+    plan = in_process.plan_of(tmp_path, assessments=[assessment])
+    in_process.run(plan, plan.jobs(AssessedTexts)[0], {}, texts="a.jsonl", labels="a.json")
+    sizes = Counter(row["group"] for row in read_rows(plan.results / "a.jsonl"))
+    assert sorted(sizes.values())[-1] >= 21 and len(sizes) > 5

@@ -9,6 +9,7 @@ from layershift.adaptation.data import Example, Item
 from layershift.adaptation.exclusion import Exclusion, Measured
 from layershift.adaptation.sources import AdaptationData, ObjectiveData, Part, TestSet
 from layershift.corpora.account import Account
+from layershift.corpora.labels import label_key
 from layershift.corpora.reading import Reading
 from layershift.corpora.records import Text
 from layershift.errors import InputError
@@ -127,7 +128,7 @@ class DataSplits:
             train = reader.take("train", o.train, excluded_from(o.train), o.kind, o.task, groups)
             self.datasets[title] = {"train": train, "dev": devs[title], **tests[title]}
             if o.kind == "classify":
-                _check_labels(settings.name, self.datasets[title])
+                _match_labels(settings.name, self.datasets[title])
         parts = {"target": settings.target, "unlabelled": settings.unlabelled}
         self.datasets[""] = {
             k: reader.take(k, part, excluded_from(part)) for k, part in parts.items() if part
@@ -145,9 +146,14 @@ class DataSplits:
         self.unlabelled = {k: unlabelled[k].examples if k in unlabelled else [] for k in parts}
 
 
-def _check_labels(adaptation: str, datasets: Mapping[str, Dataset]) -> None:
+def _match_labels(adaptation: str, datasets: Mapping[str, Dataset]) -> None:
+    """Spell the labels of the other datasets as the training set does."""
     known = {example["label"] for example in datasets["train"].examples}
+    spellings = {label_key(label): label for label in sorted(known)}
     for name, dataset in datasets.items():
+        for example in dataset.examples:
+            if (label := example["label"]) not in known:
+                example["label"] = spellings.get(label_key(label), label)
         if unseen := {example["label"] for example in dataset.examples} - known:
             raise InputError(
                 f"{adaptation}: the label {min(unseen)!r} of {name} is not among those of the "

@@ -1,17 +1,19 @@
 """An assessment without a workflow."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from layershift.adaptation.exclusion import dedup_key
-from layershift.assessment.assessing import Assessed, Labelled, New
+from layershift.assessment import new_labels as labelling
 from layershift.assessment.assessor import Outputs
-from layershift.assessment.labels import check_labelled, check_new
-from layershift.assessment.to_label import TO_LABEL, to_label
-from layershift.config import UNNAMED
+from layershift.assessment.groups import check_groups, shared_groups
+from layershift.assessment.labels import LabelMismatchError, check_labelled, check_new
+from layershift.assessment.new_labels import Label, Labels, Texts
+from layershift.assessment.results import Labelled, New, Results
+from layershift.config import TO_LABEL, UNNAMED
 from layershift.encoding.encoder import Encoder, checked_strings
 from layershift.encoding.head import Head
 from layershift.errors import InputError, suggest
@@ -29,23 +31,19 @@ class Assessment:
     """
 
     def __init__(
-        self,
-        assessed: Assessed,
-        texts: Mapping[str, list[str]],
-        labels: Mapping[str, list[str | None]],
-        as_given: Mapping[str, Hashable],
+        self, results: Results, texts: Texts, labels: Labels, originals: Mapping[str, Hashable]
     ) -> None:
-        self._assessed, self._texts, self._labels = assessed, texts, labels
-        self._as_given, self.tables = as_given, assessed.tables(labels)
-        self.findings = list(assessment_findings(self.tables, assessed.name, _HOW_TO_LABEL))
+        self._results, self._texts, self._labels = results, texts, labels
+        self._originals, self.tables = originals, results.tables(labels)
+        self.findings = list(assessment_findings(self.tables, results.name, _HOW_TO_LABEL))
         for table in self.tables.values():  # labels that were numbers are numbers again
             for column in {"predicted", "corrected", "label"} & set(table.select_dtypes("str")):
-                table[column] = [as_given.get(name, name or None) for name in table[column]]
+                table[column] = [originals.get(name, name or None) for name in table[column]]
 
-    def to_label(self, count: int = 100, seed: int = 0) -> pd.DataFrame:
+    def to_label(self, count: int = TO_LABEL, seed: int = 0) -> pd.DataFrame:
         """A random `count` of each domain's texts that have no label yet."""
-        rows = (to_label(d, t, self._labels[d], count, seed) for d, t in self._texts.items())
-        return TO_LABEL.frame(row for part in rows for row in part).astype({"label": object})
+        rows = labelling.to_label(self._texts, self._labels, count, seed)
+        return labelling.TO_LABEL.frame(rows).astype({"label": object})
 
     def with_labels(self, labels: NewLabels) -> "Assessment":
         """With labels of some new texts, and without running the model again.
@@ -53,8 +51,8 @@ class Assessment:
         `labels` is what `to_label` gave, filled in. Or it has for a domain one entry per text, with
         None where there is no label.
         """
-        joined = _joined(self._labels, labels)
-        return Assessment(self._assessed, self._texts, joined, self._as_given)
+        joined = _joined(self._texts, self._labels, labels)
+        return Assessment(self._results, self._texts, joined, self._originals)
 
     def __repr__(self) -> str:
         return "\n".join(f"{finding.question}\n  {finding.answer}" for finding in self.findings)
@@ -73,80 +71,93 @@ def assess(
     The classifier is the model's own head, or else a linear probe on its best layer. The model must
     not have been trained on `texts`. For `new_labels`, see `Assessment.with_labels`.
     """
-    strings, given = checked_strings(texts, "texts"), _one_each(labels, "labels")
-    if len(given) != len(strings):
-        raise InputError(f"There are {len(strings):,} texts and {len(given):,} labels. Match them.")
-    if None in (names := [_name(label) for label in given]):
-        raise InputError(
-            f"labels[{names.index(None)}] is empty. Fill it in, or leave its text out."
-        )
-    known = list(map(str, names))
-    check_labelled(known, "`texts`")
+    strings, values = checked_strings(texts, "texts"), _one_each(labels, "labels")
+    names = _names_of(values, len(strings))
+    groups, originals = (
+        shared_groups(list(map(dedup_key, strings))),
+        dict(zip(names, values, strict=True)),
+    )
+    check_groups(groups, "`texts`")
     if not isinstance(new, Mapping) or not new:
         raise InputError('Name the new texts, as in assess(model, texts, labels, {"march": new}).')
     domains = {str(key): checked_strings(part, f"new[{key!r}]") for key, part in new.items()}
     for domain, part in domains.items():
         check_new(len(part), f"The domain {domain!r}")
-    of_new = _joined({d: [None] * len(part) for d, part in domains.items()}, new_labels)
+    unlabelled = {domain: [None] * len(part) for domain, part in domains.items()}
+    of_new = _joined(domains, unlabelled, {} if new_labels is None else new_labels)
 
     encoder = model if isinstance(model, Encoder) else Encoder(model)
     head = Head.of(encoder)
+    labelled = Labelled(_read(encoder, head, strings).outputs, names, groups)
+    passes = ((domain, _read(encoder, head, part)) for domain, part in domains.items())
+    try:
+        results = Results(UNNAMED, labelled, passes, head.labels if head else ())
+    except LabelMismatchError as error:
+        mapping = {originals[old]: new for old, new in error.mapping.items()}
+        raise InputError(
+            f"{error} This map agrees best with the model's predictions. If it is right, rename "
+            f"the labels by it, and leave out the texts of any that it maps to None: {mapping}"
+        ) from None
+    return Assessment(results, domains, of_new, originals)
 
-    def read(part: list[str]) -> New:
-        tokens = encoder.tokenise(part)
-        pooled = encoder.pool(tokens.ids, ["mean", head.pooling] if head else ["mean"])
-        logits = head.logits(pooled[head.pooling][-1]) if head else None
-        truncated = sum(length > encoder.max_length for length in tokens.full_lengths) / len(part)
-        return New(Outputs(pooled["mean"], logits), {"text": part}, truncated)
 
-    assessed = Assessed(
-        UNNAMED,
-        Labelled(read(strings).outputs, known, list(map(dedup_key, strings))),
-        ((domain, read(part)) for domain, part in domains.items()),
-        head.labels if head else (),
+def _read(encoder: Encoder, head: Head | None, texts: list[str]) -> New:
+    tokens = encoder.tokenise(texts)
+    pooled = encoder.pool(tokens.ids, ["mean", head.pooling] if head else ["mean"])
+    logits = head.logits(pooled[head.pooling][-1]) if head else None
+    truncated = sum(length > encoder.max_length for length in tokens.full_lengths) / len(texts)
+    return New(Outputs(pooled["mean"], logits), {"text": texts}, truncated)
+
+
+def _names_of(labels: list[Any], count: int) -> list[str]:
+    if len(labels) != count:
+        raise InputError(f"There are {count:,} texts and {len(labels):,} labels. Match them.")
+    if "" in (names := list(map(_name, labels))):
+        raise InputError(f"labels[{names.index('')}] is empty. Fill it in, or leave its text out.")
+    check_labelled(names, "`texts`")
+    return names
+
+
+def _joined(texts: Texts, earlier: Labels, labels: NewLabels) -> Labels:
+    entries = (
+        (domain, key, Label(_name(label), place))
+        for domain, key, label, place in _entries(texts, labels)
+        if _name(label)
     )
-    return Assessment(assessed, domains, of_new, dict(zip(known, given, strict=True)))
+    return labelling.with_handed_back(texts, earlier, entries)
 
 
-def _joined(
-    earlier: Mapping[str, list[str | None]], labels: NewLabels | None
-) -> dict[str, list[str | None]]:
-    joined = {domain: list(given) for domain, given in earlier.items()}
-    for domain, row, label in _entries(earlier, {} if labels is None else labels):
-        if domain not in joined:
-            raise InputError(f"There is no new domain {domain!r}. {suggest(domain, joined)}")
-        if row not in range(len(joined[domain])):
-            raise InputError(f"The domain {domain!r} has no row {row!r}. Restore that column.")
-        joined[domain][int(row)] = _name(label) or joined[domain][int(row)]
-    return joined
-
-
-def _entries(earlier: Mapping[str, list[Any]], labels: NewLabels) -> Iterable[tuple[str, Any, Any]]:
+def _entries(texts: Texts, labels: NewLabels) -> Iterator[tuple[str, str, Any, str]]:
+    """The domain, id, label and place of each."""
     if isinstance(labels, pd.DataFrame):
-        if missing := {"domain", "row", "label"} - set(labels):
+        if missing := {"domain", "id", "label"} - set(labels):
             raise InputError(f"The labels lack the column {min(missing)!r}, which `to_label` has.")
-        yield from zip(labels["domain"].astype(str), labels["row"], labels["label"], strict=True)
+        for index, row in labels.iterrows():
+            yield str(row["domain"]), row["id"], row["label"], f"labels.loc[{index!r}]"
         return
     if not isinstance(labels, Mapping):
         raise InputError('Name the domain of the labels, as in {"march": labels}.')
-    for domain, part in labels.items():
-        given = _one_each(part, f"new_labels[{domain!r}]")
-        if len(given) != len(earlier.get(str(domain), given)):
+    for key, part in labels.items():
+        domain, values = str(key), _one_each(part, f"new_labels[{key!r}]")
+        if domain not in texts:
+            raise InputError(f"There is no new domain {domain!r}. {suggest(domain, texts)}")
+        if len(values) != len(texts[domain]):
             raise InputError(
-                f"The domain {domain!r} has {len(earlier[str(domain)]):,} texts and {len(given):,} "
+                f"The domain {domain!r} has {len(texts[domain]):,} texts and {len(values):,} "
                 "labels. Give one for each text, with None where there is no label."
             )
-        yield from ((str(domain), row, label) for row, label in enumerate(given))
+        for row, both in enumerate(zip(labelling.text_ids(texts[domain]), values, strict=True)):
+            yield domain, *both, f"new_labels[{key!r}][{row}]"
 
 
 def _one_each(labels: Iterable[Any], what: str) -> list[Any]:
     if isinstance(labels, str | Mapping) or getattr(labels, "ndim", 1) != 1:
         raise InputError(f"{what} is a {type(labels).__name__}. Pass one label for each text.")
-    given = labels.tolist() if hasattr(labels, "tolist") else list(labels)
-    if not all(map(pd.api.types.is_scalar, given)):
+    values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    if not all(map(pd.api.types.is_scalar, values)):
         raise InputError(f"{what} has several labels for a text. Pass one label for each text.")
-    return given
+    return values
 
 
-def _name(label: Any) -> str | None:
-    return None if pd.isna(label) else str(label).strip() or None
+def _name(label: Any) -> str:
+    return "" if pd.isna(label) else str(label).strip()

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from layershift.assessment.calibration import with_shares
-from layershift.assessment.ensemble import Ensemble, Layers, Opinions
+from layershift.assessment.ensemble import Ensemble, EnsembleOutput, Layers
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.ridge import Ridge
 
@@ -14,7 +14,7 @@ _SHARPNESS = 4  # under which the likeliest classes come in nearly the shares as
 _FEWEST_LABELS = 10
 
 
-def self_train(layers: Layers, opinions: Opinions, shares: np.ndarray) -> np.ndarray:
+def self_train(layers: Layers, output: EnsembleOutput, shares: np.ndarray) -> np.ndarray:
     """Add to the logits what probes learn from the other new texts' predicted labels.
 
     Those probes can use features that only the new domain has. So they count for less the nearer
@@ -22,9 +22,9 @@ def self_train(layers: Layers, opinions: Opinions, shares: np.ndarray) -> np.nda
     oneself is no reason for more confidence.
     """
     ridges = [Ridge(vectors) for vectors in layers]
-    count = len(opinions.logits)
-    weight = opinions.foreignness * count / (count + _FEW_TEXTS)
-    logits = opinions.logits - opinions.logits.mean(axis=0)
+    count = len(output.logits)
+    weight = output.shift * count / (count + _FEW_TEXTS)
+    logits = output.logits - output.logits.mean(axis=0)
     logits = joined = logits - logits.mean(axis=1, keepdims=True)
     for _ in range(_ROUNDS):
         targets = np.eye(len(shares))[with_shares(joined, shares).argmax(axis=1)]

@@ -13,7 +13,7 @@ Layers = Sequence[np.ndarray] | np.ndarray  # [layers + 1, texts, hidden], perha
 _FAR = 0.25
 
 
-class Opinions(NamedTuple):
+class EnsembleOutput(NamedTuple):
     """What an ensemble makes of some texts.
 
     `by_layer` holds each probe's logits, [layers + 1, texts, classes]. `aligned` holds the
@@ -27,8 +27,12 @@ class Opinions(NamedTuple):
     logits: np.ndarray
     distance: float = 0
 
+    def of(self, rows: np.ndarray) -> "EnsembleOutput":
+        by_layer, aligned = self.by_layer[:, rows], self.aligned[:, rows]
+        return EnsembleOutput(by_layer, aligned, self.logits[rows], self.distance)
+
     @property
-    def foreignness(self) -> float:
+    def shift(self) -> float:
         """0 for another sample of the labelled domain, and 1 for any clearly different domain."""
         return min(1, self.distance / _FAR)
 
@@ -57,7 +61,7 @@ class _Probe:
 class Ensemble:
     """`labels` count from 0 without a gap. Another classifier's calibrated logits may join in.
 
-    `held_out` has its opinions of the labelled texts, each by probes that did not see that text.
+    `held_out` is its output for the labelled texts, each by probes that did not see that text.
     """
 
     def __init__(
@@ -76,12 +80,12 @@ class Ensemble:
         prior = prior if other is None else np.r_[prior, 1] / 2
         [scale] = fit_mix(np.tensordot(prior, members, 1)[None], labels).weights
         self._mix = fit_mix(members, labels, scale * prior)
-        self.held_out = Opinions(logits, logits, self._mix.logits(members))
+        self.held_out = EnsembleOutput(logits, logits, self._mix.logits(members))
 
-    def read(self, layers: Layers, other: np.ndarray | None = None) -> Opinions:
+    def read(self, layers: Layers, other: np.ndarray | None = None) -> EnsembleOutput:
         readings = (probe.read(x) for probe, x in zip(self._probes, layers, strict=True))
         plain, aligned, squares = map(np.stack, zip(*readings, strict=True))
-        return Opinions(
+        return EnsembleOutput(
             plain,
             aligned,
             self._mix.logits(_joined(plain, other)),

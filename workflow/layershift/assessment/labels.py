@@ -1,13 +1,14 @@
 """From the labels that a user gives to a classifier's class numbers."""
 
-import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from layershift.assessment.new_labels import Label
+from layershift.corpora.labels import label_key
 from layershift.errors import InputError, suggest
 
 UNLABELLED = -1
@@ -16,19 +17,15 @@ _MOST_NAMED = 10
 
 
 class LabelMismatchError(InputError):
-    """`mapping` renames each label that the model lacks, or drops it with None."""
+    """`mapping` renames the labels that the model lacks, or drops them with None."""
 
-    def __init__(self, cause: str, mapping: Mapping[str, str | None]) -> None:
-        self.cause, self.mapping = cause, mapping
-        super().__init__(f"{cause} Rename them by this map, if it is right: {self.as_text()}")
-
-    def as_text(self) -> str:
-        """Valid in YAML and, with no label to drop, in Python."""
-        return json.dumps(self.mapping, ensure_ascii=False)
+    def __init__(self, message: str, mapping: Mapping[str, str | None]) -> None:
+        super().__init__(message)
+        self.mapping = mapping
 
 
 def check_labelled(labels: Sequence[str], what: str) -> None:
-    counts = Counter(map(_key, labels)).most_common()
+    counts = Counter(map(label_key, labels)).most_common()
     if len(labels) < FEWEST_LABELLED:
         raise InputError(
             f"{what} has too few labelled texts: {len(labels)}. "
@@ -58,56 +55,53 @@ def check_new(count: int, what: str) -> None:
 
 def classes_of(labels: Sequence[str], head: Sequence[str], logits: np.ndarray | None) -> list[str]:
     """The head's names for its classes or, without a head, each label in its commonest spelling."""
-    spellings = {_key(label): label for label, _ in reversed(Counter(labels).most_common())}
+    spellings = {label_key(label): label for label, _ in reversed(Counter(labels).most_common())}
     if logits is None:
         return sorted(spellings.values())
-    known = set(map(_key, head))
+    known = set(map(label_key, head))
     if unknown := sorted(label for key, label in spellings.items() if key not in known):
         raise LabelMismatchError(
             f"The model's classes are {_named(head)}, but the labels include {_named(unknown)}.",
             _likeliest_map(labels, head, logits.argmax(axis=1)),
         )
-    # LABEL_0 is what transformers calls a class that nobody named.
-    return [spellings.get(_key(n), n) if n.startswith("LABEL_") else n for n in head]
+    return [spellings.get(label_key(n), n) if n.startswith("LABEL_") else n for n in head]
 
 
-def numbers(labels: Iterable[str | None], classes: Sequence[str], what: str) -> np.ndarray:
-    number = {_key(name): n for n, name in enumerate(classes)} | {
-        name: n for n, name in enumerate(classes)
-    }
+def class_numbers(labels: Iterable[str | None], classes: Sequence[str]) -> np.ndarray:
+    """A class that is spelt just so comes before one that only has the same key."""
+    by_key = {label_key(name): n for n, name in enumerate(classes)}
+    number = {None: UNLABELLED} | {name: n for n, name in enumerate(classes)}
+    return np.array([number[x] if x in number else by_key[label_key(str(x))] for x in labels])
 
-    def number_of(label: str) -> int:
-        if (found := number.get(label, number.get(_key(label)))) is None:
+
+def further_classes(labels: Sequence[Label], classes: Sequence[str]) -> list[str]:
+    """Those that new texts have and the classifier lacks, unless they look like a mistake."""
+    known = list(map(label_key, classes))
+    unknown = [label for label in labels if label_key(label.name) not in known]
+    for name, place in unknown:
+        if 2 * len(unknown) > len(labels) or get_close_matches(label_key(name), known, cutoff=0.75):
             raise InputError(
-                f"{what} has the label {label!r}, which is none of the classifier's classes. "
-                f"{suggest(label, classes)} Fix that label, or leave it empty."
+                f"{place}: the label {name!r} is none of the classifier's classes. "
+                f"{suggest(name, classes)}"
             )
-        return found
-
-    return np.array([UNLABELLED if label is None else number_of(label) for label in labels])
-
-
-def _key(label: str) -> str:
-    """
-    >>> [_key(label) for label in ("Very  Good", "LABEL_1", "1.0")]
-    ['very good', '1', '1']
-    """
-    return re.sub(r"^(?:label_)?(-?\d+)(?:\.0)?$", r"\1", " ".join(label.split()).casefold())
+    return sorted({label_key(name): name for name, _ in unknown}.values())
 
 
 def _likeliest_map(
     labels: Sequence[str], head: Sequence[str], predicted: np.ndarray
 ) -> dict[str, str | None]:
-    """Pair the unmatched labels and classes so that the model is right most often."""
-    keys, known = np.array([_key(label) for label in labels]), list(map(_key, head))
-    unknown = sorted(set(keys) - set(known))
-    free = [n for n, key in enumerate(known) if key not in keys]
-    counts = np.array([np.bincount(predicted[keys == k], minlength=len(head)) for k in unknown])
+    """Pair labels and classes so that the model is right most often.
+
+    Equal names stay paired. Equal numbers do not, since labels may count from 1.
+    """
+    keys = np.array([label_key(label) for label in labels])
+    fixed = {label_key(name) for name in head if not name.startswith("LABEL_")} & set(keys)
+    loose = sorted(set(keys) - fixed)
+    free = [n for n, name in enumerate(head) if label_key(name) not in fixed]
+    counts = np.array([np.bincount(predicted[keys == k], minlength=len(head)) for k in loose])
     pairs = zip(*linear_sum_assignment(counts[:, free], maximize=True), strict=True)
-    names = {unknown[row]: head[free[column]] for row, column in pairs}
-    return {
-        label: names.get(_key(label)) for label in sorted(set(labels)) if _key(label) in unknown
-    }
+    names = {loose[row]: head[free[column]] for row, column in pairs}
+    return {x: names.get(label_key(x)) for x in sorted(set(labels)) if label_key(x) in loose}
 
 
 def _named(names: Sequence[str]) -> str:

@@ -31,7 +31,9 @@ def _macro_f1_gradient(matrix: np.ndarray) -> np.ndarray:
 def _class_weights(matrix: np.ndarray) -> np.ndarray:
     """The mean is over the classes that are true or predicted, as in scikit-learn."""
     sizes = matrix.sum(axis=0) + matrix.sum(axis=1)
-    return np.divide(1 / np.count_nonzero(sizes), sizes, out=np.zeros_like(sizes), where=sizes > 0)
+    return np.divide(
+        1 / np.count_nonzero(sizes > 0), sizes, out=np.zeros_like(sizes), where=sizes > 0
+    )
 
 
 METRICS = {

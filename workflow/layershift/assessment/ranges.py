@@ -6,16 +6,19 @@ between the domains. So text like the labelled text gets a narrow range.
 
 import math
 import statistics
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from layershift.disk import read_json
 from layershift.locations import workflow_root
 
+if TYPE_CHECKING:  # the Snakefile imports this module
+    from layershift.assessment.inference import Interval
+
 LEVEL = 0.9
-_FOREIGN = 0.03
-_ANY_SHARES = ("default", "no_change", "doc", "atc", "layers")  # these assume no class shares
+_FROM_95_PERCENT = 1.645 / 1.96
+_PER_SHIFT = 0.03
 
 
 def errors_file() -> Path:
@@ -30,12 +33,11 @@ class Uncertainty(NamedTuple):
     unit: float
 
     @classmethod
-    def of(cls, values: Mapping[str, float], labelled: int, new: int, foreignness: float) -> Self:
-        """From each estimator's value for one metric, and the numbers of texts."""
-        share = (labelled * values["no_change"] + 2) / (labelled + 4)  # which is never 0 or 1
-        noise = statistics.NormalDist(0, math.sqrt(share * (1 - share) * (1 / labelled + 1 / new)))
-        spread = statistics.pstdev(float(values[name]) for name in _ANY_SHARES)
-        return cls(noise.inv_cdf((1 + LEVEL) / 2), math.hypot(spread / 2, _FOREIGN * foreignness))
+    def of(cls, score: "Interval", ratio: float, estimates: Sequence[float], shift: float) -> Self:
+        """`score` is of the labelled texts, and `ratio` their number over that of the new ones."""
+        reach = max(score.high - score.value, score.value - score.low) * _FROM_95_PERCENT
+        spread = statistics.pstdev(map(float, estimates))
+        return cls(reach * math.sqrt(1 + ratio), math.hypot(spread / 2, _PER_SHIFT * shift))
 
     def in_units(self, error: float) -> float:
         """What sampling noise leaves unexplained of the true value less the estimate."""

@@ -10,14 +10,14 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import softmax
 
-from layershift.assessment.ensemble import Ensemble, Opinions
+from layershift.assessment.ensemble import Ensemble, EnsembleOutput
 
 # Standard deviations, chosen on the design half of benchmarks/assessment.
 _OFFSET, _SKEW = 2, 0.4  # of what a domain adds to the scores' mean and skewness, per distance
 _LOG_SHARE = 0.7  # the prior, around the labelled texts' shares
 
 
-def estimate_shares(ensemble: Ensemble, new: Opinions) -> np.ndarray:
+def estimate_shares(ensemble: Ensemble, new: EnsembleOutput) -> np.ndarray:
     labelled, scores = _scores(ensemble.held_out), _scores(new)
     centre, unit = labelled.mean(axis=0), labelled.std(axis=0) + 1e-12
     labelled, scores = (labelled - centre) / unit, (scores - centre) / unit
@@ -38,9 +38,9 @@ def estimate_shares(ensemble: Ensemble, new: Opinions) -> np.ndarray:
     return shares(least_squares(residuals, np.zeros(classes)).x)
 
 
-def _scores(opinions: Opinions) -> np.ndarray:
+def _scores(output: EnsembleOutput) -> np.ndarray:
     """The layers count alike. A fine-tuned head saturates, and so turns an offset into skew."""
-    logits = opinions.by_layer.mean(axis=0)
+    logits = output.by_layer.mean(axis=0)
     return logits - logits.mean(axis=1, keepdims=True)
 
 

@@ -34,6 +34,7 @@ CLASS_SHARES = Table(
     labelled_predicted=float,
     predicted=float,
     estimated=float,
+    measured=float,
 )
 ASSESSED = Table(
     "assessed",

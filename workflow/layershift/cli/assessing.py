@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from layershift.cli.studies import name_of_file, one_model, save_study
+from layershift.cli.studies import Settings, name_of_file, one_model, save_study, study_file
 from layershift.config import UNNAMED, Source
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
@@ -16,19 +16,10 @@ def write_study(
     model: str,
     max_length: int | None,
     seed: int,
-    options: dict[str, Any],
+    options: Settings,
 ) -> Path:
     """`options` are further keys of the assessment."""
-    name, [entry] = name_of_file(labelled), one_model(model, max_length)
-    domains: dict[str, Source] = {}
-    for number, source in enumerate(new, 1):
-        domain = name_of_file(source)
-        domain += f"-{number}" if domain in domains else ""
-        domains[domain] = _with_labels(source, labelled.label_column)
-        if domains[domain] != source:
-            print(
-                f"Taking the column {labelled.label_column!r} of {source.origins[0]} as true labels"
-            )
+    [entry], domains = one_model(model, max_length), _domains(new, labelled.label_column)
     assessment = {
         "name": UNNAMED,
         "model": entry["name"],
@@ -36,15 +27,46 @@ def write_study(
         "new": [{"name": d, **s.model_dump(exclude_unset=True)} for d, s in domains.items()],
     }
 
-    def is_same(earlier: dict[str, Any]) -> bool:
+    def is_same(study: Settings) -> bool:
         """Another way to read the same files is the same assessment, and keeps its vectors."""
-        [other] = earlier.get("assessments", [{}])[:1]
-        return earlier["models"][0]["id"] == model and _files(other) == _files(assessment)
+        other, *_ = study.get("assessments") or [{}]
+        return _files(other) == _files(assessment) and study["models"][0]["id"] == model
 
-    study = {"seed": seed, "models": [entry], "assessments": [assessment | options]}
-    file = save_study(f"{name}-to-{'-'.join(domains)}"[:90], study, is_same)
+    file, earlier = study_file(f"{name_of_file(labelled)}-to-{'-'.join(domains)}"[:90], is_same)
+    first_model, *models = earlier.get("models", [{}])
+    first, *assessments = map(dict, earlier.get("assessments", [{}]))
+    handed_back = _all_rounds(first.pop("new_labels", {}), options.pop("new_labels", {}))
+    changes = {
+        "seed": seed,
+        "models": [first_model | entry, *models],
+        "assessments": [first | assessment | options | handed_back, *assessments],
+    }
+    save_study(file, earlier, changes)
     print(f"Assessing {model}, by {file}", flush=True)
     return file
+
+
+def _domains(new: Sequence[Source], label_column: str | None) -> dict[str, Source]:
+    domains: dict[str, Source] = {}
+    for number, source in enumerate(new, 1):
+        name = name_of_file(source)
+        name += f"-{number}" if name in domains else ""
+        domains[name] = _with_labels(source, label_column)
+        if domains[name] != source:
+            print(
+                f"Taking the column {label_column!r} of {source.origins[0]} as true labels. "
+                "If they are not, add --new-option label_column="
+            )
+    return domains
+
+
+def _all_rounds(earlier: Settings, now: Settings) -> Settings:
+    """Labels that were handed back before still count, while their file is there."""
+    files = Source(**earlier).files if earlier else []
+    if kept := [f for f in files if Path(f).is_file() and f not in now.get("files", ())]:
+        print(f"Keeping the labels of {', '.join(kept)}")
+    files = [*kept, *now.get("files", ())]
+    return {"new_labels": (earlier if kept else {}) | now | {"files": files}} if files else {}
 
 
 def with_label_column(source: Source) -> Source:
@@ -71,6 +93,6 @@ def _with_labels(source: Source, column: str | None) -> Source:
     return labelled
 
 
-def _files(assessment: dict[str, Any]) -> list[Any]:
+def _files(assessment: Settings) -> list[Any]:
     sources = (assessment.get("labelled", {}), *assessment.get("new", ()))
     return [source.get("files") or source.get("dataset") for source in sources]

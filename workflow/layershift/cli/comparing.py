@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.markup import escape
 
-from layershift.cli.studies import name_of_file, one_model, save_study
+from layershift.cli.studies import name_of_file, one_model, save_study, study_file
 from layershift.config import MIN_SIZE, MIN_SPLITS, Sample, Source
 from layershift.corpora.records import account_of
 from layershift.corpora.sampling import Pool, trial_draw
@@ -48,7 +48,8 @@ def write_study(
         ],
     }
     study = {"seed": seed, **compared, "sample": sample.model_dump(include={"size", "splits"})}
-    file = save_study("-vs-".join(names), study, lambda other: compared.items() <= other.items())
+    file, earlier = study_file("-vs-".join(names), lambda other: compared.items() <= other.items())
+    save_study(file, earlier, study)
     print(f"Comparing {sample.splits} × {sample.size:,} texts of each, by {file}", flush=True)
     return file
 

@@ -12,19 +12,23 @@ import yaml
 from layershift.config import Source
 from layershift.config.files import merge, read_config
 
+Settings = dict[str, Any]
 
-def save_study(name: str, study: dict[str, Any], is_same: Callable[[dict[str, Any]], bool]) -> Path:
-    """Other files of the same names, or another model, must not replace an earlier study."""
-    for suffix in itertools.chain([""], (f"-{n}" for n in itertools.count(2))):
-        file = Path("results", name + suffix, "study.yaml")
-        if not file.parent.exists() or (file.is_file() and is_same(read_config(file))):
-            break
-    study = {"study": file.parent.name, **study}
-    if file.is_file():  # what the user added stays
-        study = merge(read_config(file), study)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(yaml.safe_dump(study, sort_keys=False, allow_unicode=True), encoding="utf-8")
-    return file
+
+def study_file(name: str, is_same: Callable[[Settings], bool]) -> tuple[Path, Settings]:
+    """With what it holds. Other files of the same names must not replace an earlier study."""
+    file, numbers = Path("results", name, "study.yaml"), itertools.count(2)
+    while file.parent.exists() and not (file.is_file() and is_same(read_config(file))):
+        file = Path("results", f"{name}-{next(numbers)}", "study.yaml")
+    return file, read_config(file) if file.is_file() else {"study": file.parent.name}
+
+
+def save_study(file: Path, earlier: Settings, changes: Settings) -> None:
+    """What the user added stays, and so do comments while nothing changes."""
+    if (study := merge(earlier, changes)) != earlier:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = yaml.safe_dump(study, sort_keys=False, allow_unicode=True)
+        file.write_text(text, encoding="utf-8")
 
 
 def one_model(model: str, max_length: int | None) -> list[dict[str, Any]]:

@@ -18,8 +18,8 @@ _ERRORS_LISTED = 10
 def findings(evidence: Evidence) -> Iterator[Finding]:
     for assessment in evidence.study.active_assessments:
         how = (
-            f"To check, fill in assessments/{assessment.name}/to_label.csv. Then hand it back "
-            "under `new_labels`, or with --new-labels."
+            f"To check, fill in assessments/{assessment.name}/to_label.csv in the report's folder. "
+            "Then hand it back under `new_labels`, or with --new-labels."
         )
         yield from assessment_findings(evidence.tables, assessment.name, how)
 
@@ -47,8 +47,8 @@ def estimates(evidence: Evidence, name: str) -> Listing:
 
     rows = evidence.rows("estimates", assessment=name)
     return listing(
-        "The default's range is set to hold 90% of its errors in a benchmark. A measured score "
-        "has a 95% interval, which is valid if the texts to label were chosen at random.",
+        "The default's range is set to hold 90% of its errors in a benchmark. The scores from "
+        "labels have a 95% interval, which is valid if the texts to label were chosen at random.",
         (
             {"Domain": domain, "Estimator": ESTIMATORS[str(estimator)]}
             | {_METRICS[row["metric"]]: cell(row) for _, row in scores.iterrows()}
@@ -69,6 +69,7 @@ def class_shares(evidence: Evidence, name: str) -> Listing:
                 "New: predicted": f"{row.predicted:.1%}",
                 "New: true, as estimated": f"{row.estimated:.1%}",
             }
+            | ({} if pd.isna(row.measured) else {"New: by your labels": f"{row.measured:.1%}"})
             for row in evidence.rows("class_shares", assessment=name).itertuples()
         ),
     )

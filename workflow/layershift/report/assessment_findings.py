@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 
 from layershift.config import UNNAMED
-from layershift.report.wording import ESTIMATORS, Finding
+from layershift.report.wording import ESTIMATORS, Finding, listing
 
 _DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
 _MOVED = 0.15  # the share of the texts that would have to change class
 _TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
+_ENOUGH_LABELS = 20
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -18,20 +19,21 @@ Tables = Mapping[str, pd.DataFrame]
 def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterator[Finding]:
     summary = _rows(tables, "assessed", name)
     yield from _warnings(tables, name, summary.iloc[0])
+    yield from _unlabelled_classes(tables, name)
+    anchor = f"assessment-{name}"
     for row in summary.itertuples():
         scores = _rows(tables, "estimates", name, row.domain).set_index(["estimator", "metric"])
         shares = _rows(tables, "class_shares", name, row.domain).set_index("label")
-        anchor, is_whole = f"assessment-{name}", row.labels == row.texts
-        answer = [*_measured(scores, row), *([] if is_whole else _estimated(scores, row))]
-        yield Finding(f"Does {_called(name)} still work on {row.domain}?", " ".join(answer), anchor)
-        answer = [*_shift(shares, row), *_correction(scores, row)]
-        yield Finding(f"How do its predictions change on {row.domain}?", " ".join(answer), anchor)
-    if not summary["labels"].all():
+        answer = " ".join(_measured(scores, row) if _has_labels(row) else _estimated(scores, row))
+        yield Finding(f"Does {_called(name)} still work on {row.domain}?", answer, anchor)
+        answer = " ".join([*_shift(shares, row), *_correction(scores, row)])
+        yield Finding(f"How do its predictions change on {row.domain}?", answer, anchor)
+    if not all(map(_has_labels, summary.itertuples())):
         yield Finding(
             f"What can the estimates for {_called(name)} not see?",
             "A change in what the labels mean cannot be seen without labels, and it can make the "
             f"estimates far too high. {how_to_label}",
-            f"assessment-{name}",
+            anchor,
         )
 
 
@@ -74,37 +76,64 @@ def _warnings(tables: Tables, name: str, row: pd.Series) -> Iterator[Finding]:
         )
 
 
+def _unlabelled_classes(tables: Tables, name: str) -> Iterator[Finding]:
+    shares = _rows(tables, "class_shares", name).query("labelled == 0")
+    sentences = []
+    if predicted := shares.query("predicted > 0")["label"].unique().tolist():
+        sentences += [
+            f"The model predicts {_some(predicted)}, of which there is no labelled text. Those "
+            "predictions are neither checked nor corrected."
+        ]
+    if found := shares.query("measured > 0 and estimated == 0")["label"].unique().tolist():
+        sentences += [
+            f"Your new labels include {_some(found)}, which counts as an error each time."
+        ]
+    if sentences:
+        title = f"Warning: the labelled texts of {_called(name)} lack a class."
+        yield Finding(title, " ".join(sentences), f"assessment-{name}", is_warning=True)
+
+
+def _has_labels(row: Any) -> bool:
+    """Enough of them to go by."""
+    return bool(row.labels >= min(_ENOUGH_LABELS, row.texts))
+
+
 def _measured(scores: pd.DataFrame, row: Any) -> Iterator[str]:
-    if not row.labels:
-        return
-    accuracy, f1 = (scores.loc[("measured", metric)] for metric in ("accuracy", "macro_f1"))
+    measured, default = scores.loc["measured"], scores.loc[("default", "accuracy")]
+    is_lower = (measured["high"] < scores.loc["no_change", "low"]).any()
+    yield "It does worse." if is_lower else "The labels show no clear loss."
     source = "all of its texts" if row.labels == row.texts else f"{row.labels:,} of its texts"
-    yield (
-        f"By the labels of {source}, the accuracy is {_with_range(accuracy, '95% interval')} and "
-        f"the macro F1 {_with_range(f1, '')}. {_before(scores, row)}"
-    )
-    default = scores.loc[("default", "accuracy")]
+    yield f"By the labels of {source}, the accuracy is {_both(measured, '95% interval')}."
+    yield _before(scores, row)
+    accuracy = measured.loc["accuracy"]
     if default["low"] > accuracy["high"] or default["high"] < accuracy["low"]:
-        yield "The labels contradict the estimate that was made without them, so go by the labels."
+        yield f"That contradicts the estimate without labels, which is {default['value']:.0%}."
 
 
 def _estimated(scores: pd.DataFrame, row: Any) -> Iterator[str]:
-    accuracy, f1 = (scores.loc[("default", metric)] for metric in ("accuracy", "macro_f1"))
-    if row.labels:
-        yield f"Without labels, the accuracy is estimated at {_with_range(accuracy, '90% range')}."
-        return
-    is_lower = accuracy["high"] < scores.at[("no_change", "accuracy"), "value"]
-    yield "It probably does worse." if is_lower else "A loss is not certain."
+    is_lower = (scores.loc["default", "high"] < scores.loc["no_change", "value"]).any()
     yield (
-        f"The accuracy is estimated at {_with_range(accuracy, '90% range')} and the macro F1 at "
-        f"{_with_range(f1, '')}. {_before(scores, row)}"
+        "It probably does worse." if is_lower else "The estimate leaves open whether it does worse."
     )
-    values = scores.xs("accuracy", level="metric")["value"].drop("no_change")
+    yield f"The accuracy is about {_both(scores.loc['default'], '90% range')}."
+    yield _before(scores, row)
+    values = scores.xs("accuracy", level="metric")["value"].filter(regex="^(?!no_change|measured)")
     if estimators_disagree(values.to_dict()):
         low, high = (
             f"{values[n]:.0%} ({ESTIMATORS[n]})" for n in (values.idxmin(), values.idxmax())
         )
         yield f"The estimators disagree: their accuracies run from {low} to {high}."
+    if row.labels:
+        accuracy = _with_range(scores.loc[("measured", "accuracy")], "95% interval")
+        yield f"By the labels of only {row.labels} of its texts, the accuracy is {accuracy}."
+
+
+def _both(scores: pd.DataFrame, kind: str) -> str:
+    accuracy, f1 = (
+        _with_range(scores.loc["accuracy"], kind),
+        _with_range(scores.loc["macro_f1"], ""),
+    )
+    return f"{accuracy} and the macro F1 {f1}"
 
 
 def _before(scores: pd.DataFrame, row: Any) -> str:
@@ -122,26 +151,40 @@ def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
         f"{shares.at[label, 'labelled_predicted']:.0%} of the labelled ones. Its mean confidence "
         f"is {row.confidence:.0%} here and {row.labelled_confidence:.0%} there."
     )
-    if shares_have_moved(shares["labelled"], shares["estimated"], row.labelled_texts, row.texts):
-        label = (shares["estimated"] - shares["labelled"]).idxmax()
+    has_labels, before = _has_labels(row), shares["labelled"]
+    after, count = (
+        (shares["measured"], row.labels) if has_labels else (shares["estimated"], row.texts)
+    )
+    if shares_have_moved(before, after, row.labelled_texts, count):
+        label = (after - before).idxmax()
         yield (
-            f"The true class shares seem to have moved, {label!r} from "
-            f"{shares.at[label, 'labelled']:.0%} to about {shares.at[label, 'estimated']:.0%}. "
-            "COT and the aligned layers assume that they have not."
+            f"The true class shares {'have' if has_labels else 'seem to have'} moved, {label!r} "
+            f"from {before[label]:.0%} to about {after[label]:.0%}. COT and the aligned layers "
+            "assume that they have not."
+        )
+    if not has_labels and (shares["predicted"] - after).abs().sum() / 2 > _MOVED:
+        yield (
+            "The estimate puts much of the predicted shares down to errors. If those shares are "
+            "the true ones, it is too low, and the correction does harm."
         )
 
 
 def _correction(scores: pd.DataFrame, row: Any) -> Iterator[str]:
     if row.labels < row.texts:
         yield f"The correction changes {row.changed:,} of its {row.texts:,} predictions."
-    if row.changed and not row.labels:
-        yield "Only labels can show whether that helps here."
-    if row.labels:
+    if _has_labels(row):
         f1 = scores.xs("macro_f1", level="metric")["value"]
         yield (
             f"Corrected without the new labels, the macro F1 goes from {f1['measured']:.0%} to "
             f"{f1['measured_corrected']:.0%}."
         )
+    elif row.changed:
+        yield "Only labels can show whether that helps here."
+
+
+def _some(labels: list[str]) -> str:
+    more = [f"{len(labels) - 3} more"] if labels[3:] else []
+    return listing([*map(repr, labels[:3]), *more])
 
 
 def _called(name: str) -> str:

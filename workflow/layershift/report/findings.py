@@ -95,6 +95,8 @@ def _furthest(lead: _Lead) -> Iterator[str]:
         for name, models in others.items():
             says = "it is the same" if name == first else f"it is {name}" if name else "it is a tie"
             yield f"In {listing(models)}, {says}."
+        # In benchmarks/assessment no measure, at any layer, told that even half of the time.
+        yield "A classifier need not do worst there. To estimate where it does, assess it."
 
 
 def _no_share(lead: _Lead, model: str) -> Iterator[str]:

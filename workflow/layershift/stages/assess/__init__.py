@@ -16,10 +16,10 @@ _COLUMNS = {"text_column": ["id"], "label_column": "label", "group_column": "dom
 
 
 class Assess(Stage):
-    """`renamed` is what the labelled source has under `labels`.
+    """`assessed` names the files of the labelled texts, and then those of each of the `domains`.
 
-    `trained_by` are the adaptations that led to the model, and `errors` is the hash of the file
-    that the ranges come from.
+    `renamed` is what the labelled source has under `labels`. `trained_by` are the adaptations that
+    led to the model, and `errors` is the hash of the file that the ranges come from.
     """
 
     wildcards = ("assessment",)
@@ -30,6 +30,7 @@ class Assess(Stage):
     assessment: str
     model: str
     assessed: list[str]
+    domains: list[str]
     renamed: dict[str, str | None]
     new_labels: Reading | None
     use_labels: bool
@@ -51,6 +52,7 @@ class Assess(Stage):
                 assessment=name,
                 **assessment.model_dump(include={"model", "use_labels", "to_label"}),
                 assessed=list(assessment.sources),
+                domains=[new.name for new in assessment.new],
                 renamed=effective_options(assessment.labelled)[0].labels,
                 new_labels=filled and plan.reading(Source(**_COLUMNS | stated)),
                 seed=study.seed,

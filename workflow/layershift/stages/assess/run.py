@@ -1,5 +1,8 @@
 import contextlib
+import json
 import shlex
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import h5py
@@ -7,49 +10,96 @@ import numpy as np
 
 from layershift import store
 from layershift.adaptation.exclusion import dedup_key
-from layershift.assessment.assessing import Assessed, Labelled, New
 from layershift.assessment.assessor import Outputs
 from layershift.assessment.labels import LabelMismatchError, check_labelled
+from layershift.assessment.new_labels import Label, Labels, to_label, with_handed_back
+from layershift.assessment.results import Labelled, New, Results
 from layershift.disk import read_json, read_rows, write_rows
 from layershift.errors import InputError
 from layershift.stages.assess import Assess
-from layershift.stages.assess.new_labels import with_handed_back, write_to_label
-from layershift.stages.assessed_texts import place_of
+from layershift.stages.assess.sheets import read_sheets, write_sheet
 from layershift.stages.job import Job
 
 Rows = list[dict[str, Any]]
 
 
 def run(settings: Assess, job: Job) -> None:
-    domains = [place_of(name)[2] for name in settings.assessed[1:]]
-    labelled_rows, *new_rows = (list(read_rows(path)) for path in job.inputs["texts"])
-    rows = dict(zip(domains, new_rows, strict=True))
-    texts = {domain: [row["text"] for row in rows[domain]] for domain in domains}
-    labels = dict(zip(domains, map(read_json, job.inputs["labels"][1:]), strict=True))
+    labelled, *others = map(_rows, job.inputs["texts"], job.inputs["labels"])
+    rows = dict(zip(settings.domains, others, strict=True))
+    texts = {domain: [row["text"] for row in part] for domain, part in rows.items()}
+    labels: Labels = {
+        domain: [row["label"] and Label(row["label"], row["source"]) for row in part]
+        for domain, part in rows.items()
+    }
     if settings.new_labels:
-        labels = with_handed_back(labels, texts, settings.new_labels.source)
+        labels = with_handed_back(texts, labels, read_sheets(settings.new_labels.source, job))
+    training = _TrainingTexts(settings, job)
 
     with contextlib.ExitStack() as stack:
         first, *files = (stack.enter_context(store.read(path)) for path in job.inputs["vectors"])
-        new = {
-            domain: _new(file, rows[domain], settings)
-            for domain, file in zip(domains, files, strict=True)
-        }
-        assessed = _assessed(settings, _labelled(first, labelled_rows, settings, job), new, first)
-        tables = assessed.tables(labels, settings.use_labels)
+        head = first["classes"].asstr()[:].tolist() if "classes" in first else []
+        new = zip(
+            rows, (_new(*both, settings) for both in zip(files, others, strict=True)), strict=True
+        )
+        try:
+            results = Results(settings.assessment, _labelled(first, labelled, training), new, head)
+        except LabelMismatchError as error:
+            raise InputError(_how_to_rename(error, settings.renamed)) from None
+        unseen = {d: training.without_their_labels(d, texts[d], labels[d]) for d in rows}
+        tables = results.tables(unseen, settings.use_labels)
 
     for table in settings.tables:
         job.write(table, tables[table.name])
-    corrected = zip(
-        ((domain, row) for domain in domains for row in rows[domain]),
-        tables["predictions"]["corrected"],
-        strict=True,
+    # Under the head's own names, by which training knows to start from that head.
+    corrected = tables["predictions"]["corrected"].replace(
+        dict(zip(results.classes, head, strict=False))
     )
-    write_rows(
-        job.output("corrected"),
-        (row | {"label": label, "group": f"{d}.{row['group']}"} for (d, row), label in corrected),
-    )
-    write_to_label(job.output("corrected").with_name("to_label.csv"), texts, labels, settings, job)
+    write_rows(job.output("corrected"), _with_labels(rows, list(corrected)))
+    sheet = to_label(texts, labels, settings.to_label, settings.seed)
+    write_sheet(job.output("corrected").parent, sheet, job)
+
+
+class _TrainingTexts:
+    """The texts that the study trained this model on. On those it is too often right."""
+
+    def __init__(self, settings: Assess, job: Job) -> None:
+        self.model, self._job = settings.model, job
+        self._keys = {
+            dedup_key(example["text"])
+            for path in job.inputs["training"]
+            for objective in read_json(path)["objectives"].values()
+            for example in objective["train"]
+            if "label" in example
+        }
+
+    def unseen(self, texts: list[str], what: str) -> list[bool]:
+        is_unseen = [not self._keys or dedup_key(text) not in self._keys for text in texts]
+        if seen := is_unseen.count(False):
+            self._job.say(
+                f"{seen:,} texts of {what} do not measure {self.model}: it was trained on them"
+            )
+        return is_unseen
+
+    def without_their_labels(self, domain: str, texts: list[str], labels: Any) -> list[Any]:
+        if not any(labels):
+            return labels
+        pairs = zip(labels, self.unseen(texts, domain), strict=True)
+        return [label if is_unseen else None for label, is_unseen in pairs]
+
+
+def _rows(texts: Path, labels: Path) -> Rows:
+    pairs = zip(read_rows(texts), read_json(labels), strict=True)
+    return [row | {"label": label} for row, label in pairs]
+
+
+def _with_labels(rows: dict[str, Rows], labels: list[str]) -> Iterator[dict[str, Any]]:
+    joined = ((domain, row) for domain, part in rows.items() for row in part)
+    for (domain, row), label in zip(joined, labels, strict=True):
+        yield row | {"label": label, "group": f"{domain}.{row['group']}"}
+
+
+def _outputs(file: h5py.File) -> Outputs:
+    return Outputs(file["mean"], file["logits"][:] if "logits" in file else None)
 
 
 def _new(file: h5py.File, rows: Rows, settings: Assess) -> New:
@@ -58,49 +108,24 @@ def _new(file: h5py.File, rows: Rows, settings: Assess) -> New:
     return New(_outputs(file), columns, file["truncated"][:].mean())
 
 
-def _outputs(file: h5py.File) -> Outputs:
-    return Outputs(file["mean"], file["logits"][:] if "logits" in file else None)
-
-
-def _labelled(file: h5py.File, rows: Rows, settings: Assess, job: Job) -> Labelled:
-    """Less the texts that the study trained this model on, on which it is too often right."""
-    trained_on = {
-        dedup_key(example["text"])
-        for path in job.inputs["training"]
-        for objective in read_json(path)["objectives"].values()
-        for example in objective["train"]
-        if "label" in example
-    }
-    outputs, labels = _outputs(file), read_json(job.inputs["labels"][0])
-    kept = [
-        n
-        for n, row in enumerate(rows)
-        if not trained_on or dedup_key(row["text"]) not in trained_on
-    ]
+def _labelled(file: h5py.File, rows: Rows, training: _TrainingTexts) -> Labelled:
+    outputs = _outputs(file)
+    kept = np.flatnonzero(training.unseen([row["text"] for row in rows], "`labelled`"))
+    labels, groups = ([rows[n][key] for n in kept] for key in ("label", "group"))
     if len(kept) < len(rows):
-        job.say(f"leaving out {len(rows) - len(kept):,} texts that {settings.model} was trained on")
+        check_labelled(labels, f"Without what {training.model} was trained on, `labelled`")
         logits = None if outputs.logits is None else outputs.logits[kept]
-        outputs = Outputs(np.stack([layer[kept] for layer in outputs.layers]), logits)
-        labels = [labels[n] for n in kept]
-        check_labelled(
-            labels, f"Without the texts that {settings.model} was trained on, `labelled`"
-        )
-    return Labelled(outputs, labels, [rows[n]["group"] for n in kept])
+        outputs = Outputs([layer[kept] for layer in outputs.layers], logits)
+    return Labelled(outputs, labels, np.array(groups))
 
 
-def _assessed(
-    settings: Assess, labelled: Labelled, new: dict[str, New], file: h5py.File
-) -> Assessed:
-    head = file["classes"].asstr()[:].tolist() if "classes" in file else []
-    try:
-        return Assessed(settings.assessment, labelled, new.items(), head)
-    except LabelMismatchError as error:
-        # The keys under `labels` are the labels as the file has them.
-        mapping = {raw: error.mapping.get(str(now), now) for raw, now in settings.renamed.items()}
-        mapping |= {k: v for k, v in error.mapping.items() if k not in settings.renamed.values()}
-        text = LabelMismatchError(error.cause, mapping).as_text()
-        raise InputError(
-            f"{error.cause} This map agrees best with the model's predictions, and null drops a "
-            f"label. If it is right, add it to `labelled`:\n  labels: {text}\n"
-            f"or to `layershift assess`:\n  --labelled-option {shlex.quote(f'labels={text}')}"
-        ) from None
+def _how_to_rename(error: LabelMismatchError, renamed: dict[str, str | None]) -> str:
+    """The keys under `labels` are the labels as the file has them, before any renaming."""
+    mapping = {raw: error.mapping.get(str(now), now) for raw, now in renamed.items()}
+    mapping |= {old: new for old, new in error.mapping.items() if old not in renamed.values()}
+    text = json.dumps(mapping, ensure_ascii=False)
+    return (
+        f"{error} This map agrees best with the model's predictions, and null drops a label. "
+        f"If it is right, add it to `labelled` in your study:\n  labels: {text}\n"
+        f"or to `layershift assess`:\n  --labelled-option {shlex.quote(f'labels={text}')}"
+    )

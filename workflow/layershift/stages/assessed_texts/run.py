@@ -1,8 +1,9 @@
 from layershift.adaptation import data
 from layershift.adaptation.exclusion import dedup_key
+from layershift.assessment.groups import check_groups, shared_groups
 from layershift.assessment.labels import check_labelled, check_new
 from layershift.corpora import checks
-from layershift.corpora.records import Text, account_of
+from layershift.corpora.records import account_of
 from layershift.disk import write_json, write_rows
 from layershift.errors import InputError
 from layershift.stages.assessed_texts import AssessedTexts, place_of
@@ -36,21 +37,15 @@ def run(settings: AssessedTexts, job: Job) -> None:
         raise InputError(f"{origins} has no labels. Set `label_column` or `label_files`.")
     else:
         check_labelled([str(text.label) for text in texts], what)
-    _write(texts, job)
+    groups = [text.group for text in texts]  # a document, or else the record's own text
+    numbers = shared_groups(groups, [dedup_key(text.text) for text in texts])
+    if is_labelled:
+        check_groups(numbers, what)
+    pairs = zip(texts, numbers.tolist(), strict=True)
+    write_rows(
+        job.output("texts"), ({"text": t.text, "source": t.source, "group": n} for t, n in pairs)
+    )
+    # The labels are filed apart, so that a change to them does not run the model again.
+    write_json(job.output("labels"), [text.label for text in texts])
     place = {"use": use, "name": name, "dataset": dataset}
     job.write(DATA_CHECKS, (place | row for row in checks.of_source(account, texts)))
-
-
-def _write(texts: list[Text], job: Job) -> None:
-    """The labels are filed apart, so that a change to them does not run the model again."""
-    groups: dict[str, int] = {}
-    rows = (
-        {
-            "text": text.text,
-            "source": text.source,
-            "group": groups.setdefault(dedup_key(text.group), len(groups)),
-        }
-        for text in texts
-    )
-    write_rows(job.output("texts"), rows)
-    write_json(job.output("labels"), [text.label for text in texts])
