@@ -87,6 +87,7 @@ def show(title, results, columns):
     for kind, of_kind in shifted.groupby("kind"):
         table.loc[kind, "mean", ""] = of_kind.mean()
     table.loc["all", "mean", ""] = shifted.mean()
+    table.loc["all", "mean", "without stance"] = shifted.drop("stance", level="family").mean()
     table.insert(0, "pairs", results.groupby(GROUPS).size())
     print(f"\n{title}\n{table.round(1).to_string()}")
 

@@ -77,7 +77,8 @@ def class_shares(evidence: Evidence, name: str) -> Listing:
 
 def likeliest_errors(evidence: Evidence, name: str) -> Iterator[Listing]:
     for domain, rows in evidence.rows("predictions", assessment=name).groupby("domain", sort=False):
-        rows = rows[(rows["text"] == "") | ~rows["text"].duplicated()]
+        is_repeat = (rows["text"] != "") & rows["text"].duplicated()
+        rows = rows[~is_repeat & (rows["label"] != rows["predicted"])]
         yield listing(
             f"The likeliest errors in {domain}. tables/predictions.csv has every text.",
             (
