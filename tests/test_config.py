@@ -32,6 +32,7 @@ from layershift.stages.probe_dataset.naming import dataset_of
 MODELS = [{"name": "bert", "id": "some/bert"}]
 DOMAINS = [{"name": "a", "corpus": "gutenberg"}, {"name": "b", "corpus": "medline"}]
 PROBE = {"name": "p", "task": "pos", "train": {"corpus": "ewt-dev"}}
+CHECK = {"name": "check", "model": "bert", "labelled": {"domain": "a"}, "new": DOMAINS}
 PICK = {"name": "pick", "pool": {"corpus": "custrev"}, "like": {"domain": "b"}}
 
 
@@ -46,6 +47,14 @@ def study(**changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
+        ({"assessments": [CHECK | {"model": "brt"}]}, "Did you mean 'bert'?"),
+        ({"assessments": [CHECK | {"new": DOMAINS * 2}]}, "in the new domains 2 times"),
+        ({"assessments": [CHECK | {"labelled": {"assessment": "check"}}]}, "cannot be results"),
+        ({"assessments": [CHECK], "adaptations": trained(assessment="chek")}, "mean 'check'?"),
+        (
+            {"assessments": [CHECK | {"model": "new"}], "adaptations": trained(assessment="check")},
+            "List that model before it",
+        ),
         ({"sampel": {}}, "unknown key 'sampel'. Did you mean 'sample'?"),
         ({"sample": {"sise": 3}}, "sample: unknown key 'sise'. Did you mean 'size'?"),
         ({"measures": ["corall"]}, "Did you mean 'coral'?"),

@@ -45,7 +45,7 @@ def prepared(tmp_path, domain, objective, **config):
         adaptations=[{"name": "a", "base": "m", "objectives": [{"kind": "mlm", **objective}]}],
         **config,
     )
-    inputs = {"measured": in_process.sample(plan), "selections": []}
+    inputs = {"measured": in_process.sample(plan), "selections": [], "assessments": []}
     for job in plan.jobs(Select):
         in_process.run(plan, job, inputs, texts="s.jsonl", summary="summary.json")
         inputs["selections"] = ["s.jsonl"]

@@ -157,7 +157,8 @@ def test_labelled_data_is_told_by_label_and_a_mistyped_key_is_reported(tmp_path,
     plan = in_process.plan_of(
         tmp_path, adaptations=[{"name": n, "base": "m", "objectives": objectives} for n in "ab"]
     )
-    inputs, outputs = {"measured": [], "selections": []}, {"data": "d.json", "tests": "t.json"}
+    inputs = {"measured": [], "selections": [], "assessments": []}
+    outputs = {"data": "d.json", "tests": "t.json"}
     found = pd.concat(
         in_process.run(plan, job, inputs, **outputs)["data_checks"]
         for job in plan.jobs(TrainingData)
