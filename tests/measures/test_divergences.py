@@ -12,6 +12,7 @@ from layershift.measures.geometry import activation_scale, project, typicality
 from layershift.measures.pair import Pair
 from layershift.measures.separability import a_distance, bag_of_words_a_distance
 from layershift.registry.measures import MEASURES
+from layershift.stages.geometry.run import _ends
 
 DIFFERENTIABLE = [name for name in MEASURES if name != "a_distance"]
 
@@ -220,6 +221,15 @@ def test_pca_matches_the_singular_value_decomposition():
     points, explained = project(x)
     np.testing.assert_allclose(np.abs(points), np.abs(u[:, :2] * s[:2]), atol=1e-6)
     assert explained == pytest.approx((s[:2] ** 2).sum() / (s**2).sum())
+
+
+def test_typical_texts_are_of_the_layer_that_separates_the_domains():
+    old, new = np.random.default_rng(0).normal(size=(2, 4, 200, 8))
+    new[2] += 1
+    new[3] = 100 * (new[3] + 0.2)  # further in raw distance, as a last layer may be
+    old[3] *= 100
+    ends = _ends({"old": {"mean": old}, "new": {"mean": new}}, "mean")
+    assert {row["layer"] for row in ends} == {2}
 
 
 def test_scale_and_typicality_by_hand():

@@ -9,6 +9,7 @@ import pytest
 
 import tiny
 from layershift.cli.main import main
+from layershift.config.files import read_config
 
 
 @pytest.fixture
@@ -46,6 +47,16 @@ def test_compare_fits_the_sample_to_the_smaller_file(write, tmp_path, layershift
     assert started == [
         f"results/texts-2020-mail-s-vs-texts-na{n}/study.yaml" for n in ("", "", "-2")
     ]
+
+
+def test_compare_takes_any_number_of_files(write, tmp_path, layershift, monkeypatch):
+    monkeypatch.setattr("layershift.cli.running.run_workflow", lambda *given: 0)
+    names = {"old/export.txt": "garden", "chat.txt": "chat", "new/export.txt": "clinic"}
+    paths = [write(name, "\n".join(tiny.texts(domain, 100))) for name, domain in names.items()]
+    with contextlib.chdir(tmp_path):
+        layershift("compare", *paths)
+    study = read_config(tmp_path / "results/export-a-vs-chat-vs-export-c/study.yaml")
+    assert [domain["files"] for domain in study["domains"]] == [[str(path)] for path in paths]
 
 
 def test_init_writes_a_study_and_a_profile_and_overwrites_neither(tmp_path, layershift):

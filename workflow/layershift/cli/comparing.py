@@ -1,5 +1,7 @@
-"""From two files to a study that fits them."""
+"""From two or more files to a study that fits them."""
 
+import itertools
+import string
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -38,7 +40,10 @@ def write_study(
                 f"(dropped: {account_of(pool.dropped)}). Give more, or check its options."
             )
     names = [name_of_file(source) for source in sources]
-    names = names if names[0] != names[1] else [f"{names[0]}-a", f"{names[1]}-b"]
+    marks = itertools.chain(string.ascii_lowercase, itertools.count(27))
+    names = [
+        f"{n}-{mark}" if names.count(n) > 1 else n for n, mark in zip(names, marks, strict=False)
+    ]
     sample = fitting_sample(min(pool.usable for pool in pools), largest)
     compared = {
         "models": one_model(model, max_length),
@@ -48,7 +53,9 @@ def write_study(
         ],
     }
     study = {"seed": seed, **compared, "sample": sample.model_dump(include={"size", "splits"})}
-    file, earlier = study_file("-vs-".join(names), lambda other: compared.items() <= other.items())
+    file, earlier = study_file(
+        "-vs-".join(names)[:96], lambda other: compared.items() <= other.items()
+    )
     save_study(file, earlier, study)
     print(f"Comparing {sample.splits} × {sample.size:,} texts of each, by {file}", flush=True)
     return file

@@ -91,7 +91,7 @@ def run(
 @app.command()
 def compare(
     a: Annotated[str, Argument(help="The reference: a file, folder or quoted glob.")],
-    b: Annotated[str, Argument(help="The texts to compare with it.")],
+    b: Annotated[list[str], Argument(help="The texts to compare with it: one domain for each.")],
     model: Annotated[
         str, Option(help="A hub id or folder.")
     ] = "distilbert/distilbert-base-uncased",
@@ -99,16 +99,19 @@ def compare(
         int, Option(min=2, max=LARGEST_SPLIT, help="The most texts in each of five splits.")
     ] = 300,
     a_option: Annotated[list[str] | None, _reading("A")] = None,
-    b_option: Annotated[list[str] | None, _reading("B")] = None,
+    b_option: Annotated[list[str] | None, _reading("each B")] = None,
     seed: Seed = 0,
     max_length: MaxLength = None,
     cores: Cores = None,
 ) -> None:
-    """Compare two files layer by layer, with a sample that fits them, and write a report."""
+    """Compare files layer by layer, with a sample that fits them, and write a report."""
     from layershift.cli.comparing import write_study
     from layershift.cli.running import run_workflow
 
-    sources = [_source(a, a_option, "--a-option"), _source(b, b_option, "--b-option")]
+    sources = [
+        _source(a, a_option, "--a-option"),
+        *(_source(path, b_option, "--b-option") for path in b),
+    ]
     study = write_study(sources, model, size, seed, max_length)
     raise typer.Exit(run_workflow(str(study), None, [], str(cores or "all")))
 

@@ -21,6 +21,13 @@ def activation_scale(vectors: np.ndarray) -> float:
     return float(np.sqrt(vectors.var(axis=0, ddof=1, dtype=np.float64).mean()))
 
 
+def between_share(domains: list[np.ndarray]) -> float:
+    """The share of the variance that lies between the domains' means. Each counts alike."""
+    between = np.var([vectors.mean(axis=0, dtype=np.float64) for vectors in domains], axis=0).sum()
+    within = np.mean([vectors.var(axis=0, dtype=np.float64).sum() for vectors in domains])
+    return float(between / (between + within)) if between else 0.0
+
+
 def typicality(vectors: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
     """How much nearer each row is to its own domain's mean than to the nearest other mean.
 

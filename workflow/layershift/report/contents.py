@@ -91,7 +91,8 @@ def sections(
         Section(
             "Typical texts",
             "texts",
-            "Typicality is +1 at the domain's own mean, and below 0 nearer another domain's.",
+            "Typicality is +1 at the domain's own mean, and below 0 nearer another domain's. It is "
+            "taken at the layer that best separates the domains.",
             list(_texts(evidence)),
         ),
         Section("Data", "data", "", [_data(evidence)]),

@@ -213,7 +213,7 @@ def claim(claims: pd.DataFrame, name: str) -> Listing:
 def typical_texts(evidence: Evidence, model: str, pooling: str, domain: str) -> Listing:
     ends = evidence.rows("typicality", model=model, pooling=pooling, domain=domain)
     return listing(
-        f"{domain}, by the last layer of {model} ({pooling})",
+        f"{domain}, by layer {ends['layer'].iloc[0]} of {model} ({pooling})",
         (
             {
                 "": "most" if rank < len(ends) / 2 else "least",

@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 
 from layershift import store
-from layershift.measures.geometry import activation_scale, project, typicality
+from layershift.measures.geometry import activation_scale, between_share, project, typicality
 from layershift.stages.geometry import MODELS, PROJECTION, SCALE, TYPICALITY, Geometry
 from layershift.stages.job import Job
 
@@ -74,9 +74,12 @@ def _scales(files: dict[str, h5py.File], pooling: str) -> Rows:
 
 
 def _ends(files: dict[str, h5py.File], pooling: str) -> Rows:
-    last = {domain: file[pooling][-1] for domain, file in files.items()}
-    for domain, vectors in last.items():
-        scores = typicality(vectors, [other for name, other in last.items() if name != domain])
-        order, layer = np.argsort(-scores), len(files[domain][pooling]) - 1
+    """At the layer that best separates the domains. A fine-tuned last layer shows its task."""
+    stored = [file[pooling] for file in files.values()]
+    layer = max(range(1, len(stored[0])), key=lambda n: between_share([each[n] for each in stored]))
+    at_layer = {domain: file[pooling][layer] for domain, file in files.items()}
+    for domain, vectors in at_layer.items():
+        scores = typicality(vectors, [other for name, other in at_layer.items() if name != domain])
+        order = np.argsort(-scores)
         for row in dict.fromkeys([*order[:_TEXTS_AT_EACH_END], *order[-_TEXTS_AT_EACH_END:]]):
             yield {"domain": domain, "layer": layer, "row": row, "typicality": scores[row]}
