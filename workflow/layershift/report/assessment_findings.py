@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from layershift.config import UNNAMED
-from layershift.report.wording import ESTIMATORS, Finding, listing
+from layershift.report.evidence import rows_with
+from layershift.report.wording import ESTIMATORS, Finding, first_few
 
 _DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
 _MOVED = 0.15  # the share of the texts that would have to change class
@@ -17,13 +18,17 @@ Tables = Mapping[str, pd.DataFrame]
 
 
 def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterator[Finding]:
-    summary = _rows(tables, "assessed", name)
+    summary = rows_with(tables["assessed"], assessment=name)
     yield from _warnings(tables, name, summary.iloc[0])
     yield from _unlabelled_classes(tables, name)
     anchor = f"assessment-{name}"
     for row in summary.itertuples():
-        scores = _rows(tables, "estimates", name, row.domain).set_index(["estimator", "metric"])
-        shares = _rows(tables, "class_shares", name, row.domain).set_index("label")
+        scores = rows_with(tables["estimates"], assessment=name, domain=row.domain).set_index(
+            ["estimator", "metric"]
+        )
+        shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain).set_index(
+            "label"
+        )
         answer = " ".join(_measured(scores, row) if _has_labels(row) else _estimated(scores, row))
         yield Finding(f"Does {_called(name)} still work on {row.domain}?", answer, anchor)
         answer = " ".join([*_shift(shares, row), *_correction(scores, row)])
@@ -49,9 +54,11 @@ def shares_have_moved(before: Any, after: Any, labelled: int, new: int) -> bool:
 
 
 def _warnings(tables: Tables, name: str, row: pd.Series) -> Iterator[Finding]:
-    scores = _rows(tables, "estimates", name, row["domain"]).set_index(["estimator", "metric"])
+    scores = rows_with(tables["estimates"], assessment=name, domain=row["domain"]).set_index(
+        ["estimator", "metric"]
+    )
     accuracy = scores.at[("no_change", "accuracy"), "value"]
-    shares = _rows(tables, "class_shares", name, row["domain"])
+    shares = rows_with(tables["class_shares"], assessment=name, domain=row["domain"])
     by_chance = shares["labelled"] @ shares["labelled_predicted"]
     margin = 2 * (by_chance * (1 - by_chance) / row["labelled_texts"]) ** 0.5
     is_head, anchor = row["classifier"] == "head", f"assessment-{name}"
@@ -77,7 +84,7 @@ def _warnings(tables: Tables, name: str, row: pd.Series) -> Iterator[Finding]:
 
 
 def _unlabelled_classes(tables: Tables, name: str) -> Iterator[Finding]:
-    shares = _rows(tables, "class_shares", name).query("labelled == 0")
+    shares = rows_with(tables["class_shares"], assessment=name).query("labelled == 0")
     sentences = []
     if predicted := shares.query("predicted > 0")["label"].unique().tolist():
         sentences += [
@@ -183,8 +190,7 @@ def _correction(scores: pd.DataFrame, row: Any) -> Iterator[str]:
 
 
 def _some(labels: list[str]) -> str:
-    more = [f"{len(labels) - 3} more"] if labels[3:] else []
-    return listing([*map(repr, labels[:3]), *more])
+    return first_few(list(map(repr, labels)), 3)
 
 
 def _called(name: str) -> str:
@@ -194,8 +200,3 @@ def _called(name: str) -> str:
 def _with_range(score: pd.Series, kind: str) -> str:
     ends = f"{kind} {score['low']:.0%} to {score['high']:.0%}".strip()
     return f"{score['value']:.0%} ({ends})"
-
-
-def _rows(tables: Tables, table: str, name: str, domain: str | None = None) -> pd.DataFrame:
-    rows = tables[table][tables[table]["assessment"] == name]
-    return rows if domain is None else rows[rows["domain"] == domain]

@@ -10,6 +10,12 @@ import pandas as pd
 from layershift.config import Probe, Source, Study
 
 
+def rows_with(data: pd.DataFrame, **keys: Any) -> pd.DataFrame:
+    for key, value in keys.items():
+        data = data[data[key] == value]
+    return data
+
+
 @dataclass(frozen=True)
 class Evidence:
     """`texts` holds each domain's sample, and is empty when the report may not show texts."""
@@ -25,10 +31,7 @@ class Evidence:
 
     def rows(self, table: str, **keys: Any) -> pd.DataFrame:
         """The rows of a table that have these keys. A table that the study lacks is empty."""
-        data = self.tables[table]
-        for key, value in keys.items():
-            data = data[data[key] == value]
-        return data
+        return rows_with(self.tables[table], **keys)
 
     @property
     def models(self) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.report.evidence import Evidence
-from layershift.report.wording import Finding, listing, shortened
+from layershift.report.wording import Finding, first_few, listing, shortened
 
 # The share of a set of texts, or of its tokens, above which each is worth a warning.
 _MUCH = {
@@ -177,5 +177,4 @@ def _example(evidence: Evidence, row: Any) -> str:
 
 
 def _some(parts: list[str]) -> str:
-    more = [f"{len(parts) - _MOST_NAMED} more"] if len(parts) > _MOST_NAMED else []
-    return listing([*parts[:_MOST_NAMED], *more])
+    return first_few(parts, _MOST_NAMED)

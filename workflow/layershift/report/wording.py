@@ -1,7 +1,7 @@
 """Names and phrases that the findings, charts and tables share."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from layershift.registry import measures
@@ -52,6 +52,15 @@ def listing(items: Iterable[str]) -> str:
     """
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def first_few(items: Sequence[str], most: int) -> str:
+    """
+    >>> first_few(["a", "b", "c", "d"], 2)
+    'a, b and 2 more'
+    """
+    more = [f"{len(items) - most} more"] if len(items) > most else []
+    return listing([*items[:most], *more])
 
 
 def layer_ranges(layers: Iterable[int]) -> str:
