@@ -37,7 +37,7 @@ def is_noise(evidence: Evidence, model: str, pooling: str, domain: str, measure:
     if floor is None or not can_tell(evidence, domain):
         return False
     values = evidence.curves(model, pooling, domain, measure)
-    return not exceeds(values.iloc[:, 1:].mean(axis=1), floor.iloc[:, 1:].mean(axis=1))
+    return not exceeds(values.loc[:, 1:].mean(axis=1), floor.loc[:, 1:].mean(axis=1))
 
 
 def separation(evidence: Evidence, model: str, domain: str) -> str | None:
@@ -46,7 +46,7 @@ def separation(evidence: Evidence, model: str, domain: str) -> str | None:
     distances = {"a classifier on words alone": words.mean() if len(words) else 0}
     if "a_distance" in evidence.study.measures and evidence.has_layers:
         curves = evidence.curves(model, evidence.default_pooling[model], domain, "a_distance")
-        distances["a linear classifier"] = curves.iloc[:, 1:].mean().max()
+        distances["a linear classifier"] = curves.loc[:, 1:].mean().max()
     name = max(distances, key=distances.__getitem__)
     texts = [
         evidence.split_size(d) * evidence.study.sample.splits for d in (evidence.reference, domain)

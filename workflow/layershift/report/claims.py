@@ -148,7 +148,7 @@ def _doubt(evidence: Evidence, keys: dict[str, str]) -> str | None:
         return TOO_SMALL
     if all(is_noise(evidence, *case) for case in cases):
         return "The values are within the noise floor."
-    lowest = min(evidence.curves(*case).iloc[:, 1:].mean().min() for case in cases)
+    lowest = min(evidence.curves(*case).loc[:, 1:].mean().min() for case in cases)
     if keys["measure"] == "a_distance" and lowest >= _A_DISTANCE_CEILING:
         return "The classifier is right 95% of the time or more at every layer, near its ceiling."
     return None

@@ -54,7 +54,7 @@ class _Lead:
         self.domains = [domain for domain in evidence.compared if domain in chosen]
 
     def curves(self, domain: str, measure: str) -> pd.DataFrame:
-        return self.evidence.curves(self.model, self.pooling, domain, measure).iloc[:, 1:]
+        return self.evidence.curves(self.model, self.pooling, domain, measure).loc[:, 1:]
 
     def is_noise(self, domain: str, measure: str) -> bool:
         """Small splits give large values by chance alone, so there the shift's test decides."""
