@@ -17,6 +17,7 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
+      - peft==0.22.0
       - platformdirs==4.16.0
       - pooch==1.9.0
       - POT==0.9.7.post1
@@ -30,6 +31,7 @@ dependencies:
       - requests==2.34.2
       - rich==15.0.0
       - sacrebleu==2.6.0
+      - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - sentencepiece==0.2.3

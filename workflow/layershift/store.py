@@ -1,9 +1,9 @@
 """The HDF5 layouts: pooled vectors of texts, and subword states of sentences."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import h5py
 import numpy as np
@@ -13,6 +13,7 @@ from layershift.errors import InputError
 
 FORMAT_VERSION = 1
 _CHUNK_ROWS = 250
+_BEFORE_NORM = "_before_norm"
 
 
 @contextlib.contextmanager
@@ -80,13 +81,63 @@ def is_whole(path: Path) -> bool:
     return True
 
 
-def add_layers(file: h5py.File, name: str, shape: tuple[int, int, int], row: str) -> h5py.Dataset:
-    """[layers + 1, rows, hidden], in chunks of one layer, so that a layer is read by itself."""
-    chunks = (1, min(shape[1], _CHUNK_ROWS), shape[2])
-    dataset = file.create_dataset(name, shape, dtype="float32", chunks=chunks, fletcher32=True)
-    for dimension, label in zip(dataset.dims, ("layer", row, "hidden"), strict=True):
-        dimension.label = label
-    return dataset
+class Layers:
+    """The vectors under one name, as the measures read them: `layers[number]` is [rows, hidden].
+
+    That dataset's last layer is as the model gives it. Where a final norm sets it apart from the
+    others, this reads `<name>_before_norm` in its place. A layer that was not kept takes no room.
+    """
+
+    def __init__(self, file: h5py.File, name: str) -> None:
+        self._all, self._before_norm = file[name], file.get(name + _BEFORE_NORM)
+        self.shape, self.numbers = self._all.shape, kept_layers(file.attrs, len(self._all))
+        self.is_pre_norm = bool(file.attrs.get("final_norm"))
+
+    @classmethod
+    def add(cls, file: h5py.File, name: str, shape: tuple[int, int, int], row: str) -> Self:
+        """[layers + 1, rows, hidden], in chunks of one layer, so that a layer is read by itself."""
+        chunks = (1, min(shape[1], _CHUNK_ROWS), shape[2])
+        has_last = shape[0] - 1 in kept_layers(file.attrs, shape[0])
+        for suffix in ["", _BEFORE_NORM] if file.attrs.get("final_norm") and has_last else [""]:
+            axes = slice(1 if suffix else 0, None)
+            dataset = file.create_dataset(
+                name + suffix,
+                shape[axes],
+                dtype="float32",
+                chunks=chunks[axes],
+                fillvalue=np.nan,
+                fletcher32=True,
+            )
+            for dimension, label in zip(dataset.dims, ("layer", row, "hidden")[axes], strict=True):
+                dimension.label = label
+        return cls(file, name)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __getitem__(self, key: int | tuple[int, Any]) -> np.ndarray:
+        layer, rows = key if isinstance(key, tuple) else (key, slice(None))
+        if self._before_norm is not None and layer == len(self) - 1:
+            return self._before_norm[rows]
+        return self._all[layer, rows]
+
+    def read(self, rows: slice, numbers: Sequence[int]) -> Iterator[np.ndarray]:
+        """All that is stored of these layers: each of them, and then the last before its norm."""
+        yield from (self._all[number, rows] for number in numbers)
+        if self._before_norm is not None and len(self) - 1 in numbers:
+            yield self._before_norm[rows]
+
+    def write(self, rows: slice, vectors: Iterable[np.ndarray]) -> None:
+        """In the order of `read`."""
+        places: list[Any] = [(self._all, (number, rows)) for number in self.numbers]
+        places += [] if self._before_norm is None else [(self._before_norm, rows)]
+        for (dataset, key), block in zip(places, vectors, strict=True):
+            dataset[key] = block
+
+
+def kept_layers(attributes: Mapping[str, Any], count: int) -> list[int]:
+    """Files of releases up to 0.2.0 keep all, and do not say so."""
+    return [int(number) for number in attributes.get("layers", range(count))]
 
 
 def add_column(file: h5py.File, name: str, length: int, dtype: Any) -> h5py.Dataset:

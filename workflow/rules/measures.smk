@@ -52,8 +52,9 @@ rule clustering:
 
 
 rule geometry:
-    """Each layer's PCA and activation scale, and each domain's most and least typical texts."""
+    """Each layer's PCA, scale and sources of variance, and the most and least typical texts."""
     input:
+        texts=SAMPLES,
         domains=EMBEDDINGS,
     output:
         **wiring.parts(Geometry),

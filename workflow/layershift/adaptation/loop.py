@@ -39,11 +39,12 @@ def train(
         os.environ["ACCELERATE_TORCH_DEVICE"] = str(device)
     unused_heads = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(cpu=device.type == "cpu", kwargs_handlers=[unused_heads])
+    model.start_training()
     trainable = [parameter for parameter in model.parameters() if parameter.requires_grad]
     wrapped, optimiser = accelerator.prepare(model, torch.optim.AdamW(trainable, fused=True))
     if checkpoint.is_file():
         saved = torch.load(checkpoint, map_location="cpu")
-        model.load_state_dict(saved["weights"])
+        model.load_state_dict(saved["weights"], strict=False)
         optimiser.load_state_dict(saved["optimiser"])
         log = saved["log"]
     else:
@@ -67,7 +68,7 @@ def train(
         if (step + 1) % every == 0 or step + 1 == last:
             log.append(_validate(model, step + 1, taken))
             if accelerator.is_main_process:
-                state = {"weights": model.state_dict(), "optimiser": optimiser.state_dict()}
+                state = {"weights": model.trained_state(), "optimiser": optimiser.state_dict()}
                 remove_partial_files(checkpoint)
                 with atomic_write(checkpoint) as partial:
                     torch.save(state | {"log": log}, partial)

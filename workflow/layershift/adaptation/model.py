@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,11 +13,12 @@ from torch import Tensor, nn
 
 from layershift.adaptation import regularisers
 from layershift.adaptation.batches import in_batches
+from layershift.adaptation.lora import LoraAdapter
 from layershift.adaptation.objectives import labelling
 from layershift.adaptation.objectives.base import Backbone, Examples, Task
 from layershift.adaptation.weights import SpectralComplexity
 from layershift.config import Adaptation
-from layershift.encoding.loading import LOADING_OPTIONS
+from layershift.encoding.checkpoint import LOADING_OPTIONS
 from layershift.errors import InputError
 from layershift.registry.objectives import OBJECTIVES
 
@@ -54,6 +54,18 @@ class MultiTaskModel(nn.Module):
         self.regulariser = regulariser if regulariser and regulariser.alpha else None
         if self.regulariser and self.regulariser.measure == "spectral":
             self.spectral = SpectralComplexity(backbone.module)
+        self._adapter: LoraAdapter | None = None
+
+    def start_training(self) -> None:
+        """Evaluation reads merged weights, and so only training adds LoRA's."""
+        if self.settings.lora and not self._adapter:
+            tasks, seed = list(self.tasks.values()), seed_of(self.seed, "lora")
+            self._adapter = LoraAdapter(self.backbone, tasks, self.settings.lora, seed)
+
+    def trained_state(self) -> dict[str, Tensor]:
+        """All but the frozen weights, which under LoRA are nearly all."""
+        state = self.state_dict(keep_vars=True)
+        return {k: v.detach() for k, v in state.items() if v.requires_grad or type(v) is Tensor}
 
     def forward(self, batches: Mapping[str, Examples], target: Examples) -> Tensor:
         """The mean loss of the batches' objectives, mixed with the measure. The loop does SAM."""
@@ -110,6 +122,8 @@ class MultiTaskModel(nn.Module):
 
     def save(self, folder: Path) -> None:
         """The last objective's model as a Hugging Face folder, with all the heads beside it."""
+        if self._adapter:
+            self._adapter.save_and_merge(folder / "adapter")
         list(self.tasks.values())[-1].model.save_pretrained(folder)
         self.backbone.tokenizer.save_pretrained(folder)
         # The pooler goes with the heads, since a masked language model drops it when it loads.
@@ -123,8 +137,8 @@ class MultiTaskModel(nn.Module):
             for task in self.tasks.values()
         }
         torch.save(heads, folder / _HEADS)
-        if self.backbone.kind == "sentence-transformer":
-            _declare_mean_pooling(folder, self.backbone.module.config.hidden_size)
+        if sentence_model := self.backbone.pretrained.sentence_model:
+            sentence_model.copy_to(folder)
 
     def load(self, folder: Path) -> None:
         main = list(self.tasks.values())[-1].model
@@ -142,18 +156,6 @@ class MultiTaskModel(nn.Module):
 
 def _head_key(task: Task) -> tuple[str, ...]:
     return task.settings.kind, task.settings.title, *task.labels
-
-
-def _declare_mean_pooling(folder: Path, hidden: int) -> None:
-    """sentence-transformers' own files, so that `auto` pools the model as it pools its base."""
-    modules = [
-        {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
-        for n, (path, kind) in enumerate([("", "Transformer"), ("1_Pooling", "Pooling")])
-    ]
-    (folder / "modules.json").write_text(json.dumps(modules))
-    (folder / "1_Pooling").mkdir(exist_ok=True)
-    pooling = {"word_embedding_dimension": hidden, "pooling_mode_mean_tokens": True}
-    (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
 
 
 def _freeze(backbone: Backbone, count: int) -> None:

@@ -10,7 +10,7 @@ from torch.nn import functional
 from layershift.adaptation.objectives.base import Backbone, Examples, Pass
 from layershift.adaptation.objectives.labelling import Classification
 from layershift.config import Regulariser
-from layershift.encoding.pooling import POOLINGS, resolve_poolings
+from layershift.encoding.pooling import POOLINGS
 from layershift.errors import InputError
 from layershift.measures.divergences import evaluate
 from layershift.measures.pair import Pair
@@ -24,7 +24,7 @@ def domain_divergence(
     """The mean over the chosen layers, between this step's batches and one of target text."""
     inputs = backbone.encode(target)
     states = backbone.encoder(**inputs, output_hidden_states=True).hidden_states
-    [pooling] = resolve_poolings([settings.pooling], backbone.kind, backbone.id)
+    [pooling] = backbone.pretrained.resolve_poolings([settings.pooling])
 
     def pooled(layer: Tensor, mask: Tensor) -> Tensor:
         return POOLINGS[pooling](layer[mask.bool()], mask.sum(1))

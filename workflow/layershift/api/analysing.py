@@ -91,6 +91,8 @@ def analyse(
         for name, domain in data.items():
             data[name], facts = _embedded(domain, encoder, pooling)
             rows["models"].append(_shape(name, data[name]) | facts)
+        ratios = enumerate(encoder.first_token_ratios)
+        rows["first_token"] = [{"layer": layer, "norm_ratio": ratio} for layer, ratio in ratios]
     sizes = list(map(_documents, data.values()))
     splits = min(fitting_sample(statistics.median_high(sizes), size).splits, min(sizes) // 2)
     data = {name: _cut(domain, splits, size, seed) for name, domain in data.items()}
@@ -186,15 +188,16 @@ def _loaded(encoder: Any, data: Domains) -> "Encoder":
 
 def _embedded(domain: DomainData, encoder: "Encoder", pooling: str) -> tuple[DomainData, Row]:
     started, tokens = time.perf_counter(), encoder.tokenise(domain.texts)
-    vectors = encoder.pool(tokens.ids, [pooling])[pooling]
+    vectors = encoder.pool(tokens.ids, [pooling], encoder.outputs(final_norm=False))[pooling]
     lengths, words = np.array(tokens.full_lengths), sum(map(count_words, domain.texts))
-    return dataclasses.replace(domain, vectors=vectors), {
+    counts = np.array([len(ids) for ids in tokens.ids])
+    return dataclasses.replace(domain, vectors=vectors, token_counts=counts), {
         "id": encoder.model,
         "revision": encoder.revision,
         "architecture": encoder.architecture,
         "pieces_per_word": (lengths - encoder.frame_length).sum() / max(1, words),
         "truncated": (lengths > encoder.max_length).mean(),
-        "tokens_per_second": sum(map(len, tokens.ids)) / (time.perf_counter() - started),
+        "tokens_per_second": counts.sum() / (time.perf_counter() - started),
         "device": encoder.device.type,
         "threads": torch.get_num_threads(),
     }

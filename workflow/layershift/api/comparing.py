@@ -46,7 +46,8 @@ def compare(
     encoder = encoder if isinstance(encoder, Encoder) else Encoder(encoder)
     [pooling] = encoder.resolve_poolings([pooling])
     parts = {
-        name: _cut(encoder.embed(strings, pooling), splits, seed) for name, strings in texts.items()
+        name: _cut(encoder.embed(strings, pooling, final_norm=False), splits, seed)
+        for name, strings in texts.items()
     }
     reference = next(iter(parts))
     rows = [

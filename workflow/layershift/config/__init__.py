@@ -1,9 +1,9 @@
 """The typed config of a study. Every cluster job imports this, so it stays light."""
 
-from layershift.config.adaptations import Adaptation, Objective, Regulariser, SelfTraining
+from layershift.config.adaptations import Adaptation, Lora, Objective, Regulariser, SelfTraining
 from layershift.config.assessments import TO_LABEL, UNNAMED, Assessment
 from layershift.config.probes import Probe, SpanTask, Training
-from layershift.config.section import MeasureName, Section
+from layershift.config.section import MeasureName, Section, added_later
 from layershift.config.selections import DEFAULT_SCORER, SCORERS, ScorerName, Selection
 from layershift.config.sources import Domain, Period, ReadOptions, Source, SplitBy, TrainingSource
 from layershift.config.study import (
@@ -35,6 +35,7 @@ __all__ = [
     "Assessment",
     "Domain",
     "EncoderOptions",
+    "Lora",
     "MeasureName",
     "Model",
     "Objective",
@@ -54,6 +55,7 @@ __all__ = [
     "Study",
     "Training",
     "TrainingSource",
+    "added_later",
     "fitting_sample",
     "pairs_of",
 ]

@@ -1,6 +1,6 @@
 """The config of an adaptation."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -22,11 +22,14 @@ from layershift.config.section import (
     Section,
     Seed,
     Share,
+    added_later,
     check_distinct,
 )
 from layershift.config.sources import TrainingSource
 from layershift.registry.measures import MEASURES
 from layershift.registry.objectives import OBJECTIVES
+
+_LORA_LEARNING_RATE = 5e-4
 
 
 class TestSource(TrainingSource):
@@ -69,6 +72,8 @@ class Objective(Section):
     label_smoothing: Share = 0.0
     task: Literal["pos", "ner"] = "pos"
     prefix: str = ""
+    source_language: str | None = added_later(None)
+    target_language: str | None = added_later(None)
     soft: Soft | None = None
     generator: str | None = None
     self_training: SelfTraining | None = None
@@ -123,6 +128,15 @@ class Regulariser(Section):
         return self
 
 
+class Lora(Section):
+    """`alpha` is twice the rank by default, and `modules` are all linear layers."""
+
+    rank: PositiveInt = 8
+    alpha: PositiveFloat | None = None
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    modules: Annotated[list[str], OneOrMore, NotEmpty] | None = None
+
+
 class Adaptation(Section):
     name: Name
     base: Name
@@ -135,6 +149,7 @@ class Adaptation(Section):
     batch_size: Annotated[int, Field(ge=2)] = 16
     max_length: Annotated[int, Field(ge=8)] = 128
     freeze_layers: NonNegativeInt = 0
+    lora: Lora | None = added_later(None)
     validate_every: PositiveInt | None = None
     seeds: Annotated[list[Seed], OneOrMore, Distinct, NotEmpty] = [0]
     precision: Literal["auto", Precision] = "auto"
@@ -180,8 +195,16 @@ class Adaptation(Section):
     def target(self) -> TrainingSource | None:
         return self.regulariser.target if self.regulariser else None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _lora_learns_faster(cls, data: Any) -> Any:
+        has_lora = isinstance(data, dict) and data.get("lora") is not None
+        return {"learning_rate": _LORA_LEARNING_RATE} | data if has_lora else data
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
+        if self.lora and self.regulariser and self.regulariser.measure == "spectral":
+            raise ValueError("spectral is a measure of weights that `lora` freezes. Remove one.")
         check_distinct([o.title for o in self.objectives], "objectives (give each a `name`)")
         if self.batch_size % self.processes or self.batch_size < 2 * self.processes:
             raise ValueError("batch_size must give each process the same two texts or more.")

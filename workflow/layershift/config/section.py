@@ -33,7 +33,17 @@ else:
     RegulariserName = Literal[*MEASURES, "sharpness", "spectral", "consistency"]
     FormatName = Literal[*TEXT_FORMATS, *ANNOTATED_FORMATS]
     ObjectiveKind = Literal[*OBJECTIVES]
-Pooling = Literal["auto", "cls", "mean", "last"]
+Pooling = Literal[
+    "auto",
+    "cls",
+    "mean",
+    "last",
+    "mean_without_first",
+    "mean_without_prompt",
+    "mean_sqrt_length",
+    "weighted_mean",
+    "max",
+]
 Precision = Literal["float32", "bfloat16"]
 
 
@@ -87,6 +97,11 @@ Share = Annotated[float, Field(ge=0, le=1)]
 OneOrMore = _OneOrMore()
 Distinct = AfterValidator(check_distinct)
 NotEmpty = Field(min_length=1)
+
+
+def added_later(default: Any) -> Any:
+    """A key that is left out of fingerprints while it has its default, so that none changes."""
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 class Section(BaseModel):

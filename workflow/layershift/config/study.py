@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     Field,
     NonNegativeInt,
     PositiveInt,
@@ -24,13 +25,22 @@ from layershift.config.section import (
     Precision,
     Section,
     Seed,
+    added_later,
     check_distinct,
 )
 from layershift.config.selections import SCORERS, Selection
 from layershift.config.sources import Domain
 from layershift.errors import suggest
 
+
+def _check_layers(layers: list[int]) -> list[int]:
+    if not any(layers):
+        raise ValueError("layer 0 is only the embeddings. Add a higher one; -1 is the last.")
+    return layers
+
+
 Pairs = Literal["reference", "all", "previous"]
+Layers = Annotated[list[int], OneOrMore, NotEmpty, AfterValidator(_check_layers)]
 
 LARGEST_SPLIT = 25_000  # the distances between two such splits take 10 GB
 MOST_EXPLAINED = 10_000  # texts of a domain, for its shift and the explanation
@@ -52,6 +62,8 @@ class Model(Section):
     pooling: Annotated[list[Pooling], OneOrMore, NotEmpty] | None = None
     max_length: PositiveInt | None = None
     prefix: str = ""
+    prompt: str | None = "auto"
+    layers: Layers | None = None
     random_weights: bool = False
     distilled_from: Name | None = None
     adapted_from: Name | None = None
@@ -63,6 +75,7 @@ class EncoderOptions(Section):
 
     max_length: int | None
     prefix: str
+    prompt: str | None = added_later("auto")
     random_weights: bool
     precision: Precision
     seed: int
@@ -89,6 +102,7 @@ def fitting_sample(usable: int, largest: int) -> Sample:
 
 class Embed(Section):
     pooling: Annotated[list[Pooling], OneOrMore, NotEmpty] = ["auto"]
+    layers: Layers | None = None
     precision: Precision = "float32"
     device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
     store_text: bool = True
@@ -126,7 +140,8 @@ class Study(Section):
         """The given models and the adapted ones, whose ids are relative to the results."""
         models = {model.name: model for model in self.models}
         for adaptation in self.adaptations:
-            shared = models[adaptation.base].model_dump(include={"pooling", "max_length", "prefix"})
+            inherited = {"pooling", "max_length", "prefix", "prompt", "layers"}
+            shared = models[adaptation.base].model_dump(include=inherited)
             models[adaptation.name] = Model(
                 name=adaptation.name,
                 id=f"models/{adaptation.name}",
@@ -177,10 +192,14 @@ class Study(Section):
 
     def encoder_options(self, model: Model) -> EncoderOptions:
         return EncoderOptions(
-            **model.model_dump(include={"max_length", "prefix", "random_weights"}),
+            **model.model_dump(include={"max_length", "prefix", "prompt", "random_weights"}),
             precision=self.embed.precision,
             seed=self.seed if model.random_weights else 0,
         )
+
+    def layers_of(self, model: Model) -> list[int] | None:
+        """Those to keep, or None for all."""
+        return model.layers or self.embed.layers
 
     def _needs(self, adaptation: Adaptation) -> list[str]:
         """The models that must be there before an adaptation can be trained."""

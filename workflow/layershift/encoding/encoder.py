@@ -1,23 +1,33 @@
 """A model as a function from texts or words to the vectors of all its layers."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from layershift.encoding import fast, words
 from layershift.encoding.batching import TokenIds
 from layershift.encoding.devices import must_fit, pick_device
 from layershift.encoding.general import GeneralPath
-from layershift.encoding.loading import load
-from layershift.encoding.pooling import POOLINGS, resolve_poolings
+from layershift.encoding.loading import load, text_model
+from layershift.encoding.pooling import poolings
+from layershift.encoding.precision import DTYPES, keep_sums_in_float32
 from layershift.encoding.strings import checked_strings
 from layershift.errors import InputError, suggest
 
-_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+_TRIAL = "the rain had stopped when we left"
+
+
+class Output(NamedTuple):
+    """A layer's states, and whether the model's final norm is applied to them."""
+
+    layer: int
+    is_normed: bool
 
 
 @dataclass(frozen=True)
@@ -36,7 +46,8 @@ class Encoder:
     (13, 2, 768)
 
     Texts are cut at `max_length` tokens, by default the model's limit, and `prefix` is put before
-    each. With `random_weights`, the model is initialised afresh from `seed`.
+    each. In its place, `prompt` names a prompt of a sentence-transformers model: `auto` is its
+    default one, and None is none. With `random_weights`, the weights are drawn from `seed`.
     """
 
     def __init__(
@@ -48,41 +59,60 @@ class Encoder:
         revision: str | None = None,
         max_length: int | None = None,
         prefix: str = "",
+        prompt: str | None = "auto",
         random_weights: bool = False,
         seed: int = 0,
     ) -> None:
-        if precision not in _DTYPES:
-            raise InputError(f"There is no precision {precision!r}. {suggest(precision, _DTYPES)}")
-        self.model, self.precision, self.prefix = os.fspath(model), precision, prefix
+        if precision not in DTYPES:
+            raise InputError(f"There is no precision {precision!r}. {suggest(precision, DTYPES)}")
+        self.model, self.precision = os.fspath(model), precision
         self.device = pick_device(str(device))
-        pretrained = load(self.model, revision, seed if random_weights else None)
-        module, self.tokenizer = pretrained.module, pretrained.tokenizer
-        self.revision, self.kind = pretrained.revision, pretrained.kind
+        module, self.pretrained = load(
+            self.model, revision, seed if random_weights else None, self._dtype_of_weights
+        )
+        self.tokenizer, limit = self.pretrained.tokenizer, self.pretrained.limit
+        self.revision = self.pretrained.checkpoint.revision
         self.architecture: str = module.config.model_type
-        self.max_length = pretrained.limit if max_length is None else max_length
-        self._before, self._after = words.frame(self.tokenizer, prefix)
+        self.prefix = self.pretrained.prefix(prefix, prompt)
+        self.max_length = limit if max_length is None else max_length
+        self._before, self._after = words.frame(self.tokenizer, self.prefix)
         self.frame_length = len(self._before) + len(self._after)
-        if not self.frame_length < self.max_length <= pretrained.limit:
+        if not self.frame_length < self.max_length <= limit:
             raise InputError(
                 f"max_length is {self.max_length}, but {self.model} reads from "
-                f"{self.frame_length + 1} to {pretrained.limit} tokens. Set it within that range."
+                f"{self.frame_length + 1} to {limit} tokens. Set it within that range."
             )
+        self._poolings = poolings(words.prompt_length(self.tokenizer, self.prefix))
+        [trial], module = self.tokenise([_TRIAL]).ids, text_model(module)
+        keep_sums_in_float32(module)
         self._path: fast.FastPath | GeneralPath
         with must_fit(self.model, self.device):
-            if self.device.type == "cpu" and fast.supports(module.config):
-                self._path = fast.FastPath(module, _DTYPES[precision])
+            if self._is_fast(module.config):
+                self._path = fast.FastPath(module, DTYPES[precision], consume=True)
             else:
-                self._path = GeneralPath(module, self.device, _DTYPES[precision])
+                self._path = GeneralPath(module, self.device, DTYPES[precision], trial)
             with torch.inference_mode():
-                trial = list(self._path.layers(self.tokenise(["a"]).ids))
+                states = torch.stack([*self._path.layers([trial])]).cpu()
         self.backend = self._path.backend
-        self.layers, self.hidden = len(trial) - 1, trial[0].shape[1]
+        self.layers, self.hidden = len(states) - 1, states.shape[2]
+        self.has_final_norm = self._path.final_norm is not None
+        norms = states.norm(dim=2)  # [layers + 1, tokens]
+        self.first_token_ratios = (norms[:, 0] / norms.median(dim=1).values).numpy()
 
-    def embed(self, texts: Iterable[str], pooling: str = "auto") -> np.ndarray:
-        """One vector per layer and text: float32 [layers + 1, texts, hidden]."""
-        [vectors] = self.pool(
-            self.tokenise(checked_strings(texts, "texts")).ids, [pooling]
-        ).values()
+    def embed(
+        self,
+        texts: Iterable[str],
+        pooling: str = "auto",
+        *,
+        layers: Iterable[int] | None = None,
+        final_norm: bool = True,
+    ) -> np.ndarray:
+        """One vector per layer and text: float32 [layers + 1, texts, hidden], or of those `layers`.
+
+        A pre-norm model normalises its last layer alone. To compare layers, turn `final_norm` off.
+        """
+        ids = self.tokenise(checked_strings(texts, "texts")).ids
+        [vectors] = self.pool(ids, [pooling], self.outputs(layers, final_norm)).values()
         return vectors
 
     def embed_words(self, sentences: Iterable[Sequence[str]]) -> list[np.ndarray]:
@@ -93,7 +123,7 @@ class Encoder:
         return [words.average(s, p.offsets) for s, p in zip(states, subwords, strict=True)]
 
     def resolve_poolings(self, poolings: Iterable[str]) -> list[str]:
-        return resolve_poolings(poolings, self.kind, self.model)
+        return self.pretrained.resolve_poolings(poolings)
 
     def tokenise(self, texts: Sequence[str]) -> Tokenised:
         texts = [self.prefix + text for text in texts]
@@ -107,33 +137,52 @@ class Encoder:
                 ids[index] = cut["input_ids"]
         return Tokenised(ids, full_lengths)
 
+    def outputs(self, layers: Iterable[int] | None = None, final_norm: bool = True) -> list[Output]:
+        """Of those layers, or of all. Negative numbers count from the last."""
+        numbers = range(self.layers + 1)
+        asked = list(numbers if layers is None else layers)
+        if not asked:
+            raise InputError("`layers` is empty. Name a layer, or leave it out for all.")
+        for layer in asked:
+            if layer not in range(-len(numbers), len(numbers)):
+                raise InputError(
+                    f"{self.model} has layers 0 to {self.layers}, not {layer!r}. "
+                    "Choose among those; -1 is the last."
+                )
+        normed = self.layers if final_norm and self.has_final_norm else None
+        return [Output(number, number == normed) for number in (numbers[int(n)] for n in asked)]
+
     def pool(
-        self, sequences: Sequence[TokenIds], poolings: Iterable[str], up_to: int | None = None
+        self,
+        sequences: Sequence[TokenIds],
+        poolings: Iterable[str],
+        outputs: Sequence[Output] = (),
     ) -> dict[str, np.ndarray]:
-        """[layers + 1, texts, hidden] under each pooling, from one pass, which may end early."""
-        depth = 1 + (self.layers if up_to is None else up_to)
-        vectors = {
-            name: self._empty(len(sequences))[:depth] for name in self.resolve_poolings(poolings)
-        }
+        """[outputs, texts, hidden] under each pooling, from one pass, which may end early."""
+        outputs, names = outputs or self.outputs(), self.resolve_poolings(poolings)
+        vectors = {name: self._empty(outputs, len(sequences)) for name in names}
 
         def only_cls(indices: list[int]) -> None:
             batch = [sequences[index] for index in indices]
-            for layer, states in enumerate(islice(self._path.first_tokens(batch), depth)):
-                vectors["cls"][layer, indices] = states.cpu().numpy()
+            for row, states in self._chosen(self._path.first_tokens(batch), outputs):
+                vectors["cls"][row, indices] = states.cpu().numpy()
 
         def any_poolings(indices: list[int]) -> None:
             batch = [sequences[index] for index in indices]
             lengths = torch.tensor([len(ids) for ids in batch])
-            for layer, states in enumerate(islice(self._path.layers(batch), depth)):
+            for row, states in self._chosen(self._path.layers(batch), outputs):
                 for name, pooled in vectors.items():
-                    pooled[layer, indices] = POOLINGS[name](states, lengths).cpu().numpy()
+                    pooled[row, indices] = self._poolings[name](states, lengths).cpu().numpy()
 
-        self._path.run(only_cls if list(vectors) == ["cls"] else any_poolings, sequences)
+        self._path.run(only_cls if names == ["cls"] else any_poolings, sequences)
         return vectors
 
-    def subword_states(self, sentences: Sequence[TokenIds]) -> list[np.ndarray]:
-        """Per sentence [layers + 1, subwords, hidden]. Long ones are read in windows, never cut."""
-        results = [self._empty(len(ids)) for ids in sentences]
+    def subword_states(
+        self, sentences: Sequence[TokenIds], outputs: Sequence[Output] = ()
+    ) -> list[np.ndarray]:
+        """Per sentence [outputs, subwords, hidden]. Long ones are read in windows, never cut."""
+        outputs = outputs or self.outputs()
+        results = [self._empty(outputs, len(ids)) for ids in sentences]
         parts, sequences = [], []
         for result, ids in zip(results, sentences, strict=True):
             for read, keep in words.windows(len(ids), self.max_length - self.frame_length):
@@ -143,14 +192,31 @@ class Encoder:
 
         def fill(indices: list[int]) -> None:
             batch = [sequences[index] for index in indices]
-            for layer, states in enumerate(self._path.layers(batch)):
+            for row, states in self._chosen(self._path.layers(batch), outputs):
                 windows = states.cpu().split([len(ids) for ids in batch])
                 for index, window in zip(indices, windows, strict=True):
                     part, skipped = parts[index]
-                    part[layer] = window[skipped : skipped + part.shape[1]].numpy()
+                    part[row] = window[skipped : skipped + part.shape[1]].numpy()
 
         self._path.run(fill, sequences)
         return results
 
-    def _empty(self, rows: int) -> np.ndarray:
-        return np.empty((self.layers + 1, rows, self.hidden), dtype=np.float32)
+    def _chosen(
+        self, layers: Iterator[Tensor], outputs: Sequence[Output]
+    ) -> Iterator[tuple[int, Tensor]]:
+        """The states of each output, with its position among them."""
+        norm = self._path.final_norm
+        for layer, states in enumerate(islice(layers, max(outputs).layer + 1)):
+            for row, output in enumerate(outputs):
+                if output.layer == layer:
+                    yield row, norm(states) if norm and output.is_normed else states
+
+    def _empty(self, outputs: Sequence[Output], rows: int) -> np.ndarray:
+        return np.empty((len(outputs), rows, self.hidden), dtype=np.float32)
+
+    def _is_fast(self, config: Any) -> bool:
+        return self.device.type == "cpu" and fast.supports(config)
+
+    def _dtype_of_weights(self, config: Any) -> torch.dtype:
+        needs_all_bits = self._is_fast(config) and fast.is_delicate(config)
+        return torch.float32 if needs_all_bits else DTYPES[self.precision]

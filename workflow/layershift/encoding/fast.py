@@ -42,6 +42,11 @@ def supports(config: Any) -> bool:
     )
 
 
+def is_delicate(config: Any) -> bool:
+    """RoBERTa's first token differs between texts by less than bfloat16 can resolve."""
+    return "roberta" in config.model_type
+
+
 def layers_of(module: Any) -> nn.ModuleList:
     return attrgetter(_FAMILIES[module.config.model_type][0])(module)
 
@@ -59,8 +64,7 @@ class _Layer:
         def linear(*parts: nn.Linear) -> Linear:
             weight = torch.cat([part.weight.detach() for part in parts])
             bias = torch.cat([part.bias.detach() for part in parts])
-            product = backend(weight.to(dtype), bias.to(dtype))
-            return lambda x, buffer: product(x.to(dtype), buffer)
+            return backend(weight.to(dtype), bias.to(dtype))
 
         query, key, value, output, self._attention_norm, up, down, self._output_norm = parts
         self.project, self._output = linear(query, key, value), linear(output)
@@ -78,17 +82,23 @@ class _Layer:
 
 
 class FastPath:
-    def __init__(self, module: Any, dtype: torch.dtype, backend: Backend | None = None) -> None:
-        backend, family = backend or fastest_backend(), module.config.model_type
-        parts = list(map(attrgetter(*_FAMILIES[family][1].split()), layers_of(module)))
+    """With `consume`, each layer leaves the module once it is copied, so none is held twice."""
+
+    final_norm = None
+
+    def __init__(
+        self, module: Any, dtype: torch.dtype, backend: Backend | None = None, consume: bool = False
+    ) -> None:
+        backend, layers = backend or fastest_backend(), layers_of(module)
+        parts_of = attrgetter(*_FAMILIES[module.config.model_type][1].split())
         self.backend, self._dtype = backend.__name__, dtype
         self._embeddings, self._heads = module.embeddings, module.config.num_attention_heads
-        self._layers = [_Layer(modules, dtype, backend) for modules in parts]
-        # RoBERTa's first token differs between texts by less than bfloat16 can resolve.
-        is_delicate = dtype != torch.float32 and "roberta" in family
-        self._for_firsts = [
-            _Layer(modules, torch.float32, backend) for modules in parts if is_delicate
-        ]
+        self._layers, self._for_firsts = list[_Layer](), list[_Layer]()
+        for index in range(len(layers)):
+            parts = parts_of(layers.pop(0) if consume else layers[index])
+            self._layers.append(_Layer(parts, dtype, backend))
+            if dtype != torch.float32 and is_delicate(module.config):
+                self._for_firsts.append(_Layer(parts, torch.float32, backend))
 
     def run(self, work: Callable[[list[int]], None], sequences: Sequence[TokenIds]) -> None:
         """Call `work` with the indices of each batch."""

@@ -1,5 +1,6 @@
 """The general path: the model's own forward pass on padded batches, on any device."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -8,25 +9,51 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from layershift.encoding.batching import TokenIds, batches_by_length
+from layershift.encoding import unpadded
+from layershift.encoding.batching import TokenIds, batches_by_length, run_side_by_side
 from layershift.encoding.devices import is_out_of_memory
+from layershift.encoding.final_norm import detach_final_norm
+from layershift.encoding.linear import fastest_backend
 from layershift.encoding.pooling import POOLINGS
 from layershift.errors import InputError
 
+_MOST_STATES_PER_THREAD = 1 << 27  # bytes
+
 
 class GeneralPath:
-    backend = "transformers"
+    """`layers` gives the last layer without `final_norm`, which post-norm models do not have."""
 
-    def __init__(self, module: Any, device: torch.device, dtype: torch.dtype) -> None:
-        # Autocast, not a cast of the model: that would round rotary position tables too.
+    def __init__(
+        self, module: Any, device: torch.device, dtype: torch.dtype, trial: TokenIds
+    ) -> None:
         self._module, self._device, self._dtype = module.to(device), device, dtype
         self._module.config.use_cache = False
-        self._budget = 1024 if device.type == "cpu" else 16384  # tokens
+        self._on_cpu, self.backend = device.type == "cpu", "transformers"
+        self._budget = 1024 if self._on_cpu else 16384  # tokens
+        if self._on_cpu:
+            unpadded.speed_up(module, dtype, backend := fastest_backend())
+            self.backend += f" with {backend.__name__}"
+        with torch.inference_mode():
+            self.final_norm = detach_final_norm(module, lambda: [*self.layers([trial])][-1])
+            self._bytes_per_token = sum(states[0].nbytes for states in self.layers([trial]))
 
-    @torch.inference_mode()
     def run(self, work: Callable[[list[int]], None], sequences: Sequence[TokenIds]) -> None:
-        """Call `work` with the indices of each batch. Out of memory, all later ones are halved."""
-        left = list(batches_by_length(sequences, self._budget))
+        """Call `work` with the indices of each batch. On a CPU, small ones run side by side."""
+        work, small, large = torch.inference_mode()(work), list[list[int]](), list[list[int]]()
+        is_shared = self._on_cpu and torch.get_num_threads() > 1
+        for batch in batches_by_length(sequences, self._budget):
+            size = len(batch) * len(sequences[batch[0]]) * self._bytes_per_token
+            (small if is_shared and size <= _MOST_STATES_PER_THREAD else large).append(batch)
+        self._run_in_turn(work, sequences, large)
+        run_side_by_side(work, small)
+
+    def _run_in_turn(
+        self,
+        work: Callable[[list[int]], None],
+        sequences: Sequence[TokenIds],
+        left: list[list[int]],
+    ) -> None:
+        """Out of memory, all later batches are halved."""
         while left:
             try:
                 work(left[0])
@@ -57,7 +84,10 @@ class GeneralPath:
             torch.from_numpy(array).to(self._device, torch.long)
             for array in (padded, is_token, np.flatnonzero(is_token))
         )
-        with torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32):
+        with (
+            torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32),
+            unpadded.skipping_padding(mask) if self._on_cpu else contextlib.nullcontext(),
+        ):
             output = self._module(input_ids=ids, attention_mask=mask, output_hidden_states=True)
         shape = (*ids.shape, output.hidden_states[0].shape[-1])
         for states in output.hidden_states:

@@ -14,6 +14,7 @@ from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAtte
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.loading import load_classifier
 from layershift.encoding.pooling import POOLINGS
+from layershift.encoding.precision import DTYPES
 from layershift.errors import InputError
 
 _TRIAL = "Which of these tokens does the head read?"
@@ -43,25 +44,33 @@ class Head:
 
     @classmethod
     def of(cls, encoder: Encoder) -> "Head | None":
-        model = load_classifier(encoder.model, encoder.revision)
+        model = load_classifier(encoder.pretrained.checkpoint, DTYPES[encoder.precision])
         return None if model is None else cls(model, encoder)
 
     def logits(self, last_layer: np.ndarray) -> np.ndarray:
         """From [texts, hidden] to [texts, classes]."""
         return self._apply(torch.from_numpy(last_layer)).numpy()
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def _find_pooling(self, encoder: Encoder) -> str | None:
         """The one under which the head gives what the whole model gives."""
         ids = torch.tensor(encoder.tokenise([_TRIAL]).ids)
         whole = self._model(ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
-        states, lengths = whole.hidden_states[-1][0], torch.tensor([ids.shape[1]])
+        states, lengths = whole.hidden_states[-1][0].float(), torch.tensor([ids.shape[1]])
+        self._keep_only_the_head()
         errors = {
-            name: float((self._apply(pool(states, lengths)) - whole.logits).norm())
-            for name, pool in POOLINGS.items()
+            name: float((self._apply(POOLINGS[name](states, lengths)) - whole.logits).norm())
+            for name in ("cls", "mean", "last")
         }
         best = min(errors, key=errors.__getitem__)
-        return best if errors[best] <= 1e-4 * float(whole.logits.norm()) else None
+        tolerance = 1e-4 if whole.logits.dtype == torch.float32 else 0.1
+        return best if errors[best] <= tolerance * float(whole.logits.norm()) else None
+
+    def _keep_only_the_head(self) -> None:
+        for name, part in self._model.base_model.named_children():
+            if name != "pooler":
+                part.to("meta")
+        self._model.float()
 
     @torch.inference_mode()
     def _apply(self, vectors: Tensor) -> Tensor:

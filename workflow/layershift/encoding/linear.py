@@ -1,26 +1,42 @@
 """Linear layers through whichever matrix library is faster on this processor."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-# Takes the input, and a buffer that it may return its result in.
-Linear = Callable[[Tensor, Tensor], Tensor]
-Backend = Callable[[Tensor, Tensor], Linear]
-
 _USUAL_ROWS = 512
 
 
-def blas(weight: Tensor, bias: Tensor) -> Linear:
-    """torch's own product. Writing into a kept buffer saves the page faults of a fresh one."""
-    return lambda x, buffer: torch.addmm(bias, x, weight.T, out=buffer)
+class Linear(NamedTuple):
+    """`weight` is as the library keeps it."""
+
+    weight: Tensor
+    product: Callable[[Tensor, Tensor | None], Tensor]
+
+    def __call__(self, x: Tensor, buffer: Tensor | None = None) -> Tensor:
+        """The result may come in the buffer, which saves the page faults of a fresh one."""
+        return self.product(x.to(self.weight.dtype), buffer)
 
 
-def onednn(weight: Tensor, bias: Tensor) -> Linear:
+Backend = Callable[[Tensor, Tensor | None], Linear]
+
+
+def blas(weight: Tensor, bias: Tensor | None) -> Linear:
+    """torch's own product."""
+    if bias is None:
+        return Linear(weight, lambda x, buffer: torch.mm(x, weight.T, out=buffer))
+    return Linear(weight, lambda x, buffer: torch.addmm(bias, x, weight.T, out=buffer))
+
+
+def onednn(weight: Tensor, bias: Tensor | None) -> Linear:
     """oneDNN with the weight packed once. MKL makes poor use of AVX-512 on AMD's cores."""
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
-    return lambda x, buffer: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _USUAL_ROWS)
+    return Linear(
+        packed,
+        lambda x, buffer: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], ""),
+    )
 
 
 def fastest_backend() -> Backend:

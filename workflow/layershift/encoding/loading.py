@@ -1,163 +1,164 @@
 """Loading a Hugging Face model, and finding out what kind it is and how much it can read."""
 
-import contextlib
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 import torch
 import transformers
 from transformers.models.auto import modeling_auto
 
+from layershift.encoding.checkpoint import Checkpoint, explained
 from layershift.encoding.hub import resolve_revision
-from layershift.errors import InputError
+from layershift.encoding.pooling import POOLINGS
+from layershift.encoding.sentence_models import SentenceModel
+from layershift.errors import InputError, suggest
 
-Kind = Literal["encoder", "decoder", "encoder-decoder", "sentence-transformer"]
+Kind = Literal["encoder", "decoder", "encoder-decoder"]
 
-# By default, transformers fetches GPU kernels from the hub at each `train()` and `eval()`. That
-# fails offline, and would run code that no pin covers.
-LOADING_OPTIONS = {"dtype": torch.float32, "use_kernels": False}
-
-# Or each load of a model with only .bin weights would ask the hub to convert them.
-os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-
-_UNREAD_POSITIONS = ("relative_key", "relative_key_query", "alibi")
 _LIMIT_WHEN_UNSTATED = 512
 _UNSET_MAX_LENGTH = 10**9  # tokenizers write 1e30 for "no limit"
 
 
 @dataclass(frozen=True)
 class Pretrained:
-    """`module` is what reads the text: of an encoder-decoder, the encoder."""
+    """All of a model but its weights. `limit` is the most tokens that it can read at once."""
 
-    module: Any
+    checkpoint: Checkpoint
     tokenizer: Any
     kind: Kind
-    revision: str
     limit: int
+    sentence_model: SentenceModel | None
+
+    def resolve_poolings(self, asked: Iterable[str]) -> list[str]:
+        """The distinct poolings asked for, with `auto` replaced by the one that suits the model."""
+        auto = self._auto_pooling
+        poolings = list(dict.fromkeys(auto if name == "auto" else str(name) for name in asked))
+        for name in poolings:
+            if name not in POOLINGS:
+                valid = ["auto", *POOLINGS]
+                raise InputError(f"There is no pooling {name!r}. {suggest(name, valid)}")
+        if self.kind == "decoder" and "cls" in poolings:
+            raise InputError(
+                f"{self.checkpoint.id} is a decoder: its first token sees nothing of the text, so "
+                "cls pooling would say nothing. Set its `pooling` to mean_without_first or last."
+            )
+        return poolings
+
+    def prefix(self, prefix: str, prompt: str | None) -> str:
+        """What goes before each text: a prefix, a named prompt, or the model's default prompt."""
+        model = self.sentence_model
+        if prompt is None or prompt == "auto":
+            return prefix or (model.default_prompt if model and prompt else "")
+        if prefix:
+            raise InputError(
+                "A prompt is a model's own prefix. Set `prompt` or `prefix`, not both."
+            )
+        prompts = model.prompts if model else {}
+        if prompt not in prompts:
+            raise InputError(
+                f"{self.checkpoint.id} has no prompt named {prompt!r}. {suggest(prompt, prompts)} "
+                "For a text of your own, set `prefix`."
+            )
+        return prompts[prompt]
+
+    @property
+    def _auto_pooling(self) -> str:
+        if self.sentence_model:
+            return self.sentence_model.pooling
+        if self.kind == "decoder":
+            return "last"
+        # A decoder that was made bidirectional has no token that was trained to sum up the text.
+        is_cls_trained = self.kind == "encoder" and not _is_born_causal(self.checkpoint.config)
+        return "cls" if is_cls_trained else "mean"
 
 
 def load_tokenizer(model_id: str, revision: str) -> Any:
-    name, at = _location(model_id, revision)
-    with _loading(model_id):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, **at)
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise InputError(
-            f"The model {model_id!r} has no tokenizer files. Save its tokenizer beside it."
-        )
-    tokenizer.truncation_side = "right"
-    return tokenizer
+    return Checkpoint(model_id, revision).tokenizer()
 
 
-def load(model_id: str, revision: str | None, random_seed: int | None = None) -> Pretrained:
-    """Load in float32, whatever the checkpoint's type. With a seed, the weights are random."""
-    revision = resolve_revision(model_id, revision)
-    name, at = _location(model_id, revision)
-    with _loading(model_id):
-        config = _config(name, at)
-        tokenizer = load_tokenizer(model_id, revision)
-        model = _weights(name, config, at, random_seed)
-        modules = transformers.utils.cached_file(
-            name, "modules.json", _raise_exceptions_for_missing_entries=False, **at
-        )
+def load(
+    model_id: str,
+    revision: str | None,
+    random_seed: int | None = None,
+    dtype_for: Callable[[Any], torch.dtype] = lambda config: torch.float32,
+) -> tuple[Any, Pretrained]:
+    """The model without a head; of an encoder-decoder, the encoder. A seed draws the weights."""
+    checkpoint = Checkpoint(model_id, resolve_revision(model_id, revision))
+    config, tokenizer = checkpoint.config, checkpoint.tokenizer()
+    with explained(model_id):
+        model = _weights(checkpoint, dtype_for(config), random_seed)
+        sentence_model = SentenceModel.of(checkpoint)
     # On BERT, get_encoder() would give the layers without the embeddings.
     module = model.get_encoder() if model.config.is_encoder_decoder else model
-    kind = _kind(config, is_sentence_transformer=modules is not None)
-    return Pretrained(module.eval(), tokenizer, kind, revision, _limit(module, tokenizer))
+    limit = _limit(text_model(module), tokenizer)
+    return module.eval(), Pretrained(checkpoint, tokenizer, _kind(config), limit, sentence_model)
 
 
-def load_classifier(model_id: str, revision: str) -> Any:
+def load_classifier(checkpoint: Checkpoint, dtype: torch.dtype) -> Any:
     """The whole model with its sequence classification head, or None if it has no such head."""
-    name, at = _location(model_id, revision)
-    with _loading(model_id):
-        config = _config(name, at)
-        if not any(a.endswith("ForSequenceClassification") for a in config.architectures or ()):
-            return None
-        return _stored_weights(transformers.AutoModelForSequenceClassification, name, at).eval()
+    if not _is_saved_as(checkpoint.config, "ForSequenceClassification"):
+        return None
+    with explained(checkpoint.id):
+        return _whole(checkpoint, transformers.AutoModelForSequenceClassification, dtype).eval()
 
 
-def _config(name: str, at: dict[str, str]) -> Any:
-    """Refuses what transformers would run as a stock class, with plausible but wrong vectors."""
-    config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **at)
-    remote = getattr(config, "auto_map", None) or {}
-    paths = {
-        path.rpartition("--")[2] for key, path in remote.items() if key.startswith("AutoModel")
-    }
-    # A model that has since joined transformers often keeps its map, to the same module and class.
-    stock = f"modeling_{config.model_type.replace('-', '_')}."
-    if foreign := sorted(p for p in paths if not hasattr(transformers, p.removeprefix(stock))):
-        raise InputError(
-            f"The model {name!r} has its own code ({foreign[0]}), which layershift does not run. "
-            "Choose another model, or pass its vectors to `layershift.analyse`."
-        )
-    positions = getattr(config, "position_embedding_type", None)
-    if positions in _UNREAD_POSITIONS and not hasattr(type(config)(), "position_embedding_type"):
-        raise InputError(
-            f"The model {name!r} has {positions} position embeddings, which transformers no longer "
-            f"computes for {config.model_type}. Choose another model."
-        )
-    return config
+def text_model(module: Any) -> Any:
+    """Of a model that reads images too, such as Gemma 3, the part that reads text."""
+    return getattr(module, "language_model", module)
 
 
-def _location(model_id: str, revision: str) -> tuple[str, dict[str, str]]:
-    folder = Path(model_id).expanduser()
-    return (str(folder), {}) if folder.is_dir() else (model_id, {"revision": revision})
-
-
-@contextlib.contextmanager
-def _loading(model_id: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # the loaders of configs, tokenizers and weights share no type
-        raise InputError(
-            f"Cannot load the model {model_id!r}: {' '.join(str(error).split())[:300]} "
-            "Check that it is a whole transformers text model, and the network if it is not cached."
-        ) from error
-
-
-def _weights(name: str, config: Any, at: dict[str, str], random_seed: int | None) -> Any:
-    only_encoder = any(a.endswith("T5EncoderModel") for a in config.architectures or ())
+def _weights(checkpoint: Checkpoint, dtype: torch.dtype, random_seed: int | None) -> Any:
+    config = checkpoint.config
+    only_encoder = _is_saved_as(config, "T5EncoderModel") or (
+        config.model_type in ("t5", "mt5", "umt5") and random_seed is None
+    )
     auto = transformers.AutoModelForTextEncoding if only_encoder else transformers.AutoModel
-    if random_seed is not None:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(random_seed)
-            return auto.from_config(config, dtype=torch.float32)
-    return _stored_weights(auto, name, at, unused=("pooler", "decoder"))
+    if random_seed is None:
+        return _whole(checkpoint, auto, dtype, unused=("pooler", "decoder"))
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(random_seed)  # in float32, so that every precision has the same draw
+        return auto.from_config(config, dtype=torch.float32)
 
 
-def _stored_weights(auto: Any, name: str, at: dict[str, str], unused: tuple[str, ...] = ()) -> Any:
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # it would list the unused heads as a warning
-    try:
-        model, info = auto.from_pretrained(name, output_loading_info=True, **LOADING_OPTIONS, **at)
-    finally:
-        transformers.logging.set_verbosity(verbosity)
+def _whole(
+    checkpoint: Checkpoint, auto: Any, dtype: torch.dtype, unused: tuple[str, ...] = ()
+) -> Any:
+    model, info = checkpoint.weights(auto, dtype)
     # transformers fills in missing weights at random, and the numbers would look plausible.
     if missing := sorted(k for k in info["missing_keys"] if not k.startswith(unused)):
         raise InputError(
-            f"The model {name!r} lacks {len(missing)} weights that its config calls for, such as "
-            f"{missing[0]}. Save it again with `save_pretrained`."
+            f"The model {checkpoint.name!r} lacks {len(missing)} weights that its config calls "
+            f"for, such as {missing[0]}. Save it again with `save_pretrained`."
         )
     return model
 
 
-def _kind(config: Any, is_sentence_transformer: bool) -> Kind:
-    generates = config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
-    fills_masks = config.model_type in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+def _is_saved_as(config: Any, ending: str) -> bool:
+    return any(name.endswith(ending) for name in config.architectures or ())
+
+
+def _kind(config: Any) -> Kind:
     if config.is_encoder_decoder or config.model_type.endswith("t5"):
         return "encoder-decoder"
-    if getattr(config, "is_decoder", False) or (generates and not fills_masks):
-        return "decoder"
-    return "sentence-transformer" if is_sentence_transformer else "encoder"
+    text = config.get_text_config()
+    is_bidirectional = getattr(text, "use_bidirectional_attention", None) in (True, "all")
+    if is_bidirectional or getattr(text, "is_causal", None) is False:
+        return "encoder"
+    return "decoder" if getattr(text, "is_decoder", False) or _is_born_causal(config) else "encoder"
+
+
+def _is_born_causal(config: Any) -> bool:
+    types = {config.model_type, config.get_text_config().model_type}
+    generates = types & {
+        *modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+        *modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES,
+    }
+    return bool(generates) and types.isdisjoint(modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES)
 
 
 def _limit(module: Any, tokenizer: Any) -> int:
-    """The most tokens that the model can read at once."""
-    positions = getattr(module.config, "max_position_embeddings", None) or 0
+    positions = getattr(module.config.get_text_config(), "max_position_embeddings", None) or 0
     table = getattr(getattr(module, "embeddings", None), "position_embeddings", None)
     if (padding := getattr(table, "padding_idx", None)) is not None:
         positions -= padding + 1  # RoBERTa and its kin count positions from after the pad token

@@ -1,12 +1,13 @@
 """From the states of a batch's tokens, laid end to end, to one vector per text."""
 
-from collections.abc import Callable, Iterable
+import functools
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
-from layershift.encoding.loading import Kind
-from layershift.errors import InputError, suggest
+# Takes states [tokens, hidden] and lengths [texts], and gives [texts, hidden].
+Pooling = Callable[[Tensor, Tensor], Tensor]
 
 
 def _first(states: Tensor, lengths: Tensor) -> Tensor:
@@ -17,35 +18,42 @@ def _last(states: Tensor, lengths: Tensor) -> Tensor:
     return states[lengths.cumsum(0) - 1]
 
 
-def _mean(states: Tensor, lengths: Tensor) -> Tensor:
+def _mean(states: Tensor, lengths: Tensor, skip: int = 0) -> Tensor:
+    """Of the tokens after the first `skip`. A text that has no more keeps its last one."""
+    skipped = (lengths - 1).clamp(max=skip)
+    parts = torch.stack([skipped, lengths - skipped], dim=1).flatten()
     if states.is_cuda:  # one kernel, and not one for each text
-        return torch.segment_reduce(states, "mean", lengths=lengths.to(states.device), unsafe=True)
-    return torch.stack([text.mean(0) for text in states.split(lengths.tolist())])
+        parts = parts.to(states.device)
+        return torch.segment_reduce(states, "mean", lengths=parts, unsafe=True, initial=0)[1::2]
+    return torch.stack([text.mean(0) for text in states.split(parts.tolist())[1::2]])
 
 
-# Each takes states [tokens, hidden] and lengths [texts], and gives [texts, hidden].
-POOLINGS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "cls": _first,
-    "mean": _mean,
-    "last": _last,
-}
-_AUTO = {
-    "encoder": "cls",
-    "decoder": "last",
-    "encoder-decoder": "mean",
-    "sentence-transformer": "mean",
-}
+def _mean_sqrt_length(states: Tensor, lengths: Tensor) -> Tensor:
+    return _mean(states, lengths) * lengths.to(states).sqrt()[:, None]
 
 
-def resolve_poolings(asked: Iterable[str], kind: Kind, model_id: str) -> list[str]:
-    """The distinct poolings asked for, with `auto` replaced by the one that suits the model."""
-    poolings = list(dict.fromkeys(_AUTO[kind] if name == "auto" else str(name) for name in asked))
-    for name in poolings:
-        if name not in POOLINGS:
-            raise InputError(f"There is no pooling {name!r}. {suggest(name, ['auto', *POOLINGS])}")
-    if kind == "decoder" and "cls" in poolings:
-        raise InputError(
-            f"{model_id} is a decoder: its first token sees nothing of the text, so cls pooling "
-            "would say nothing. Set this model's `pooling` to last or mean."
-        )
-    return poolings
+def _weighted_mean(states: Tensor, lengths: Tensor) -> Tensor:
+    """A token's weight is its position, from 1."""
+    weights = [torch.arange(1, n + 1) * 2 / (n + 1) for n in lengths.tolist()]
+    return _mean(states * torch.cat(weights).to(states)[:, None], lengths)
+
+
+def _max(states: Tensor, lengths: Tensor) -> Tensor:
+    return torch.stack([text.amax(0) for text in states.split(lengths.tolist())])
+
+
+def poolings(prompt_length: int) -> dict[str, Pooling]:
+    return {
+        "cls": _first,
+        "mean": _mean,
+        "last": _last,
+        "mean_without_first": functools.partial(_mean, skip=1),
+        # Some sentence-transformers models have one of these as their own.
+        "mean_without_prompt": functools.partial(_mean, skip=prompt_length),
+        "mean_sqrt_length": _mean_sqrt_length,
+        "weighted_mean": _weighted_mean,
+        "max": _max,
+    }
+
+
+POOLINGS = poolings(prompt_length=0)

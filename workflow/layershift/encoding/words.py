@@ -52,6 +52,12 @@ def frame(tokenizer: Any, prefix: str) -> tuple[list[int], list[int]]:
     return ids[:start] + prefix_ids, ids[stop:]
 
 
+def prompt_length(tokenizer: Any, prefix: str) -> int:
+    """The tokens up to the end of the prefix, counted as sentence-transformers counts them."""
+    ids = tokenizer(prefix)["input_ids"] if prefix else []
+    return len(ids) - any(token in tokenizer.all_special_ids for token in ids[-1:])
+
+
 def windows(length: int, capacity: int) -> Iterator[Window]:
     """Windows that overlap by half. Each subword is kept from the one it is most central in.
 

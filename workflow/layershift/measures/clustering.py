@@ -22,7 +22,8 @@ def clustering_nmi(x: np.ndarray, y: np.ndarray, seed: int = 0) -> float:
 
 
 def clustering_rows(x: DomainData, y: DomainData, seed: int) -> Iterator[Row]:
-    for layer, (a, b) in enumerate(zip(x.vectors, y.vectors, strict=True)):
+    for layer in x.layers:
+        a, b = x.vectors[layer], y.vectors[layer]
         for split, rows in enumerate(zip(x.split_rows, y.split_rows, strict=True)):
             nmi = clustering_nmi(a[rows[0]], b[rows[1]], seed)
             yield {"layer": layer, "split": split, "nmi": nmi}

@@ -35,7 +35,7 @@ def measure_layers(
     kernels = {n: resolve_name(MEASURES[n].function) for n in measures if MEASURES[n].is_kernel}
     statistics: dict[str, list[np.ndarray]] = {name: [] for name in kernels}
     values = []
-    for layer in range(len(x.vectors)):
+    for layer in x.layers:
         pair = Pair(x.layer(layer), y.layer(layer), groups, seed)
         for name in measures:
             if name in statistics:
@@ -47,8 +47,8 @@ def measure_layers(
     tests = [
         {"layer": layer, "measure": name, "p_value": p_value, "p_adjusted": adjusted}
         for name, by_layer in (statistics.items() if permutations else ())
-        for layer, (p_value, adjusted) in enumerate(
-            np.transpose(permutation.p_values(np.array(by_layer)))
+        for layer, p_value, adjusted in zip(
+            x.layers, *permutation.p_values(np.array(by_layer)), strict=True
         )
     ]
     return values, tests

@@ -12,9 +12,13 @@ from layershift import store
 Row = dict[str, Any]
 
 
+def _numbers(vectors: Any) -> Sequence[int]:
+    return vectors.numbers if isinstance(vectors, store.Layers) else range(len(vectors))
+
+
 @dataclass(frozen=True)
 class Split:
-    """Some rows of [layers + 1, texts, hidden]: an array, or an HDF5 dataset."""
+    """Some rows of [layers + 1, texts, hidden]: an array, or stored layers."""
 
     vectors: Any
     rows: slice | np.ndarray
@@ -26,6 +30,10 @@ class Split:
     @property
     def positions(self) -> np.ndarray:
         return np.arange(self.vectors.shape[1])[self.rows]
+
+    @property
+    def layers(self) -> Sequence[int]:
+        return _numbers(self.vectors)
 
     def layer(self, layer: int) -> np.ndarray:
         return self.vectors[layer, self.rows]
@@ -39,14 +47,21 @@ class DomainData:
     split_rows: Sequence[slice | np.ndarray] = ()
     groups: np.ndarray | None = None
     texts: Sequence[str] = ()
+    token_counts: np.ndarray | None = None
 
     @classmethod
     def stored(cls, file: h5py.File, pooling: str, texts: Sequence[str] = ()) -> Self:
         groups = file["group"][:] if "group" in file else None
-        return cls(file[pooling], store.split_rows(file), groups, texts)
+        vectors = store.Layers(file, pooling)
+        return cls(vectors, store.split_rows(file), groups, texts, file["token_count"][:])
 
     def __len__(self) -> int:
         return len(self.texts) if self.vectors is None else self.vectors.shape[1]
+
+    @property
+    def layers(self) -> Sequence[int]:
+        """The numbers of those that are there."""
+        return _numbers(self.vectors)
 
     @property
     def splits(self) -> list[Split]:

@@ -19,7 +19,7 @@ _OF_TEXTS = ("terms", "surface", "text_differences")
 _OF_VECTORS = ("shift", "shift_by_layer", "topics")
 _EXAMPLES, _LONGEST_EXAMPLE = 3, 200
 
-Layers = dict[int, np.ndarray]  # by number, a reference's rows and then a domain's, centred
+Layers = dict[int, np.ndarray]  # by position, a reference's rows and then a domain's, centred
 
 
 def explain(
@@ -40,7 +40,8 @@ def explain(
 
     @functools.lru_cache(maxsize=2)
     def vectors(name: str) -> list[np.ndarray]:
-        return [layer[rows[name]].astype(np.float32, copy=False) for layer in domains[name].vectors]
+        stored = domains[name].vectors
+        return [stored[n][rows[name]].astype(np.float32, copy=False) for n in first.layers]
 
     @functools.cache
     def within(name: str) -> np.ndarray:
@@ -63,7 +64,7 @@ def explain(
             yield from (("topics", row) for row in changes)
             factors = (text.factors if text else {}) | {"topics": attribution.Factor(found.members)}
             shares = attribution.shares_of_gap(list(layers.values()), n, factors)
-            for index, layer in enumerate(layers):
+            for index, layer in enumerate(first.layers[position] for position in layers):
                 follows = {name: share[index] for name, share in shares.items()}
                 yield "shift_by_layer", {"layer": layer, "value": value.by_layer[index]} | follows
         if text:

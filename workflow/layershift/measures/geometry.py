@@ -7,6 +7,7 @@ from sklearn.decomposition import PCA
 
 from layershift.measures.domain import DomainData, Row
 from layershift.measures.rounding import is_one_point
+from layershift.measures.variance_sources import variance_sources
 
 _POINTS_SHOWN = 200  # per domain and layer, of the first split
 _TEXTS_AT_EACH_END = 5
@@ -64,7 +65,7 @@ def _points(domains: Mapping[str, DomainData]) -> Iterator[Row]:
     reference, *others = domains
     for domain in others:
         both = {name: domains[name].splits[0] for name in (reference, domain)}
-        for layer in range(len(domains[domain].vectors)):
+        for layer in domains[domain].layers:
             points, explained = project(np.vstack([split.layer(layer) for split in both.values()]))
             keys = dict(reference=reference, domain=domain, layer=layer, explained=explained)
             for name, side in zip(both, np.split(points, [len(both[reference])]), strict=True):
@@ -76,14 +77,14 @@ def _points(domains: Mapping[str, DomainData]) -> Iterator[Row]:
 
 def _scales(domains: Mapping[str, DomainData]) -> Iterator[Row]:
     for name, domain in domains.items():
-        for layer, vectors in enumerate(domain.vectors):
-            yield {"domain": name, "layer": layer, "scale": activation_scale(vectors)}
+        for layer in domain.layers:
+            yield {"domain": name, "layer": layer, "scale": activation_scale(domain.vectors[layer])}
 
 
 def _ends(domains: Mapping[str, DomainData]) -> Iterator[Row]:
     """At the layer that best separates the domains. A fine-tuned last layer shows its task."""
     stored = [domain.vectors for domain in domains.values()]
-    layers = range(1, len(stored[0]))
+    layers = filter(None, next(iter(domains.values())).layers)
     layer = max(layers, key=lambda n: between_share([each[n] for each in stored]), default=0)
     at_layer = {name: domain.vectors[layer] for name, domain in domains.items()}
     for domain, vectors in at_layer.items():
@@ -94,4 +95,9 @@ def _ends(domains: Mapping[str, DomainData]) -> Iterator[Row]:
 
 
 # Each takes all domains, of which the first is the reference.
-ROWS_OF_TABLES = {"projection": _points, "scale": _scales, "typicality": _ends}
+ROWS_OF_TABLES = {
+    "projection": _points,
+    "scale": _scales,
+    "typicality": _ends,
+    "variance_sources": variance_sources,
+}

@@ -43,10 +43,11 @@ def probe_texts(
             _rows(files[examples.origin]["truncated"][:], examples).mean(),
         )
     pooling = store.poolings(files["train"], poolings)[0]
-    for layer in range(layers := len(files["train"][pooling])):
-        progress(layer, layers)
+    stored = {name: store.Layers(file, pooling) for name, file in files.items()}
+    for layer in stored["train"].numbers:
+        progress(layer, len(stored["train"]))
         vectors = {
-            name: _rows(files[examples.origin][pooling][layer], examples)
+            name: _rows(stored[examples.origin][layer], examples)
             for name, examples in datasets.items()
         }
         _fit_and_score(results, "probe", StandardScaler(), vectors, _GRID_FOR_VECTORS, layer=layer)

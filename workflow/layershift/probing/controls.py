@@ -4,7 +4,7 @@ import itertools
 import math
 import random
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -53,6 +53,6 @@ def online_code_length(
     return bits, uniform * len(train) / bits
 
 
-def centre_of_gravity(weights: np.ndarray) -> float:
+def centre_of_gravity(weights: np.ndarray, layers: Sequence[int] = ()) -> float:
     """Tenney, Das and Pavlick 2019: the mean layer under a mix's weights."""
-    return float(weights @ np.arange(len(weights)))
+    return float(weights @ np.array(layers or range(len(weights))))

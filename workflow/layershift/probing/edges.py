@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import h5py
 import numpy as np
 
+from layershift import store
 from layershift.config import Probe
 from layershift.probing import baselines, controls
 from layershift.probing.edge_probe import EdgeProbe
@@ -44,15 +45,15 @@ def probe_edges(
     for name, examples in results.scored.items():
         for baseline in (baselines.majority, baselines.word_majority):
             results.add(name, baseline.__name__, baseline(results.train, examples, results.labels))
-    layers = len(files["train"]["states"])
+    layers = store.Layers(files["train"], "states").numbers
     mix = [None] if "layer_mix" in settings.controls else []
-    for done, layer in enumerate([*range(layers), *mix]):
-        progress(done, layers + len(mix))
+    for done, layer in enumerate([*layers, *mix]):
+        progress(done, len(layers) + len(mix))
         states = {name: LayerStates(file, layer) for name, file in files.items()}
         bench = _Bench(states, results, recipe_of(settings.training))
         for seed in settings.seeds:
             if layer is None:
-                _mix(bench, seed)
+                _mix(bench, layers, seed)
                 continue
             accuracies = _probe(bench, layer, seed)
             if "control_task" in settings.controls:
@@ -98,14 +99,14 @@ def _description_length(bench: _Bench, layer: int, seed: int) -> None:
     results.note("train", "probe", "compression", compression, **keys)
 
 
-def _mix(bench: _Bench, seed: int) -> None:
+def _mix(bench: _Bench, layers: list[int], seed: int) -> None:
     results = bench.results
     probe = bench.fit(results.train, results.scored["dev"], seed)
     for name, examples in results.scored.items():
         results.add(name, "layer_mix", bench.predict(probe, examples), seed=seed)
     assert probe.mix is not None
     weights = probe.mix.weights().detach().numpy()
-    for layer, weight in enumerate(weights):
+    for layer, weight in zip(layers, weights, strict=True):
         results.note("train", "layer_mix", "mix_weight", float(weight), layer=layer, seed=seed)
-    centre = controls.centre_of_gravity(weights)
+    centre = controls.centre_of_gravity(weights, layers)
     results.note("train", "layer_mix", "centre_of_gravity", centre, seed=seed)

@@ -52,4 +52,5 @@ class Results:
     def interval_rows(self, seed: int) -> Iterator[Row]:
         for dataset, by_layer in self._counts.items():
             keys = {"dataset": dataset, "metric": self.scorers[dataset].headline}
-            yield from (keys | row for row in intervals(np.array([*by_layer.values()]), seed))
+            rows = intervals(np.array([*by_layer.values()]), seed)
+            yield from (keys | row | {"layer": n} for n, row in zip(by_layer, rows, strict=True))

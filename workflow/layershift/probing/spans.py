@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from layershift import store
 from layershift.probing.examples import Examples
 
 
@@ -38,8 +39,18 @@ class LayerStates:
         self._sentence_offsets, self._word_offsets = (
             file[name][:] for name in ("sentence_offsets", "word_offsets")
         )
-        states = file["states"][:].swapaxes(0, 1) if layer is None else file["states"][layer]
-        self.states = torch.from_numpy(states)
+        stored = store.Layers(file, "states")
+        numbers = stored.numbers if layer is None else [layer]
+        self.states = torch.empty(stored.shape[1], len(numbers), stored.shape[2])
+        for position, number in enumerate(numbers):
+            states = torch.from_numpy(stored[number])
+            # A pre-norm model reads its layers through a norm too. Their raw scale grows a
+            # hundredfold with depth, and would decide which layer a probe learns best on.
+            if stored.is_pre_norm:
+                states = torch.layer_norm(states, stored.shape[2:])
+            self.states[:, position] = states
+        if layer is not None:
+            self.states = self.states[:, 0]
 
     def rows_of(self, examples: Examples) -> np.ndarray:
         """[examples, spans, 2]: each span's first row and the one after its last."""

@@ -27,6 +27,6 @@ OBJECTIVES = {
     "seq2seq": Kind(
         "layershift.adaptation.objectives.generation:SequenceToSequence",
         "labelled texts",
-        ("soft",),
+        ("soft", "target_language"),
     ),
 }

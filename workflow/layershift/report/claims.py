@@ -111,22 +111,33 @@ def _cases(
     """Each case's keys with the models' curves, or with none if there is nothing to compare."""
     names = dict(zip(("model", "baseline_model"), models, strict=False))
     shared = [p for p in evidence.poolings(models[0]) if p in evidence.poolings(models[-1])]
+    whole = [] if _with_gaps(evidence, models) else models
     for pooling, domain, measure in itertools.product(shared or [""], evidence.compared, measures):
-        curves = [evidence.curves(m, pooling, domain, measure) for m in models if pooling]
+        curves = [evidence.curves(m, pooling, domain, measure) for m in whole if pooling]
         keys = {"pooling": pooling, "domain": domain, "measure": measure}
-        yield names | keys, [curve.to_numpy()[:, 1:] for curve in curves]
+        yield names | keys, [curve.loc[:, 1:].to_numpy() for curve in curves]
+
+
+def _with_gaps(evidence: Evidence, models: Sequence[str]) -> list[str]:
+    """Those of which the study keeps only some layers. The rules compare neighbouring ones."""
+
+    def has_gaps(model: str) -> bool:
+        kept = evidence.rows("scale", model=model)["layer"]
+        return kept[kept > 0].nunique() < evidence.rows("models", model=model)["layers"].max()
+
+    return list(filter(has_gaps, models))
 
 
 def _row(
     evidence: Evidence, claim: str, keys: dict[str, str], judgement: rules.Judgement | None
 ) -> dict[str, str]:
     if judgement is None:
-        skipped = [
-            m
-            for m in sorted(evidence.study.skipped)
-            if m in (keys["model"], keys.get("baseline_model"))
-        ]
-        why = f"{skipped[0]} is skipped." if skipped else "The models share no pooling."
+        models = [keys[key] for key in ("model", "baseline_model") if key in keys]
+        why, *_ = (
+            *(f"{model} is skipped." for model in sorted(evidence.study.skipped & {*models})),
+            *(f"The rule needs all layers of {model}." for model in _with_gaps(evidence, models)),
+            "The models share no pooling.",
+        )
         return {"claim": claim, **keys, "verdict": "not run", "evidence": why}
     sources = [evidence.sources[name] for name in (evidence.reference, keys["domain"])]
     verdict, text = judgement

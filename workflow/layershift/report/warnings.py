@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from layershift.report import pooling_warnings
 from layershift.report.evidence import Evidence
 from layershift.report.wording import Finding, first_few, listing
 from layershift.segmentation import shortened
@@ -44,6 +45,9 @@ def warnings(evidence: Evidence) -> list[Finding]:
         "many texts are near-duplicates": _near_duplicates,
         "the samples overlap": _overlap,
         "many texts were truncated": _truncation,
+        "the first token dominates the mean": pooling_warnings.first_token,
+        "one dimension dominates the vectors": pooling_warnings.one_dimension,
+        "the last token follows punctuation": pooling_warnings.punctuation,
     }
     answers = {title: " ".join(dict.fromkeys(check(evidence))) for title, check in checks.items()}
     return [Finding(f"Warning: {k}.", v, "data", is_warning=True) for k, v in answers.items() if v]

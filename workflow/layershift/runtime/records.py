@@ -3,7 +3,8 @@
 Snakemake keeps them in the working folder, and takes a file without one for current. So results
 that were copied, or last written from another folder, would keep settings that they do not have.
 Each run therefore leaves a token with both. Where the two differ, every job is made to look at its
-results again, which costs the costly ones little. Records of release 0.1.0 are restated.
+results again, which costs the costly ones little. Records of release 0.1.0 are restated, and
+so are those of vectors that may lack what is stored today.
 """
 
 import contextlib
@@ -24,26 +25,31 @@ from layershift.stages.pin import Pin
 
 _COSTLY = ("pin", "embed", "join_shards", "states", "adapt")
 _FIRST_RELEASE_COMMAND = " {params.settings:q} {params.context:q} {log:q}"
+_TOKEN_PREFIX = f"{Encoding.version}-"
+_POST_NORM = ("bert", "distilbert", "roberta", "xlm-roberta", "electra")
 
 
 def reconcile(results: Path) -> None:
     from snakemake.persistence.file import FilePersistence
 
     theirs, ours = (path.read_text() if path.is_file() else "" for path in _token_files(results))
-    if theirs and theirs == ours:
+    is_ours = theirs and theirs == ours
+    if is_ours and theirs.startswith(_TOKEN_PREFIX):
         return
     records = FilePersistence(nolock=True)
-    for path in _outputs(results):
+    for path in () if is_ours else _outputs(results):
         record = None if theirs else records._read_record(str(path))
         if record is None:
             _restate(records, str(path), _fingerprint_in_doubt(path, results))
         elif _FIRST_RELEASE_COMMAND in (record.code or ""):
             _upgrade(records, str(path), record, results)
+    for path in () if theirs.startswith(_TOKEN_PREFIX) else _incomplete_vectors(results):
+        _restate(records, str(path), "written by an earlier release")
     _write(_token_files(results)[1], theirs)
 
 
 def leave_token(results: Path) -> None:
-    token = uuid.uuid4().hex
+    token = _TOKEN_PREFIX + uuid.uuid4().hex
     for path in _token_files(results):
         _write(path, token)
 
@@ -63,6 +69,23 @@ def _outputs(results: Path) -> Iterator[Path]:
         is_inside = top in ("logs", "figures") or (top == "models" and path.name != "training.json")
         if (path.is_file() and not is_inside) or (top == "figures" and not below):
             yield path
+
+
+def _incomplete_vectors(results: Path) -> Iterator[Path]:
+    """Files of release 0.2.0 or earlier whose model may have a final norm, pooling or prompt.
+
+    Their jobs load the model, and copy the vectors if nothing is missing after all.
+    """
+    from layershift import store
+
+    for path in results.glob("*/*/*.h5"):
+        with contextlib.suppress(InputError), store.read(path) as file:
+            attributes = file.attrs
+            poolings = attributes.get("poolings", ["cls"])
+            auto = attributes.get("auto_pooling", "cls" if "cls" in poolings else "mean")
+            is_plain_bert = attributes["architecture"] in _POST_NORM and auto == "cls"
+            if "final_norm" not in attributes and not is_plain_bert:
+                yield path
 
 
 def _restate(records: Any, output: str, params: str, record: Any = None) -> None:

@@ -6,7 +6,7 @@ The constants are rounded up from runs on one core of an AMD EPYC with AVX2.
 import functools
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FLOPS = 5e10  # per core and second
 TOKENS_PER_TEXT = 40
@@ -53,8 +53,10 @@ class Shape(NamedTuple):
         """Of one text or token at all layers."""
         return 4 * (self.layers + 1) * self.hidden
 
-    def inference(self, tokens: float, device: str) -> Cost:
-        return Cost(2 * self.weights_in_layers * tokens, 2 * self.model_bytes + 1e9, gpus(device))
+    def inference(self, tokens: float, device: str, precision: str = "float32") -> Cost:
+        weights = self.model_bytes / (2 if precision == "bfloat16" else 1)
+        # Models with a wide feed-forward block have a quarter more than `weights_in_layers`.
+        return Cost(2 * self.weights_in_layers * tokens, 1.25 * weights + 1.3e9, gpus(device))
 
     def analysis(self, texts: int, poolings: int, input_bytes: int) -> Cost:
         """Of a job that holds one layer of all these texts at a time."""
@@ -66,20 +68,29 @@ def gpus(device: str) -> int:
     return int(device.startswith("cuda"))
 
 
+def _at_hand(model_id: str, revision: str | None, name: str) -> dict[str, Any]:
+    """A model's JSON file, without the network. The job that loads it says what is wrong."""
+    path: object = (folder := Path(model_id).expanduser()) / name
+    try:
+        if not folder.is_dir():
+            from huggingface_hub import try_to_load_from_cache  # which a run with no job can spare
+
+            path = try_to_load_from_cache(model_id, name, revision=revision)
+        return json.loads(Path(str(path)).read_bytes())
+    except (OSError, ValueError):
+        return {}
+
+
+def adapter_base(model_id: str, revision: str | None) -> tuple[str, str | None] | None:
+    config = _at_hand(model_id, revision, "adapter_config.json")
+    base = config.get("base_model_name_or_path")
+    return (base, config.get("revision")) if base else None
+
+
 @functools.cache
 def shape_of(model_id: str, revision: str | None) -> Shape:
-    from huggingface_hub import try_to_load_from_cache  # which a run with nothing to do can spare
-
-    folder = Path(model_id).expanduser()
-    try:
-        path = (
-            folder / "config.json"
-            if folder.is_dir()
-            else try_to_load_from_cache(model_id, "config.json", revision=revision)
-        )
-        config = json.loads(Path(str(path)).read_bytes())
-    except (OSError, ValueError):  # the job that loads the model says what is wrong with it
-        return Shape()
+    config = _at_hand(*adapter_base(model_id, revision) or (model_id, revision), "config.json")
+    config |= config.get("text_config") or {}
 
     def first(*keys: str) -> int:
         return next((config[key] for key in keys if isinstance(config.get(key), int)), 0)

@@ -2,9 +2,10 @@
 
 from typing import Any, ClassVar
 
-from layershift.config import EncoderOptions
+from layershift.config import EncoderOptions, added_later
+from layershift.stages.costs import Cost
 from layershift.stages.plan import Plan
-from layershift.stages.stage import Stage
+from layershift.stages.stage import Change, Stage
 
 PREVIOUS = "parts/_previous"  # where a stale file waits for the job that replaces it
 
@@ -18,10 +19,20 @@ class Encoding(Stage):
 
     untracked = ("device", "models_in_use", "texts_in_use")
     directory: ClassVar[str]  # which holds <model>/<texts>.h5
+    version = 2
+    # Version 2 also stores more of pre-norm models, and reads a sentence-transformers model's own
+    # pooling and prompt. No setting tells those models, so runtime/records.py finds their files.
+    changes = {
+        2: Change(
+            "under bfloat16, all weights are now loaded in that type",
+            lambda settings: settings.encoder.precision == "bfloat16",
+        )
+    }
 
     model: str
     encoder: EncoderOptions
     pooling: list[str] = []
+    layers: list[int] | None = added_later(None)
     store_text: bool
     device: str
     models_in_use: list[str] = []
@@ -33,6 +44,7 @@ class Encoding(Stage):
         return {
             "model": model,
             "encoder": study.encoder_options(plan.models[model]),
+            "layers": study.layers_of(plan.models[model]),
             "store_text": study.embed.store_text,
             "device": study.embed.device,
             "models_in_use": [other.name for other in study.all_models],
@@ -45,6 +57,14 @@ class Encoding(Stage):
     @property
     def file(self) -> str:
         return f"{self.directory}/{self.model}/{self.texts}.h5"
+
+    def vector_bytes(self, plan: Plan) -> int:
+        """Of one text or token at all layers that are kept."""
+        shape = plan.shape(self.model)
+        return 4 * shape.hidden * len(self.layers) if self.layers else shape.vector_bytes
+
+    def inference(self, plan: Plan, tokens: float) -> Cost:
+        return plan.shape(self.model).inference(tokens, self.device, self.encoder.precision)
 
     def tracked(self) -> dict[str, Any]:
         return super().tracked() | {"pooling": sorted(set(self.pooling))}

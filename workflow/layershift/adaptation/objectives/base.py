@@ -1,8 +1,8 @@
 """What all objectives share: the backbone, tokenising, and cross-entropy over a batch."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +12,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from layershift.adaptation.batches import in_batches
+from layershift.adaptation.objectives.languages import Languages
 from layershift.adaptation.objectives.shortcuts import WithoutPadding, scored_pass
 from layershift.config import Objective
 from layershift.encoding import fast
-from layershift.encoding.loading import LOADING_OPTIONS, load
+from layershift.encoding.loading import load, text_model
 from layershift.errors import InputError
 
 Examples = Sequence[dict[str, Any]]
@@ -33,22 +34,29 @@ class Backbone:
     ) -> None:
         self.helpers = helpers
         torch.manual_seed(0)  # a checkpoint may lack the pooler, which is then drawn at random
-        pretrained = load(model_id, revision)
+        self.module, pretrained = load(model_id, revision)
         self.id, self.kind, self.tokenizer = model_id, pretrained.kind, pretrained.tokenizer
-        folder = Path(model_id).expanduser()
-        self.folder = folder if folder.is_dir() else None
-        self._location = (str(folder), None) if folder.is_dir() else (model_id, pretrained.revision)
+        self.pretrained, self.folder = pretrained, pretrained.checkpoint.folder
         self.max_length = min(max_length, pretrained.limit)
         # GPT-2 has no pad token. Making an ordinary token one would change how texts are split.
         spare = self.tokenizer.eos_token or next(iter(self.tokenizer.added_tokens_encoder))
         self.tokenizer.pad_token = self.tokenizer.pad_token or spare
         self.tokenizer.padding_side = "right"
-        self.module = self.encoder = pretrained.module
+        self.languages = Languages(self.tokenizer, model_id)
+        self.encoder = text_model(self.module)
         if self.kind == "encoder-decoder":
             self.module, _ = self._load(transformers.AutoModelForSeq2SeqLM)
             self.encoder = self.module.get_encoder()
-        elif fast.supports(self.module.config):
-            WithoutPadding(self.module)
+        self._unpadding: WithoutPadding | None = None
+        self.skip_padding()
+
+    def skip_padding(self) -> None:
+        if fast.supports(self.module.config):
+            self._unpadding = WithoutPadding(self.module)
+
+    def stop_skipping_padding(self) -> None:
+        if self._unpadding:
+            self._unpadding.remove()
 
     def with_head(self, auto: Any, **config: Any) -> tuple[Any, bool]:
         """A whole transformers model of that kind, and whether its head is new and so random.
@@ -70,26 +78,31 @@ class Backbone:
         return model, is_new
 
     def encode(self, texts: Sequence[str], pairs: Sequence[str] | None = None) -> dict[str, Tensor]:
-        options = {"padding": True, "truncation": True, "max_length": self.max_length}
-        encoded = self.tokenizer(list(texts), pairs and list(pairs), return_tensors="pt", **options)
-        return dict(encoded.to(self.module.device))
+        return self._tokenised(text=list(texts), text_pair=pairs and list(pairs))
+
+    def encode_targets(self, texts: Sequence[str]) -> dict[str, Tensor]:
+        """A translation model has a vocabulary or a language token for that side."""
+        return self._tokenised(text_target=list(texts))
 
     def is_word(self, ids: Tensor) -> Tensor:
         """Which tokens are text, and not padding or special tokens."""
         special = set(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id}
         return ~torch.isin(ids, ids.new_tensor([self.tokenizer.pad_token_id, *special]))
 
-    def _load(self, auto: Any, **config: Any) -> Any:
-        name, revision = self._location
+    def _tokenised(self, **texts: Any) -> dict[str, Tensor]:
+        options = {"padding": True, "truncation": True, "max_length": self.max_length}
+        return dict(self.tokenizer(**texts, return_tensors="pt", **options).to(self.module.device))
+
+    def _load(self, auto: Any, **changes: Any) -> Any:
+        config = copy.deepcopy(self.pretrained.checkpoint.config)
+        for level in (config, config.get_text_config()):
+            level.update(changes)
         try:
-            return auto.from_pretrained(
-                name,
-                revision=revision,
-                ignore_mismatched_sizes=True,
-                output_loading_info=True,
-                **LOADING_OPTIONS,
-                **config,
+            return self.pretrained.checkpoint.weights(
+                auto, config=config, ignore_mismatched_sizes=True
             )
+        except InputError:
+            raise
         except ValueError:
             raise InputError(
                 f"transformers has no {auto.__name__} for {self.id}. Choose another objective."
@@ -139,11 +152,12 @@ class Task(nn.Module):
 
     suits: tuple[str, ...]
     auto: Any
+    peft_task: str | None = None  # peft's `task_type`; without one it records the model's class
     scores = "loss"  # the family of metrics that its outcomes are for
 
     def __init__(self, backbone: Backbone, settings: Objective, train: Examples) -> None:
         super().__init__()
-        if backbone.kind.replace("sentence-transformer", "encoder") not in self.suits:
+        if backbone.kind not in self.suits:
             raise InputError(
                 f"The objective {settings.kind} needs a model that is {' or '.join(self.suits)}, "
                 f"and {backbone.id} is {backbone.kind}. Choose another objective or base."

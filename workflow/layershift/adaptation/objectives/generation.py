@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from transformers.models.bart.modeling_bart import shift_tokens_right
 
 from layershift.adaptation import translation_scores
 from layershift.adaptation.objectives.base import IGNORED, Backbone, Batch, Examples, Pass, Task
@@ -26,11 +27,18 @@ def _for_encoder(inputs: dict[str, Tensor]) -> dict[str, Tensor]:
 class _Generating(Task):
     suits = ("encoder-decoder",)
     auto = None
+    peft_task = "SEQ_2_SEQ_LM"
 
     def teacher_forced(self, inputs: dict[str, Tensor], targets: dict[str, Tensor]) -> Batch:
         labels = targets["input_ids"].masked_fill(targets["attention_mask"] == 0, IGNORED)
-        shifted = self.model.prepare_decoder_input_ids_from_labels(labels=labels)
-        return Batch(_for_encoder(inputs) | {"decoder_input_ids": shifted}, labels)
+        return Batch(_for_encoder(inputs) | {"decoder_input_ids": self.shifted(labels)}, labels)
+
+    def shifted(self, labels: Tensor) -> Tensor:
+        """What the decoder reads. M2M100 and NLLB have no method for it, and start as BART does."""
+        if hasattr(self.model, "prepare_decoder_input_ids_from_labels"):
+            return self.model.prepare_decoder_input_ids_from_labels(labels=labels)
+        config = self.model.config
+        return shift_tokens_right(labels, config.pad_token_id, config.decoder_start_token_id)
 
 
 class SequenceToSequence(_Generating):
@@ -38,12 +46,14 @@ class SequenceToSequence(_Generating):
 
     def __init__(self, backbone: Backbone, settings: Objective, train: Examples) -> None:
         super().__init__(backbone, settings, train)
+        backbone.languages.choose(settings)
         if settings.soft:
             vectors = functional.normalize(_token_vectors(backbone, settings.soft.embeddings))
             self.token_vectors = torch.nn.Buffer(vectors, persistent=False)
 
     def batch(self, examples: Examples) -> Batch:
-        targets = self.backbone.encode([example["label"] for example in examples])
+        self.backbone.languages.choose(self.settings)
+        targets = self.backbone.encode_targets([example["label"] for example in examples])
         return self.teacher_forced(self.backbone.encode(self.texts(examples)), targets)
 
     def forward(self, examples: Examples) -> Pass:
@@ -85,10 +95,19 @@ class SequenceToSequence(_Generating):
     def _generate(self, encoder: dict[str, Tensor], most: int) -> Tensor:
         was_training = self.model.training
         generated = self.model.eval().generate(
-            **encoder, max_new_tokens=most, do_sample=False, num_beams=1
+            **encoder, **self._opening(), max_new_tokens=most, do_sample=False, num_beams=1
         )
         self.model.train(was_training)
         return generated
+
+    def _opening(self) -> dict[str, int | None]:
+        """The language token comes first in mBART, and second in mBART-50, M2M100 and NLLB."""
+        if not self.backbone.languages.are_marked:
+            return {}
+        labels = self.backbone.encode_targets([""])["input_ids"]
+        start, then = int(self.shifted(labels)[0, 0]), int(labels[0, 0])
+        is_end = then == self.backbone.tokenizer.eos_token_id
+        return {"decoder_start_token_id": start, "forced_bos_token_id": None if is_end else then}
 
 
 def _token_vectors(backbone: Backbone, origin: str) -> Tensor:
@@ -113,6 +132,7 @@ class Denoising(_Generating):
     """Spans are cut out. With sentinel tokens (T5) the decoder writes the spans, else the text."""
 
     def batch(self, examples: Examples) -> Batch:
+        self.backbone.languages.choose(self.settings)
         tokenizer, encoded = self.backbone.tokenizer, self.backbone.encode(self.texts(examples))
         rows = [
             ids[mask == 1]

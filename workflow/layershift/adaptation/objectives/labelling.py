@@ -25,6 +25,7 @@ def _distinct(labels: Iterable[str | None]) -> list[str]:
 class Classification(Task):
     suits = ("encoder", "decoder")
     auto = transformers.AutoModelForSequenceClassification
+    peft_task = "SEQ_CLS"
     scores = "classes"
 
     def labels_in(self, train: Examples) -> list[str]:
@@ -62,6 +63,7 @@ class Tagging(Task):
 
     suits = ("encoder", "decoder")
     auto = transformers.AutoModelForTokenClassification
+    peft_task = "TOKEN_CLS"
     scores = "tags"
 
     def labels_in(self, train: Examples) -> list[str]:

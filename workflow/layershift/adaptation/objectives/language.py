@@ -59,6 +59,7 @@ class MaskedLanguageModel(Task):
 class CausalLanguageModel(Task):
     suits = ("decoder",)
     auto = transformers.AutoModelForCausalLM
+    peft_task = "CAUSAL_LM"
     scores = "causal"
 
     def batch(self, examples: Examples) -> Batch:
@@ -72,6 +73,7 @@ class ReplacedTokenDetection(Task):
 
     suits = ("encoder",)
     auto = transformers.AutoModelForTokenClassification
+    peft_task = "TOKEN_CLS"
 
     def __init__(self, backbone: Backbone, settings: Objective, train: Examples) -> None:
         super().__init__(backbone, settings, train)

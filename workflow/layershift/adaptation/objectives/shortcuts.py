@@ -17,11 +17,14 @@ class WithoutPadding:
         self._rows: Tensor | None = None
         self._shape: tuple[int, ...] = ()
         self._hidden = encoder.config.hidden_size
-        encoder.register_forward_pre_hook(self._note, with_kwargs=True)
-        for module in fast.layers_of(encoder).modules():
-            if isinstance(module, nn.Linear):
-                module.register_forward_pre_hook(self._unpad)
-                module.register_forward_hook(self._pad)
+        self._hooks = [encoder.register_forward_pre_hook(self._note, with_kwargs=True)]
+        for linear in _linear_layers(fast.layers_of(encoder)):
+            self._hooks.append(linear.register_forward_pre_hook(self._unpad))
+            self._hooks.append(linear.register_forward_hook(self._pad))
+
+    def remove(self) -> None:
+        for hook in self._hooks:
+            hook.remove()
 
     def _note(self, encoder: nn.Module, args: Any, kwargs: dict[str, Any]) -> None:
         mask, self._rows = kwargs.get("attention_mask"), None
@@ -39,6 +42,13 @@ class WithoutPadding:
             return None
         padded = output.new_zeros(self._shape[0] * self._shape[1], self._hidden)
         return padded.index_copy_(0, self._rows, output).view(*self._shape, -1)
+
+
+def _linear_layers(module: nn.Module) -> list[nn.Module]:
+    """One with its LoRA update counts as one."""
+    if isinstance(getattr(module, "base_layer", module), nn.Linear):
+        return [module]
+    return [linear for part in module.children() for linear in _linear_layers(part)]
 
 
 def scored_pass(model: Any, inputs: dict[str, Tensor], scored: Tensor) -> tuple[Any, Tensor]:

@@ -48,9 +48,12 @@ class Adapt(Stage):
         tokens = adaptation.batch_size * passes * min(adaptation.max_length, 2 * TOKENS_PER_TEXT)
         steps = adaptation.steps * (3 if adaptation.self_training else 1)
         activations = 100 * tokens * shape.hidden * (shape.layers + shape.decoder_layers)
+        copies = 2.5 if adaptation.lora else 7  # of the weights: gradients, moments, a checkpoint
         return Cost(
             flops=1.5 * shape.model_bytes * tokens * steps,
-            memory=7 * shape.model_bytes * adaptation.processes + activations + 10 * input_bytes,
+            memory=copies * shape.model_bytes * adaptation.processes
+            + activations
+            + 10 * input_bytes,
             gpus=gpus(self.device) * adaptation.processes,
             disk=shape.model_bytes,
         )

@@ -37,7 +37,7 @@ def why_stale(record: dict[str, Any], settings: Adapt, job: Job) -> str:
     """Empty if training again would give the model that has this record."""
     wanted, now = Inputs.of(settings, job), settings.tracked()
     then = Adapt(run="", **{key: record[key] for key in ("adaptation", "seed", "device")}).tracked()
-    if changed := [key for key in now if now[key] != then[key]]:
+    if changed := [key for key in now | then if now.get(key) != then.get(key)]:
         return f"its `{changed[0]}` changed"
     if "inputs" in record:
         had = Inputs(**record["inputs"])

@@ -12,7 +12,6 @@ from layershift.stages.plan import Plan
 class Embed(Encoding):
     wildcards: ClassVar[tuple[str, ...]] = ("model", "domain")
     directory = "embeddings"
-    version = 1
     covers = ("layershift.encoding",)
 
     domain: str
@@ -28,7 +27,7 @@ class Embed(Encoding):
             )
 
     def cost(self, plan: Plan, input_bytes: int) -> Cost:
-        shape, texts = plan.shape(self.model), plan.texts_of(self.domain)
+        texts = plan.texts_of(self.domain)
         tokens = input_bytes / BYTES_PER_TOKEN or TOKENS_PER_TEXT * texts
-        disk = shape.vector_bytes * texts * len(self.pooling)
-        return shape.inference(tokens, self.device)._replace(disk=disk)
+        disk = self.vector_bytes(plan) * texts * len(self.pooling)
+        return self.inference(plan, tokens)._replace(disk=disk)

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from layershift.disk import read_json
-from layershift.encoding.encoder import Encoder
+from layershift.encoding.encoder import Encoder, Output
 from layershift.stages.embed.manifest import Manifest
 from layershift.stages.encoding import Encoding
 from layershift.stages.job import Job
@@ -16,6 +16,12 @@ from layershift.version import __version__
 def load_encoder(settings: Encoding, job: Job) -> Encoder:
     pin, options = read_json(job.input("pin")), settings.encoder.model_dump()
     return Encoder(pin["id"], revision=pin["revision"], device=settings.device, **options)
+
+
+def stored_outputs(settings: Encoding, encoder: Encoder) -> list[Output]:
+    """In the order of `store.Layers`: the kept layers, and then the last before its norm."""
+    normed, raw = (set(encoder.outputs(settings.layers, norm)) for norm in (True, False))
+    return [*sorted(normed), *(raw - normed)]
 
 
 def provenance(
@@ -30,6 +36,9 @@ def provenance(
         "precision": encoder.precision,
         "max_length": encoder.max_length,
         "prefix": encoder.prefix,
+        "layers": sorted({output.layer for output in stored_outputs(settings, encoder)}),
+        "final_norm": encoder.has_final_norm,
+        "first_token_ratios": encoder.first_token_ratios,
         "device": encoder.device.type,
         "backend": encoder.backend,
         "threads": torch.get_num_threads(),

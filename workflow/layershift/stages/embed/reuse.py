@@ -5,7 +5,7 @@ from a file under a name that the study no longer has. No copy outlasts the job.
 """
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,8 @@ from layershift.stages.embed.manifest import Manifest
 from layershift.stages.encoding import PREVIOUS, Encoding
 from layershift.stages.job import Job
 
-_DECISIVE = {"revision", *EncoderOptions.model_fields} - {"seed"}  # which is in the manifest
+# The seed is in the manifest, and the attribute `prefix` holds the prompt.
+_DECISIVE = {"revision", *EncoderOptions.model_fields} - {"seed", "prompt"}
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,10 @@ class Earlier:
     path: Path | None = None
     file: Any = None
 
-    def take(self, dataset: str, rows: np.ndarray) -> np.ndarray:
-        """[layers + 1, rows, hidden]. A range is read far faster than scattered rows are."""
-        stored, first, last = self.file[dataset], rows.min(), rows.max()
-        return np.stack([stored[n, first : last + 1][rows - first] for n in range(len(stored))])
+    def take(self, name: str, rows: np.ndarray, layers: Sequence[int]) -> np.ndarray:
+        """[outputs, rows, hidden]. A range is read far faster than scattered rows are."""
+        blocks = store.Layers(self.file, name).read(slice(rows.min(), rows.max() + 1), layers)
+        return np.stack([block[rows - rows.min()] for block in blocks])
 
     def seconds(self, sizes: np.ndarray) -> float:
         """The share of its time that the rows took, given the size of each row that it has."""
@@ -103,5 +104,13 @@ def _can_stand_for(
     return (
         (made.version, made.seed) == (wanted.version, wanted.seed)
         and all(has[key] == wants[key] for key in _DECISIVE)
+        and has.get("final_norm", False) == wants.get("final_norm", False)
+        and _has_layers(has, wants)
         and set(wants.get("poolings", ["states"])) <= set(has.get("poolings", ["states"]))
     )
+
+
+def _has_layers(has: Mapping[str, Any], wants: Mapping[str, Any]) -> bool:
+    """A file that does not list its layers has them all. There is a ratio for each of a model's."""
+    count = max(len(attributes.get("first_token_ratios", ())) for attributes in (has, wants))
+    return set(store.kept_layers(wants, count)) <= set(store.kept_layers(has, count))

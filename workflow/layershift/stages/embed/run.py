@@ -11,11 +11,11 @@ import numpy as np
 
 from layershift import store
 from layershift.disk import read_rows
-from layershift.encoding.encoder import Encoder
+from layershift.encoding.encoder import Encoder, Output
 from layershift.segmentation import count_words
 from layershift.stages.embed import reuse
 from layershift.stages.embed.manifest import Manifest, row_digest
-from layershift.stages.embed.model import load_encoder, provenance
+from layershift.stages.embed.model import load_encoder, provenance, stored_outputs
 from layershift.stages.encoding import Encoding
 from layershift.stages.job import Job
 
@@ -58,12 +58,12 @@ def embedded(
     ):
         total = len(manifest.rows)
         for pooling in attributes["poolings"]:
-            store.add_layers(file, pooling, (encoder.layers + 1, total, encoder.hidden), "text")
+            store.Layers.add(file, pooling, (encoder.layers + 1, total, encoder.hidden), "text")
         for name in carried:
             store.add_column(file, name, total, _CARRIED_COLUMNS[name])
         store.add_column(file, "token_count", total, np.int32)
         store.add_column(file, "truncated", total, np.bool_)
-        _fill(file, rows(), carried, encoder, earlier, job)
+        _fill(file, rows(), carried, encoder, stored_outputs(settings, encoder), earlier, job)
         yield file
 
 
@@ -72,6 +72,7 @@ def _fill(
     rows: Rows,
     carried: list[str],
     encoder: Encoder,
+    outputs: list[Output],
     earlier: reuse.Earlier,
     job: Job,
 ) -> None:
@@ -84,15 +85,16 @@ def _fill(
         here, started = slice(start, start + len(block)), time.perf_counter()
         tokens, places = encoder.tokenise([row["text"] for row in block]), earlier.places[here]
         is_new = places < 0
-        new = encoder.pool(list(itertools.compress(tokens.ids, is_new)), poolings)
+        new = encoder.pool(list(itertools.compress(tokens.ids, is_new)), poolings, outputs)
         seconds += time.perf_counter() - started if is_new.any() else 0
         for pooling, vectors in new.items():
+            stored = store.Layers(file, pooling)
             if not is_new.all():
                 joined = np.empty((len(vectors), len(block), encoder.hidden), np.float32)
                 joined[:, is_new] = vectors
-                joined[:, ~is_new] = earlier.take(pooling, places[~is_new])
+                joined[:, ~is_new] = earlier.take(pooling, places[~is_new], stored.numbers)
                 vectors = joined
-            file[pooling][:, here] = vectors
+            stored.write(here, vectors)
         for name in carried:
             file[name][here] = [row[name] for row in block]
         file["token_count"][here] = [len(ids) for ids in tokens.ids]

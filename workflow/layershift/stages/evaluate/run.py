@@ -94,6 +94,7 @@ def _before(job: Job, model: MultiTaskModel, objective: str, dataset: str) -> np
     decisive = [
         read_json(job.input("pin")),
         task.settings.model_dump(include={"kind", "name", "task", "prefix", "generator"}),
+        (task.settings.source_language, task.settings.target_language),
         (task.labels, model.seed, model.backbone.max_length, model.backbone.helpers),
         model.examples(objective, dataset),
         (job.code, str(task.model.device), version("torch"), version("transformers")),

@@ -1,4 +1,4 @@
-"""Each layer's PCA and activation scale, and each domain's most and least typical texts."""
+"""Each layer's PCA, scale and sources of variance, and the most and least typical texts."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -25,6 +25,18 @@ SCALE = Table("scale", model=str, pooling=str, domain=str, layer=int, scale=floa
 TYPICALITY = Table(
     "typicality", model=str, pooling=str, domain=str, layer=int, row=int, typicality=float
 )
+VARIANCE_SOURCES = Table(
+    "variance_sources",
+    model=str,
+    pooling=str,
+    layer=int,
+    domain_share=float,
+    length_share=float,
+    punctuation_share=float,
+    dimension=int,
+    dimension_share=float,
+)
+FIRST_TOKEN = Table("first_token", model=str, layer=int, norm_ratio=float)
 MODELS = Table(
     "models",
     model=str,
@@ -45,7 +57,7 @@ MODELS = Table(
 
 class Geometry(Stage):
     wildcards = ("model",)
-    tables = (PROJECTION, SCALE, TYPICALITY, MODELS)
+    tables = (PROJECTION, SCALE, TYPICALITY, VARIANCE_SOURCES, FIRST_TOKEN, MODELS)
     folder = "{model}"
 
     model: str

@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 
 import numpy as np
 
@@ -29,13 +30,15 @@ def _join(job: Job) -> None:
         rows = [row for manifest in manifests for row in manifest.rows]
         attributes["manifest"] = manifests[0]._replace(rows=rows).save(job.results)
         file = stack.enter_context(store.create(job.output("vectors"), attributes))
+        places = list(itertools.starmap(slice, itertools.pairwise(starts)))
         for name, first in shards[0].items():
             if first.ndim == 1:
                 column = store.add_column(file, name, starts[-1], first.dtype)
-                for shard, start in zip(shards, starts, strict=False):
-                    column[start : start + len(shard[name])] = shard[name][:]
-                continue
-            vectors = store.add_layers(file, name, (len(first), starts[-1], first.shape[2]), "text")
-            for shard, start in zip(shards, starts, strict=False):
-                for layer, rows in enumerate(shard[name]):
-                    vectors[layer, start : start + len(rows)] = rows
+                for shard, place in zip(shards, places, strict=True):
+                    column[place] = shard[name][:]
+            elif first.ndim == 3:
+                joined = store.Layers.add(
+                    file, name, (len(first), starts[-1], first.shape[2]), "text"
+                )
+                for shard, place in zip(shards, places, strict=True):
+                    joined.write(place, store.Layers(shard, name).read(slice(None), joined.numbers))

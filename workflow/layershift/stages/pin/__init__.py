@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from layershift.hashing import digest, folder_hash
+from layershift.stages.costs import adapter_base
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage
 
@@ -37,8 +38,16 @@ class Pin(Stage):
                 yield cls(model=name)
                 continue
             folder = Path(model_id).expanduser()
-            content = folder_hash(folder) if folder.is_dir() else None
+            content = _content(folder) if folder.is_dir() else None
             yield cls(model=name, id=model_id, revision=revision, content=content, in_use=in_use)
+
+
+def _content(folder: Path) -> str:
+    """An adapter changes with its base, where that is a folder too."""
+    base = adapter_base(str(folder), None)
+    if base is None or not (of_base := Path(base[0]).expanduser()).is_dir():
+        return folder_hash(folder)
+    return f"{folder_hash(folder)}+{folder_hash(of_base)}"
 
 
 def helper_pin(model_id: str) -> str:

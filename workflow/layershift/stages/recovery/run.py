@@ -40,9 +40,10 @@ def _on_layers(settings: Recovery, job: Job) -> Iterator[tuple[dict[str, Any], A
     with contextlib.ExitStack() as stack:
         files = [stack.enter_context(store.read(path)) for path in job.inputs["vectors"]]
         for pooling in store.poolings(files[0], settings.poolings):
-            for layer in range(depth := len(files[0][pooling])):
-                job.progress(layer, depth)
-                vectors = np.vstack([file[pooling][layer] for file in files])
+            stored = [store.Layers(file, pooling) for file in files]
+            for layer in stored[0].numbers:
+                job.progress(layer, len(stored[0]))
+                vectors = np.vstack([layers[layer] for layers in stored])
                 keys = {"model": settings.reader, "pooling": pooling, "layer": layer}
                 for name in () if is_one_point(vectors) else names:
                     yield keys | {"scorer": name}, vectors.astype(np.float64)

@@ -12,7 +12,6 @@ from layershift.stages.probe_dataset import datasets_of
 class States(Encoding):
     wildcards = ("model", "dataset")
     directory = "states"
-    version = 1
 
     dataset: str
     pooled: bool
@@ -36,6 +35,6 @@ class States(Encoding):
             )
 
     def cost(self, plan: Plan, input_bytes: int) -> Cost:
-        shape, tokens = plan.shape(self.model), input_bytes / BYTES_PER_TOKEN
+        tokens = input_bytes / BYTES_PER_TOKEN
         rows = tokens / TOKENS_PER_TEXT if self.pooled else tokens
-        return shape.inference(tokens, self.device)._replace(disk=shape.vector_bytes * rows)
+        return self.inference(plan, tokens)._replace(disk=self.vector_bytes(plan) * rows)

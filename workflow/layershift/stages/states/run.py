@@ -7,12 +7,12 @@ import numpy as np
 
 from layershift import store
 from layershift.disk import read_rows
-from layershift.encoding.encoder import Encoder
+from layershift.encoding.encoder import Encoder, Output
 from layershift.encoding.words import Subwords, split_words
 from layershift.errors import InputError
 from layershift.stages.embed import reuse
 from layershift.stages.embed.manifest import Manifest, row_digest
-from layershift.stages.embed.model import load_encoder, provenance
+from layershift.stages.embed.model import load_encoder, provenance, stored_outputs
 from layershift.stages.embed.run import embed
 from layershift.stages.job import Job
 from layershift.stages.states import States
@@ -34,12 +34,13 @@ def _write_states(settings: States, job: Job) -> None:
     sentences = [row["words"] for row in rows]
     subwords = split_words(encoder.tokenizer, sentences)
     shape = (encoder.layers + 1, sum(len(sentence.ids) for sentence in subwords), encoder.hidden)
-    size, free = 4 * np.prod(shape), shutil.disk_usage(path.parent).free
+    outputs = stored_outputs(settings, encoder)
+    size, free = 4 * len(outputs) * shape[1] * shape[2], shutil.disk_usage(path.parent).free
     job.say(f"writing {size / 1e6:,.0f} MB for {len(sentences):,} sentences")
     if size > free:
         raise InputError(
             f"{path} would take {size / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free. "
-            "Set `max_texts` on that dataset, or point `results_dir` at a larger disk."
+            "Set `embed.layers` or that dataset's `max_texts`, or choose another `results_dir`."
         )
     manifest = Manifest(settings.job_version, settings.encoder.seed, list(map(row_digest, rows)))
     attributes = provenance(settings, job, encoder, manifest)
@@ -54,33 +55,40 @@ def _write_states(settings: States, job: Job) -> None:
         if settings.store_text:
             words = list(itertools.chain.from_iterable(sentences))
             store.add_column(file, "words", len(words), str)[:] = words
-        store.add_layers(file, "states", shape, "piece")
-        _fill(file, subwords, encoder, earlier, job)
+        store.Layers.add(file, "states", shape, "piece")
+        _fill(file, subwords, encoder, outputs, earlier, job)
 
 
 def _fill(
-    file: h5py.File, sentences: list[Subwords], encoder: Encoder, earlier: reuse.Earlier, job: Job
+    file: h5py.File,
+    sentences: list[Subwords],
+    encoder: Encoder,
+    outputs: list[Output],
+    earlier: reuse.Earlier,
+    job: Job,
 ) -> None:
-    starts, seconds = _sentence_starts(file), 0.0
+    starts, stored, seconds = _sentence_starts(file), store.Layers(file, "states"), 0.0
     if earlier.file:
         earlier_starts = _sentence_starts(earlier.file)
         seconds = earlier.seconds(np.diff(earlier_starts))
-    block_of = starts[:-1] * 4 * (encoder.layers + 1) * encoder.hidden // _BLOCK_BYTES
+    block_of = starts[:-1] * 4 * len(outputs) * encoder.hidden // _BLOCK_BYTES
     for block in np.unique(block_of):
         members = np.flatnonzero(block_of == block)
         job.progress(int(members[0]), len(sentences))
         places, started = earlier.places[members], time.perf_counter()
         new = members[places < 0]
         states = dict(
-            zip(new, encoder.subword_states([sentences[n].ids for n in new]), strict=True)
+            zip(new, encoder.subword_states([sentences[n].ids for n in new], outputs), strict=True)
         )
         seconds += time.perf_counter() - started if len(new) else 0
         if kept := [np.arange(*earlier_starts[place : place + 2]) for place in places[places >= 0]]:
             ends = np.cumsum([len(rows) for rows in kept])[:-1]
-            taken = np.split(earlier.take("states", np.concatenate(kept)), ends, axis=1)
+            taken = np.split(
+                earlier.take("states", np.concatenate(kept), stored.numbers), ends, axis=1
+            )
             states.update(zip(members[places >= 0], taken, strict=True))
         joined = np.concatenate([states[member] for member in members], axis=1)
-        file["states"][:, starts[members[0]] : starts[members[-1] + 1]] = joined
+        stored.write(slice(starts[members[0]], starts[members[-1] + 1]), joined)
     file.attrs["seconds"] = seconds
 
 
