@@ -20,7 +20,7 @@ def first_token(evidence: Evidence) -> Iterator[str]:
         yield (
             f"At {layers_named(of['layer'])} of {model}, the first token's vector is up to "
             f"{of['norm_ratio'].max():,.0f} times as large as the others'. Under `{pooling}`, "
-            f"up to {_percent(of['length_share'])} of the variance therefore follows a text's length."
+            f"up to {_percent(of['length_share'])} of the variance then follows a text's length."
         )
     if rows["by_first_token"].any():
         yield "That can hide a shift or feign one. Set `pooling: mean_without_first`."
