@@ -1,28 +1,27 @@
 # yaml-language-server: $schema=resources/study.schema.json
-# The quick start: two models, three kinds of text, and three small probes.
+# The quick start: a classifier tells which of two campaign accounts wrote a tweet. It knows the
+# tweets from each account's usual app. Do those from other apps differ, and does it still work?
 # Every key is described in docs/configuration.md.
 study: quickstart  # results go to results/quickstart/
 
 models:
   - {name: bert, id: google-bert/bert-base-uncased}
-  - {name: distilbert, id: distilbert/distilbert-base-uncased, distilled_from: bert}
+  # - {name: distilbert, id: distilbert/distilbert-base-uncased, distilled_from: bert}
 
 domains:  # the first is the reference; each other one is compared with it
+  - {name: tweets, corpus: [election-tweets-android, election-tweets-tweetdeck]}
+  - {name: web-tweets, corpus: election-tweets-web}
+  - {name: iphone-tweets, corpus: election-tweets-iphone}
   - {name: books, corpus: pride-and-prejudice}
-  - {name: pubmed, corpus: pubmed-2021}
-  - {name: tweets, corpus: election-tweets-2016}
   # - {name: tickets, files: [data/tickets.csv], text_column: body}
 
-sample: {size: 200, splits: 5}
+sample: {size: 100, splits: 4}
 
-probes:  # on a small model-written, model-labelled sample: a demonstration, not a result
-  - name: pos
-    task: pos
-    models: [bert]
-    seeds: [0]
-    train: &train {corpus: sample-standard-train}
-    test: &test
-      - {name: standard, corpus: sample-standard-test}
-      - {name: tweets, corpus: sample-tweets-test}
-  - {name: ner, task: ner, models: [bert], seeds: [0], train: *train, test: *test}
-  - {name: coref, task: coref, models: [bert], seeds: [0], train: *train, test: *test}
+assessments:  # bert has no classification head, so a linear probe stands in
+  - name: account
+    model: bert
+    labelled: {domain: tweets, random_texts: 500}
+    new:  # these have labels too, so the report can set each estimate beside the truth
+      - {name: web-tweets, domain: web-tweets, random_texts: 300}
+      - {name: iphone-tweets, domain: iphone-tweets, random_texts: 300}
+    use_labels: false

@@ -9,21 +9,22 @@ import pandas as pd
 
 from layershift.disk import atomic_write
 from layershift.errors import InputError, suggest
+from layershift.report import shift
 from layershift.report.charts import CONFIG
 from layershift.report.claims import judge_claims
-from layershift.report.contents import Section, sections
+from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
 from layershift.report.figures import as_svg, one_per_pooling, titled
+from layershift.report.layout import Section, panels_of
 from layershift.report.page import render_cell, render_page
 from layershift.report.panels import Panel
-from layershift.report.shift import overview_panels
 from layershift.report.wording import Finding, as_text
 
 
 class Results:
-    """`findings` have a `question` and an `answer`, and `tables` holds DataFrames by name.
+    """`findings` have a `question`, a short `answer` and its `detail`.
 
-    `charts` lists the names that `chart` takes.
+    `tables` holds DataFrames by name, and `charts` lists the names that `chart` takes.
     """
 
     def __init__(
@@ -64,7 +65,7 @@ class Results:
         return as_text(self.findings).rstrip()
 
     def _repr_html_(self) -> str:
-        shown = [panel for panel in overview_panels(self._evidence) if panel.name == "shift"]
+        shown = list(shift.panels(self._evidence))[:1]
         return render_cell(self.findings, as_svg(shown) if shown else "")
 
     @functools.cached_property
@@ -73,5 +74,5 @@ class Results:
 
     @functools.cached_property
     def _panels(self) -> dict[str, Panel]:
-        panels = (p for section in self._sections for b in section.blocks for p in b.panels)
+        panels = panels_of(self._sections)
         return {single.name: single for panel in panels for single in one_per_pooling(panel)}

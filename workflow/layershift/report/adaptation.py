@@ -1,15 +1,16 @@
 """What the report says of adapted models: curves, scores, differences and a finding for each."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
 from layershift.config import Adaptation
-from layershift.report.charts import Intervals, Training
+from layershift.report.charts import Bars, Intervals, Training
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
-from layershift.report.wording import METRICS, Finding
+from layershift.report.wording import Finding, brief, metric_title
 
 # The one score that a finding gives for each kind of objective, and whether more is better.
 _HEADLINES = {"macro_f1": True, "micro_f1": True, "bleu": True, "loss": False}
@@ -44,7 +45,7 @@ def difference_panels(evidence: Evidence) -> Iterator[Panel]:
         for metric, rows in gaps[gaps["metric"].isin([headline, "auroc"])].groupby(
             "metric", sort=False
         ):
-            title = METRICS.get(metric, metric)
+            title = metric_title(metric)
             rows = rows.rename(columns={"adaptation": "name", "dataset": "series"})
             names, series = (list(rows[column].unique()) for column in ("name", "series"))
             yield Panel(
@@ -110,7 +111,7 @@ def class_scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
     rows = rows[(rows["dataset"] != "dev") | ~rows["objective"].isin(tested)]
     caption = "By class."
     if adaptation.self_training:
-        caption += " `labelled` counts the unlabelled texts that the last phase trained on."
+        caption += " The texts labelled are the unlabelled ones that the last phase trained on."
     return _listed(caption, rows, adaptation)
 
 
@@ -119,7 +120,8 @@ def _listed(caption: str, rows: pd.DataFrame, adaptation: Adaptation) -> Listing
     return listing(
         caption,
         (
-            {key.title(): row[key] for key in ("objective", "dataset", "metric")}
+            {key.title(): row[key] for key in ("objective", "dataset")}
+            | {"Metric": metric_title(row["metric"])}
             | {stage.title(): _number(row[stage], row["after"]) for stage in ("before", "after")}
             | ({compared: _difference(row)} if pd.notna(row["value"]) else {})
             for _, row in rows.iterrows()
@@ -151,20 +153,54 @@ def data(evidence: Evidence, adaptation: Adaptation) -> Listing:
     return listing(caption, rows.rename(columns=str.title).to_dict("records"))
 
 
+class _Headline(NamedTuple):
+    """An objective's scores by metric and dataset, and which of them its finding gives."""
+
+    objective: str
+    rows: pd.DataFrame
+    metric: str
+    datasets: list[str]
+
+
+def _headlines(evidence: Evidence, adaptation: Adaptation) -> Iterator[_Headline]:
+    """Those of objectives with a test set come first."""
+    scores = _scores(evidence, adaptation)
+    for objective in sorted(adaptation.objectives, key=lambda objective: not objective.test):
+        rows = scores[scores["objective"] == objective.title].set_index(["metric", "dataset"])
+        datasets = [test.name for test in objective.test] or ["dev"]
+        metric = next(name for name in _HEADLINES if (name, datasets[0]) in rows.index)
+        yield _Headline(objective.title, rows, metric, datasets)
+
+
+def score_panels(evidence: Evidence, adaptation: Adaptation) -> Iterator[Panel]:
+    for objective, rows, metric, datasets in _headlines(evidence, adaptation):
+        own, title = rows.loc[metric].loc[datasets], metric_title(metric)
+        scores = {
+            "before training": own["before"],
+            f"baseline: {adaptation.baseline}": own["after"] - own["value"],
+            "after training": own["after"],
+        }
+        drawn = pd.DataFrame(scores).dropna(axis=1).rename_axis(index="name", columns="series")
+        yield Panel(
+            f"scores-{adaptation.name}-{objective}",
+            f"{adaptation.name}: {title} of {objective}",
+            f"{'Higher' if _HEADLINES[metric] else 'Lower'} is better.",
+            Bars(title, datasets, list(drawn), is_grouped=True),
+            drawn.stack().reset_index(name="value"),
+        )
+
+
 def findings(evidence: Evidence) -> Iterator[Finding]:
     for adaptation in evidence.study.active_adaptations:
-        sentences, scores = [], _scores(evidence, adaptation)
-        for objective in adaptation.objectives:
-            rows = scores[scores["objective"] == objective.title].set_index(["metric", "dataset"])
-            datasets = [test.name for test in objective.test] or ["dev"]
-            metric = next(name for name in _HEADLINES if (name, datasets[0]) in rows.index)
+        said, doubts = [], [*_warnings(evidence, adaptation)]
+        for objective, rows, metric, datasets in _headlines(evidence, adaptation):
             changes = "; ".join(_change(rows.loc[metric, name], adaptation) for name in datasets)
-            sentences.append(f"The {METRICS.get(metric, metric)} of {objective.title} {changes}.")
+            said.append(f"The {metric_title(metric)} of {objective} {changes}.")
             if metric == "macro_f1":
-                sentences += _moved_thresholds(rows, datasets)
-        sentences += [*_warnings(evidence, adaptation), *_about_seeds(evidence, adaptation)]
+                doubts += _moved_thresholds(rows, datasets)
+        sentences = [said[0], *doubts, *_about_seeds(evidence, adaptation), *said[1:]]
         anchor = f"adaptation-{adaptation.name}"
-        yield Finding(f"What did {adaptation.name} change?", " ".join(sentences), anchor)
+        yield brief(f"What did {adaptation.name} change?", sentences, anchor)
 
 
 def _moved_thresholds(rows: pd.DataFrame, datasets: list[str]) -> Iterator[str]:

@@ -1,54 +1,143 @@
-"""The charts and tables of an assessment."""
+"""The charts and tables of an assessment, and their places on the page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from layershift.report.assessment_findings import assessment_findings
-from layershift.report.charts import Intervals
+from layershift.report.assessment_findings import (
+    MOST_SHOWN,
+    assessment_findings,
+    domain_anchor,
+    has_labels,
+    worst_first,
+)
+from layershift.report.charts import Bars, Intervals
 from layershift.report.evidence import Evidence
+from layershift.report.layout import Block
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
 from layershift.report.wording import ESTIMATORS, Finding
 from layershift.segmentation import shortened
 
 _METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro F1"}
-_ERRORS_LISTED = 10
+_HEADLINE = {"default": "estimated without labels", "measured": "by your labels"}
+_CORRECTED = {"measured": "as predicted", "measured_corrected": "corrected"}
+_SHARES = {
+    "labelled": "labelled texts: true",
+    "labelled_predicted": "labelled texts: predicted",
+    "predicted": "new texts: predicted",
+    "estimated": "new texts: true, as estimated",
+    "measured": "new texts: by your labels",
+}
+_ERRORS_LISTED, _CLASSES_DRAWN = 10, 8
 
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
     for assessment in evidence.study.active_assessments:
         how = (
-            f"To check, fill in assessments/{assessment.name}/to_label.csv in the report's folder. "
-            "Then hand it back under `new_labels`, or with --new-labels."
+            f"To check, fill in assessments/{assessment.name}/to_label.csv in the report's folder, "
+            "and hand it back under `new_labels` or with --new-labels."
         )
         yield from assessment_findings(evidence.tables, assessment.name, how)
 
 
-def panels(evidence: Evidence, name: str) -> Iterator[Panel]:
-    for metric, title in _METRICS.items():
-        rows = evidence.rows("estimates", assessment=name, metric=metric)
-        rows = rows.assign(name=rows["estimator"].map(ESTIMATORS), series=rows["domain"])
-        before = rows["value"][rows["estimator"] == "no_change"].iloc[0]
-        rows = rows[rows["estimator"] != "no_change"]
-        names = [each for each in ESTIMATORS.values() if each in set(rows["name"])]
-        yield Panel(
-            f"assessment-{name}-{metric}",
-            f"{name}: {title} on the new texts",
-            "The vertical line is the score on the labelled texts.",
-            Intervals(title, names, list(rows["series"].unique()), reference=before, format=".0%"),
-            rows[["name", "series", "value", "low", "high"]],
+def block(evidence: Evidence, name: str) -> Block:
+    """Whether the classifier still works, and on demand each domain's likely errors."""
+    anchor, rows = f"assessment-{name}", worst_first(evidence.tables, name)
+    domains = [row.domain for row in rows]
+    folds = [
+        Block(
+            f"The likeliest errors and the predictions in {domain}",
+            domain_anchor(name, domain),
+            panels=[_shares_panel(evidence, name, domain)],
+            listings=[_likeliest_errors(evidence, name, domain)],
         )
+        for domain in domains
+    ]
+    if others := folds[MOST_SHOWN:]:
+        heading = f"The other domains ({len(others)})"
+        folds[MOST_SHOWN:] = [Block(heading, f"{anchor}-others", folds=others)]
+    every_estimator = Block(
+        "All estimators, macro F1 and class shares",
+        f"estimates-{name}",
+        panels=[
+            _scores_panel(evidence, name, f"{anchor}-{metric}", metric, ESTIMATORS, domains)
+            for metric in _METRICS
+        ],
+        listings=[_estimates(evidence, name), _class_shares(evidence, name)],
+    )
+    panels = [
+        _scores_panel(evidence, name, f"{metric}-{name}", metric, _HEADLINE, domains)
+        for metric in _METRICS
+    ]
+    return Block(anchor=anchor, panels=panels, folds=[*folds, every_estimator], is_key=True)
 
 
-def estimates(evidence: Evidence, name: str) -> Listing:
+def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
+    """The corrected labels, and the texts to label."""
+    rows, panels = worst_first(evidence.tables, name), []
+    if measured := [row.domain for row in rows if has_labels(row)]:
+        panel = _scores_panel(
+            evidence, name, f"correction-{name}", "macro_f1", _CORRECTED, measured
+        )
+        panels.append(panel)
+    if changed := {row.domain: row.changed for row in rows if not has_labels(row)}:
+        bars = {"name": list(changed), "series": "changed", "value": list(changed.values())}
+        chart = Bars("Predictions", list(changed), ["changed"], format=",~f")
+        title = f"{name}: the predictions that the correction changes"
+        panels.append(Panel(f"changed-{name}", title, "", chart, pd.DataFrame(bars)))
+    note = "The corrected labels are in the column `corrected` of the table of predictions."
+    yield Block(anchor=f"correction-{name}", notes=[note], panels=panels, is_key=True)
+    if changed:
+        yield Block(anchor=f"labelling-{name}", is_key=True)
+
+
+def _scores_panel(
+    evidence: Evidence,
+    name: str,
+    chart_name: str,
+    metric: str,
+    estimators: Mapping[str, str],
+    domains: Sequence[str],
+) -> Panel:
+    rows, title = evidence.rows("estimates", assessment=name, metric=metric), _METRICS[metric]
+    is_before = rows["estimator"] == "no_change"
+    before = float(rows["value"][is_before].iloc[0])
+    rows = rows.assign(name=rows["domain"], series=rows["estimator"].map(estimators))
+    rows = rows[~is_before & rows["series"].notna() & rows["domain"].isin(domains)]
+    series = [each for each in estimators.values() if each in set(rows["series"])]
+    return Panel(
+        chart_name,
+        f"{name}: {title} on the new texts",
+        f"The vertical line is the score on the labelled texts, {before:.0%}.",
+        Intervals(title, domains, series, reference=before, format="~%"),
+        rows[["name", "series", "value", "low", "high"]],
+    )
+
+
+def _shares_panel(evidence: Evidence, name: str, domain: str) -> Panel:
+    shares = evidence.rows("class_shares", assessment=name, domain=domain).set_index("label")
+    shares = shares[list(_SHARES)].dropna(axis=1)
+    is_cut = len(shares) > _CLASSES_DRAWN
+    shares = shares.loc[(shares.max(axis=1) - shares.min(axis=1)).nlargest(_CLASSES_DRAWN).index]
+    shares = shares.rename(columns=_SHARES).rename_axis(index="name", columns="series")
+    return Panel(
+        f"shares-{name}.{domain}",
+        f"{name}: class shares in {domain}",
+        "The classes whose shares differ most." if is_cut else "",
+        Bars("Share of the texts", list(shares.index), list(shares), is_grouped=True, format="%"),
+        shares.stack().reset_index(name="value"),
+    )
+
+
+def _estimates(evidence: Evidence, name: str) -> Listing:
     def cell(row: pd.Series) -> str:
         ends = "" if pd.isna(row["low"]) else f" ({row['low']:.1%} to {row['high']:.1%})"
         return f"{row['value']:.1%}{ends}"
 
     rows = evidence.rows("estimates", assessment=name)
     return listing(
-        "The default's range is set to hold 90% of its errors in a benchmark. The scores from "
+        "layershift's range is set to hold 90% of its errors in a benchmark. The scores from "
         "labels have a 95% interval, which is valid if the texts to label were chosen at random.",
         (
             {"Domain": domain, "Estimator": ESTIMATORS[str(estimator)]}
@@ -58,7 +147,7 @@ def estimates(evidence: Evidence, name: str) -> Listing:
     )
 
 
-def class_shares(evidence: Evidence, name: str) -> Listing:
+def _class_shares(evidence: Evidence, name: str) -> Listing:
     return listing(
         "Each class's share of the texts.",
         (
@@ -76,21 +165,21 @@ def class_shares(evidence: Evidence, name: str) -> Listing:
     )
 
 
-def likeliest_errors(evidence: Evidence, name: str) -> Iterator[Listing]:
-    for domain, rows in evidence.rows("predictions", assessment=name).groupby("domain", sort=False):
-        is_repeat = (rows["text"] != "") & rows["text"].duplicated()
-        rows = rows[~is_repeat & (rows["label"] != rows["predicted"])]
-        yield listing(
-            f"The likeliest errors in {domain}. tables/predictions.csv has every text.",
-            (
-                {
-                    "Chance of an error": f"{row.error_probability:.0%}",
-                    "Predicted": row.predicted,
-                    "Corrected": row.corrected,
-                }
-                | ({"Your label": row.label} if rows["label"].any() else {})
-                | ({"Text": shortened(row.text)} if row.text else {})
-                | {"Source": row.source}
-                for row in rows.nlargest(_ERRORS_LISTED, "error_probability").itertuples()
-            ),
-        )
+def _likeliest_errors(evidence: Evidence, name: str, domain: str) -> Listing:
+    rows = evidence.rows("predictions", assessment=name, domain=domain)
+    is_repeat = (rows["text"] != "") & rows["text"].duplicated()
+    rows = rows[~is_repeat & (rows["label"] != rows["predicted"])]
+    return listing(
+        f"The likeliest errors in {domain}. tables/predictions.csv has every text.",
+        (
+            {
+                "Chance of an error": f"{row.error_probability:.0%}",
+                "Predicted": row.predicted,
+                "Corrected": row.corrected,
+            }
+            | ({"Your label": row.label} if rows["label"].any() else {})
+            | ({"Text": shortened(row.text)} if row.text else {})
+            | {"Source": row.source}
+            for row in rows.nlargest(_ERRORS_LISTED, "error_probability").itertuples()
+        ),
+    )

@@ -7,39 +7,70 @@ import pandas as pd
 
 from layershift.config import UNNAMED
 from layershift.report.evidence import rows_with
-from layershift.report.wording import ESTIMATORS, Finding, first_few
+from layershift.report.wording import ESTIMATORS, Finding, brief, first_few
 
 _DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
 _MOVED = 0.15  # the share of the texts that would have to change class
 _TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
 _ENOUGH_LABELS = 20
+MOST_SHOWN = 3  # new domains whose findings are open on the page
+_METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1"}
 
 Tables = Mapping[str, pd.DataFrame]
 
 
 def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterator[Finding]:
-    summary = rows_with(tables["assessed"], assessment=name)
-    yield from _warnings(tables, name, summary.iloc[0])
+    yield from _warnings(tables, name, rows_with(tables["assessed"], assessment=name).iloc[0])
     yield from _unlabelled_classes(tables, name)
-    anchor = f"assessment-{name}"
-    for row in summary.itertuples():
-        scores = rows_with(tables["estimates"], assessment=name, domain=row.domain).set_index(
-            ["estimator", "metric"]
+    domains, corrections = worst_first(tables, name), []
+    for rank, row in enumerate(domains):
+        scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
+        shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
+        shares = shares.set_index("label")
+        doubts = [*_doubts(shares, row)]
+        said = [*_measured(scores, row)] if has_labels(row) else [*_estimated(scores, row, doubts)]
+        yield brief(
+            f"Does {_called(name)} still work on {row.domain}?",
+            said,
+            f"assessment-{name}" if rank < MOST_SHOWN else f"assessment-{name}-others",
+            _classifier(row),
         )
-        shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain).set_index(
-            "label"
-        )
-        answer = " ".join(_measured(scores, row) if _has_labels(row) else _estimated(scores, row))
-        yield Finding(f"Does {_called(name)} still work on {row.domain}?", answer, anchor)
-        answer = " ".join([*_shift(shares, row), *_correction(scores, row)])
-        yield Finding(f"How do its predictions change on {row.domain}?", answer, anchor)
-    if not all(map(_has_labels, summary.itertuples())):
+        question = f"How do its predictions change on {row.domain}?"
+        yield brief(question, _shift(shares, row), own, _confidence(row))
+        corrections += [_correction(scores, row), *doubts]
+    question = f"Do the corrected labels help {_called(name)}?"
+    yield brief(question, corrections, f"correction-{name}")
+    if not all(map(has_labels, domains)):
         yield Finding(
             f"What can the estimates for {_called(name)} not see?",
             "A change in what the labels mean cannot be seen without labels, and it can make the "
             f"estimates far too high. {how_to_label}",
-            anchor,
+            f"labelling-{name}",
         )
+
+
+def domain_anchor(name: str, domain: str) -> str:
+    return f"predictions-{name}.{domain}"
+
+
+def scores_of(tables: Tables, name: str, domain: str) -> pd.DataFrame:
+    rows = rows_with(tables["estimates"], assessment=name, domain=domain)
+    return rows.set_index(["estimator", "metric"])
+
+
+def worst_first(tables: Tables, name: str) -> list[Any]:
+    """The rows of `assessed`, by the accuracy that the findings go by."""
+
+    def accuracy(row: Any) -> float:
+        estimator = "measured" if has_labels(row) else "default"
+        return scores_of(tables, name, row.domain).at[(estimator, "accuracy"), "value"]
+
+    return sorted(rows_with(tables["assessed"], assessment=name).itertuples(), key=accuracy)
+
+
+def has_labels(row: Any) -> bool:
+    """Enough of them to go by."""
+    return bool(row.labels >= min(_ENOUGH_LABELS, row.texts))
 
 
 def estimators_disagree(accuracies: Mapping[str, float]) -> bool:
@@ -54,10 +85,7 @@ def shares_have_moved(before: Any, after: Any, labelled: int, new: int) -> bool:
 
 
 def _warnings(tables: Tables, name: str, row: pd.Series) -> Iterator[Finding]:
-    scores = rows_with(tables["estimates"], assessment=name, domain=row["domain"]).set_index(
-        ["estimator", "metric"]
-    )
-    accuracy = scores.at[("no_change", "accuracy"), "value"]
+    accuracy = scores_of(tables, name, row["domain"]).at[("no_change", "accuracy"), "value"]
     shares = rows_with(tables["class_shares"], assessment=name, domain=row["domain"])
     by_chance = shares["labelled"] @ shares["labelled_predicted"]
     margin = 2 * (by_chance * (1 - by_chance) / row["labelled_texts"]) ** 0.5
@@ -100,93 +128,98 @@ def _unlabelled_classes(tables: Tables, name: str) -> Iterator[Finding]:
         yield Finding(title, " ".join(sentences), f"assessment-{name}", is_warning=True)
 
 
-def _has_labels(row: Any) -> bool:
-    """Enough of them to go by."""
-    return bool(row.labels >= min(_ENOUGH_LABELS, row.texts))
-
-
 def _measured(scores: pd.DataFrame, row: Any) -> Iterator[str]:
     measured, default = scores.loc["measured"], scores.loc[("default", "accuracy")]
-    is_lower = (measured["high"] < scores.loc["no_change", "low"]).any()
-    yield "It does worse." if is_lower else "The labels show no clear loss."
+    is_lower = measured["high"] < scores.loc["no_change", "low"]
+    first, second = _compared(scores, "measured", is_lower, "95% interval")
     source = "all of its texts" if row.labels == row.texts else f"{row.labels:,} of its texts"
-    yield f"By the labels of {source}, the accuracy is {_both(measured, '95% interval')}."
-    yield _before(scores, row)
+    verdict = "it does worse" if is_lower.any() else "there is no clear loss"
+    yield f"By the labels of {source}, {verdict}: the {first}."
     accuracy = measured.loc["accuracy"]
     if default["low"] > accuracy["high"] or default["high"] < accuracy["low"]:
-        yield f"That contradicts the estimate without labels, which is {default['value']:.0%}."
+        yield f"That contradicts the accuracy of {default['value']:.0%} estimated without labels."
+    else:
+        yield f"Without labels, the accuracy is estimated at {_with_range(default, '90% range')}."
+    yield f"The {second}."
 
 
-def _estimated(scores: pd.DataFrame, row: Any) -> Iterator[str]:
-    is_lower = (scores.loc["default", "high"] < scores.loc["no_change", "value"]).any()
-    yield (
-        "It probably does worse." if is_lower else "The estimate leaves open whether it does worse."
-    )
-    yield f"The accuracy is about {_both(scores.loc['default'], '90% range')}."
-    yield _before(scores, row)
+def _estimated(scores: pd.DataFrame, row: Any, doubts: list[str]) -> Iterator[str]:
+    is_lower = scores.loc["default", "high"] < scores.loc["no_change", "value"]
+    first, second = _compared(scores, "default", is_lower, "90% range", "about ")
+    verdict = "It probably does worse" if is_lower.any() else "It is open whether it does worse"
+    yield f"{verdict}: the {first}."
     values = scores.xs("accuracy", level="metric")["value"].filter(regex="^(?!no_change|measured)")
     if estimators_disagree(values.to_dict()):
         low, high = (
             f"{values[n]:.0%} ({ESTIMATORS[n]})" for n in (values.idxmin(), values.idxmax())
         )
         yield f"The estimators disagree: their accuracies run from {low} to {high}."
+    yield from doubts
     if row.labels:
         accuracy = _with_range(scores.loc[("measured", "accuracy")], "95% interval")
         yield f"By the labels of only {row.labels} of its texts, the accuracy is {accuracy}."
+    yield f"The {second}."
 
 
-def _both(scores: pd.DataFrame, kind: str) -> str:
-    accuracy, f1 = (
-        _with_range(scores.loc["accuracy"], kind),
-        _with_range(scores.loc["macro_f1"], ""),
-    )
-    return f"{accuracy} and the macro F1 {f1}"
+def _compared(
+    scores: pd.DataFrame, estimator: str, is_lower: pd.Series, kind: str, about: str = ""
+) -> list[str]:
+    """Each metric against its score on the labelled texts, and first one that shows a loss."""
+    return [
+        f"{_METRICS[metric]} is {about}{_with_range(scores.loc[(estimator, metric)], kind)}, "
+        f"against {scores.at[('no_change', metric), 'value']:.0%} on the labelled texts"
+        for metric in sorted(_METRICS, key=lambda metric: not is_lower[metric])
+    ]
 
 
-def _before(scores: pd.DataFrame, row: Any) -> str:
-    accuracy, f1 = scores.loc["no_change", "value"][["accuracy", "macro_f1"]]
-    text = f"On the labelled texts they are {accuracy:.0%} and {f1:.0%}."
+def _classifier(row: Any) -> Iterator[str]:
     if row.classifier != "head":
-        text += f" The model has no classification head, so a {row.classifier} stands in."
-    return text
+        yield f"The model has no classification head, so a {row.classifier} stands in."
 
 
 def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     label = (shares["predicted"] - shares["labelled_predicted"]).idxmax()
     yield (
         f"It predicts {label!r} for {shares.at[label, 'predicted']:.0%} of these texts and for "
-        f"{shares.at[label, 'labelled_predicted']:.0%} of the labelled ones. Its mean confidence "
-        f"is {row.confidence:.0%} here and {row.labelled_confidence:.0%} there."
+        f"{shares.at[label, 'labelled_predicted']:.0%} of the labelled ones."
     )
-    has_labels, before = _has_labels(row), shares["labelled"]
+    is_measured, before = has_labels(row), shares["labelled"]
     after, count = (
-        (shares["measured"], row.labels) if has_labels else (shares["estimated"], row.texts)
+        (shares["measured"], row.labels) if is_measured else (shares["estimated"], row.texts)
     )
     if shares_have_moved(before, after, row.labelled_texts, count):
         label = (after - before).idxmax()
         yield (
-            f"The true class shares {'have' if has_labels else 'seem to have'} moved, {label!r} "
-            f"from {before[label]:.0%} to about {after[label]:.0%}. COT and the aligned layers "
-            "assume that they have not."
+            f"The true class shares {'have' if is_measured else 'seem to have'} moved, {label!r} "
+            f"from {before[label]:.0%} to about {after[label]:.0%}."
         )
-    if not has_labels and (shares["predicted"] - after).abs().sum() / 2 > _MOVED:
+        yield "COT and the aligned layers assume that they have not."
+
+
+def _confidence(row: Any) -> Iterator[str]:
+    yield (
+        f"Its mean confidence is {row.confidence:.0%} here and {row.labelled_confidence:.0%} on "
+        "the labelled texts."
+    )
+
+
+def _doubts(shares: pd.DataFrame, row: Any) -> Iterator[str]:
+    if not has_labels(row) and (shares["predicted"] - shares["estimated"]).abs().sum() / 2 > _MOVED:
         yield (
-            "The estimate puts much of the predicted shares down to errors. If those shares are "
-            "the true ones, it is too low, and the correction does harm."
+            f"If the predicted class shares of {row.domain} are the true ones, the estimate is too "
+            "low and the correction does harm."
         )
 
 
-def _correction(scores: pd.DataFrame, row: Any) -> Iterator[str]:
-    if row.labels < row.texts:
-        yield f"The correction changes {row.changed:,} of its {row.texts:,} predictions."
-    if _has_labels(row):
+def _correction(scores: pd.DataFrame, row: Any) -> str:
+    if has_labels(row):
         f1 = scores.xs("macro_f1", level="metric")["value"]
-        yield (
-            f"Corrected without the new labels, the macro F1 goes from {f1['measured']:.0%} to "
-            f"{f1['measured_corrected']:.0%}."
+        return (
+            f"On {row.domain}, a correction made without your labels takes the macro F1 from "
+            f"{f1['measured']:.0%} to {f1['measured_corrected']:.0%}."
         )
-    elif row.changed:
-        yield "Only labels can show whether that helps here."
+    said = f"On {row.domain}, the correction changes {row.changed:,} of {row.texts:,} predictions"
+    return f"{said}, and only labels can show whether that helps." if row.changed else f"{said}."
 
 
 def _some(labels: list[str]) -> str:
@@ -198,5 +231,4 @@ def _called(name: str) -> str:
 
 
 def _with_range(score: pd.Series, kind: str) -> str:
-    ends = f"{kind} {score['low']:.0%} to {score['high']:.0%}".strip()
-    return f"{score['value']:.0%} ({ends})"
+    return f"{score['value']:.0%} ({kind} {score['low']:.0%} to {score['high']:.0%})"

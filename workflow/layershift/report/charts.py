@@ -10,6 +10,8 @@ import altair as alt
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
 SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right")
 FACET_SIZE, FACET_GAP = 132, 10
+MOST_LINES = 6  # more series than these cannot be told apart by colour
+_NOISE = "#e4e4e4"
 
 CONFIG: dict[str, Any] = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
@@ -19,6 +21,20 @@ CONFIG: dict[str, Any] = {
     "header": {"labelFontSize": 11, "labelPadding": 3},
     "title": {"anchor": "start", "fontSize": 14, "subtitleColor": "#555", "subtitleFontSize": 11},
 }
+
+
+def _interval(title: str, digits: str) -> list[Any]:
+    titles = {"value": title, "low": "From", "high": "To"}
+    return [alt.Tooltip(f"{key}:Q", title=name, format=digits) for key, name in titles.items()]
+
+
+_NAME, _OF = alt.Tooltip("name:N", title="For"), alt.Tooltip("series:N", title="Of")
+_OF_A_SHIFT = [
+    alt.Tooltip("name:N", title="Domain"),
+    alt.Tooltip("reference:N", title="Against"),
+    *_interval("Shift", ".2~r"),
+]
+_FROM_ZERO = alt.Scale(scheme="blues", zero=True)
 
 
 class View(NamedTuple):
@@ -41,6 +57,7 @@ class Lines:
     floor_title: str = ""
     from_zero: bool = True
     allows_log: bool = True
+    format: str = ""
 
     def views(self) -> list[View]:
         logs = (False, True) if self.allows_log else (False,)
@@ -48,9 +65,8 @@ class Lines:
 
     def draw(self, data: Any, view: View) -> Any:
         scale = alt.Scale(type="log") if view.log else alt.Scale(zero=self.from_zero)
-        y_axis = alt.Axis(
-            title=self.y_title, format="~g" if self.from_zero else ".2~f", tickCount=6
-        )
+        ticks = self.format or ("~g" if self.from_zero else ".2~f")
+        y_axis = alt.Axis(title=self.y_title, format=ticks, tickCount=6)
         x = (
             alt.X("depth:Q", title="Relative depth").axis(format="%", grid=False, tickCount=5)
             if view.relative_depth
@@ -66,21 +82,64 @@ class Lines:
                 y=alt.Y(f"{column}:Q", scale=scale, axis=y_axis)
             )
 
-        tooltip = [
-            alt.Tooltip("series:N", title="series"),
-            alt.Tooltip("layer:Q"),
-            *(alt.Tooltip(f"{column}:Q", format=".3~g") for column in ("value", "low", "high")),
-        ]
+        digits = self.format or ".3~g"
+        tooltip = [_OF, alt.Tooltip("layer:Q", title="Layer"), *_interval(self.y_title, digits)]
         layers = [of("low").mark_area(opacity=0.18).encode(y2="high:Q")]
         if self.floor_title:
             layers.append(of("floor").mark_line(strokeDash=[4, 3], strokeWidth=1.2))
-            tooltip.append(alt.Tooltip("floor:Q", title=self.floor_title, format=".3~g"))
+            tooltip.append(alt.Tooltip("floor:Q", title=self.floor_title, format=digits))
         points = of("value").mark_point(filled=True, size=36, opacity=1)
         layers += [
             of("value").mark_line(strokeWidth=1.8),
             points.encode(shape=shape, tooltip=tooltip),
         ]
         return alt.layer(*layers).properties(width=340, height=220)
+
+
+@dataclass(frozen=True)
+class LayerMap:
+    """A heatmap of `series` by layer. Rows have series, layer, value and perhaps significant."""
+
+    title: str
+    series: Sequence[str]
+    is_labelled: bool = False  # with each cell's value
+    allows_log: bool = False
+
+    def views(self) -> list[View]:
+        return [View(), View(log=True)] if self.allows_log else [View()]
+
+    def draw(self, data: Any, view: View) -> Any:
+        y = alt.Y("series:N", title=None).scale(domain=list(self.series))
+        base = alt.Chart(data).encode(
+            x=alt.X("layer:O", title="Layer").axis(labelAngle=0, labelOverlap="parity"),
+            y=y.axis(labelExpr=_shortened(self.series), labelOverlap="greedy", labelLimit=120),
+            tooltip=[
+                _OF,
+                alt.Tooltip("layer:O", title="Layer"),
+                alt.Tooltip("value:Q", title=self.title, format=".3~r"),
+            ],
+        )
+        is_shown = "datum.significant !== 0" + (" && datum.value > 0" if view.log else "")
+        scale = alt.Scale(scheme="blues", type="log") if view.log else _FROM_ZERO
+        colour = alt.Color("value:Q", title=self.title, scale=scale).legend(
+            format="~g", gradientLength=150, gradientThickness=9, titleOrient="left", tickCount=3
+        )
+        shown = base.transform_filter(is_shown)
+        layers = [
+            base.mark_rect(color=_NOISE, stroke="white").transform_filter(f"!({is_shown})"),
+            shown.mark_rect(stroke="white", strokeWidth=0.5).encode(color=colour),
+        ]
+        if self.is_labelled:
+            ink = alt.when("datum.value > 0.6 * datum.most").then(alt.value("white"))
+            layers.append(
+                shown.transform_joinaggregate(most="max(value)")
+                .mark_text(fontSize=10, aria=False)
+                .encode(
+                    text=alt.Text("value:Q", format=".2f"), color=ink.otherwise(alt.value("black"))
+                )
+            )
+        rows = len(self.series)
+        return alt.layer(*layers).properties(width=460, height=min(38 * rows, 200 + 6 * rows, 600))
 
 
 @dataclass(frozen=True)
@@ -92,36 +151,27 @@ class Scatter:
     def views(self) -> list[View]:
         return [View()]
 
-    def draw(self, data: Any, view: View, with_text: bool = False) -> Any:
+    def draw(self, data: Any, view: View) -> Any:
+        layers = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("layer", op="min"))
+        small = self._points(data, 16).properties(width=FACET_SIZE, height=FACET_SIZE)
+        return small.facet(layers, columns=7, spacing=FACET_GAP)
+
+    def enlarged(self, data: Any) -> Any:
+        """For the rows of one layer."""
+        return self._points(data, 50).properties(width=400, height=400)
+
+    def _points(self, data: Any, size: int) -> Any:
         scale = alt.Scale(domain=[-105, 105], nice=False)
         axis = alt.Axis(labels=False, ticks=False, grid=False, domain=False)
         colour, shape = _by_series("of", self.series, self.series)
-        text = [alt.Tooltip("text:N")] if with_text else []
         return (
-            alt.Chart(data, view=alt.ViewBackground(stroke="#ccc"))
-            .mark_point(filled=True, size=16, opacity=0.6, aria=False)
+            alt.Chart(data, view=alt.ViewBackground(stroke="#ccc", fill="white"))
+            .mark_point(filled=True, size=size, opacity=0.6, aria=False)
             .encode(
-                x=alt.X(
-                    "x:Q",
-                    title="PC 1",
-                    scale=scale,
-                    axis=axis,
-                ),
-                y=alt.Y(
-                    "y:Q",
-                    title="PC 2",
-                    scale=scale,
-                    axis=axis,
-                ),
+                x=alt.X("x:Q", title="PC 1", scale=scale, axis=axis),
+                y=alt.Y("y:Q", title="PC 2", scale=scale, axis=axis),
                 color=colour,
                 shape=shape,
-                tooltip=[alt.Tooltip("of:N", title="domain"), *text],
-            )
-            .properties(width=FACET_SIZE, height=FACET_SIZE)
-            .facet(
-                alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("layer", op="min")),
-                columns=7,
-                spacing=FACET_GAP,
             )
         )
 
@@ -142,7 +192,8 @@ class Training:
         y = alt.Y("value:Q", title="Dev loss, as a share of its first").scale(range=[top, 0])
         curves = base.encode(x=step, y=y)
         points = curves.mark_point(filled=True, opacity=1).encode(
-            shape=shape, tooltip=["series:N", "step:Q", "loss:Q"]
+            shape=shape,
+            tooltip=[_OF, alt.Tooltip("step:Q", title="Step"), alt.Tooltip("loss:Q", title="Loss")],
         )
         strips = base.mark_rect().encode(
             x=step,
@@ -185,7 +236,7 @@ class Histogram:
                 y=alt.Y("bottom:Q", title="Texts"),
                 y2="top:Q",
                 color=alt.Color("series:N", scale=colours, title=None),
-                tooltip=["series:N", "low:Q", "high:Q", alt.Tooltip("value:Q", title="texts")],
+                tooltip=[_OF, *_interval("Texts", "~r")],
             )
             .properties(width=340, height=220)
         )
@@ -198,7 +249,7 @@ class Intervals:
     x_title: str
     names: Sequence[str]
     series: Sequence[str]
-    reference: float = 0
+    reference: float | None = 0
     format: str = "~g"
 
     def views(self) -> list[View]:
@@ -207,22 +258,28 @@ class Intervals:
     def draw(self, data: Any, view: View) -> Any:
         colour, shape = _by_series("series", self.series, self.series)
         base = alt.Chart(data).encode(
-            y=alt.Y("name:N", title=None, sort=list(self.names)),
+            y=alt.Y("name:N", title=None, sort=list(self.names)).axis(
+                labelExpr=_shortened(self.names), labelLimit=130
+            ),
             yOffset=alt.YOffset("series:N", sort=list(self.series)),
             color=colour,
         )
         bars = base.mark_rule(strokeWidth=1.8).encode(
             x=alt.X("low:Q", title=self.x_title)
             .axis(tickCount=6, format=self.format)
-            .scale(zero=not self.reference),
+            .scale(zero=self.reference == 0, padding=0 if self.reference == 0 else 8),
             x2="high:Q",
         )
+        digits = ".1%" if "%" in self.format else ".3~r"
         points = base.mark_point(filled=True, size=45, opacity=1).encode(
-            x="value:Q", shape=shape, tooltip=["name:N", "series:N", "value:Q", "low:Q", "high:Q"]
+            x="value:Q", shape=shape, tooltip=[_NAME, _OF, *_interval(self.x_title, digits)]
         )
-        line = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(self.reference))
-        height = len(self.names) * (14 + 9 * len(self.series))
-        return alt.layer(line, bars, points).properties(width=340, height=height)
+        layers = [bars, points]
+        if self.reference is not None:
+            line = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(self.reference))
+            layers.insert(0, line)
+        height = len(self.names) * ((14 if len(self.names) < 9 else 6) + 9 * len(self.series))
+        return alt.layer(*layers).properties(width=340, height=max(50, height))
 
 
 @dataclass(frozen=True)
@@ -240,6 +297,8 @@ class Bars:
 
     def draw(self, data: Any, view: View) -> Any:
         offset = {"yOffset": alt.YOffset("series:N", sort=list(self.series))}
+        digits = ".1%" if "%" in self.format else ".3~r"
+        step = 4 + 12 * len(self.series) if self.is_grouped else 15
         return (
             alt.Chart(data)
             .mark_bar()
@@ -249,18 +308,11 @@ class Bars:
                 color=_by_series("series", self.series, self.series)[0].legend(
                     title=None, columns=1
                 ),
-                tooltip=["name:N", "series:N", alt.Tooltip("value:Q", format=".3~g")],
+                tooltip=[_NAME, _OF, alt.Tooltip("value:Q", title=self.x_title, format=digits)],
                 **(offset if self.is_grouped else {}),
             )
-            .properties(width=340, height=len(self.names) * (28 if self.is_grouped else 15))
+            .properties(width=340, height=len(self.names) * step)
         )
-
-
-_OF_A_SHIFT = [
-    alt.Tooltip("name:N", title="domain"),
-    alt.Tooltip("reference:N"),
-    *(alt.Tooltip(f"{column}:Q", format=".2~r") for column in ("value", "low", "high")),
-]
 
 
 @dataclass(frozen=True)
@@ -306,23 +358,25 @@ class Heatmap:
             y=alt.Y("name:N", title=None, scale=scale).axis(labelExpr=labels),
             tooltip=_OF_A_SHIFT,
         )
-        colour = alt.Color("value:Q", title="Shift").scale(scheme="blues", zero=True)
+        colour = alt.Color("value:Q", title="Shift", scale=_FROM_ZERO)
         side = min(520, 44 * len(self.names))
         return alt.layer(
-            base.mark_rect(color="#e4e4e4").transform_filter("!datum.significant"),
+            base.mark_rect(color=_NOISE).transform_filter("!datum.significant"),
             base.mark_rect()
             .encode(color=colour.legend(format="~r", orient="right"))
             .transform_filter("datum.significant"),
         ).properties(width=side, height=side)
 
 
-Chart = Lines | Scatter | Training | Histogram | Intervals | Bars | Timeline | Heatmap
+Chart = Lines | LayerMap | Scatter | Training | Histogram | Intervals | Bars | Timeline | Heatmap
 
 
 def _shortened(names: Sequence[str]) -> str:
     """An axis's labels, less a first word that all have: the name of a source with `split_by`."""
     first, _, _ = names[0].partition("-")
-    is_shared = first.isalpha() and all(name.startswith(f"{first}-") for name in names)
+    is_shared = (
+        names[1:] and first.isalpha() and all(name.startswith(f"{first}-") for name in names)
+    )
     return f"slice(datum.label, {len(first) + 1 if is_shared else 0})"
 
 

@@ -31,6 +31,10 @@ class Comparison:
         return self.evidence.of_pair(table, self.model, self.reference, self.domain)
 
     @property
+    def title(self) -> str:
+        return f"{self.domain} against {self.reference}"
+
+    @property
     def model_title(self) -> str:
         return self.evidence.title(self.model)
 

@@ -106,6 +106,11 @@ class Evidence:
         names = (name for source in sources for name in source.corpus)
         return any("model-labelled" in self.corpora[name]["citation"] for name in names)
 
+    def depth(self, model: str, layers: Any) -> Any:
+        """These layers as shares of the model's depth, whether or not its last layer is stored."""
+        known = self.rows("models", model=model)["layers"]
+        return layers / (known.max() if len(known) else layers.max())
+
     def poolings(self, model: str) -> list[str]:
         return list(self.rows("scale", model=model)["pooling"].unique())
 

@@ -1,6 +1,7 @@
 """Every chart as an SVG and a PNG file. Of the user's text, they hold only terms."""
 
 import json
+import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -48,7 +49,11 @@ def as_svg(panels: list[Panel], columns: int = 1) -> str:
 def titled(panel: Panel, data: Any) -> Any:
     """The panel as an Altair chart."""
     chart = panel.chart.draw(data, View())
-    return chart.properties(title=alt.Title(panel.title, subtitle=panel.note))
+    return chart.properties(title=alt.Title(panel.title, subtitle=note_lines(panel)))
+
+
+def note_lines(panel: Panel) -> list[str]:
+    return textwrap.wrap(panel.note, 85)
 
 
 @debug_mode(False)

@@ -1,7 +1,8 @@
 """The tables that the page prints, with every cell as text."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import pandas as pd
 
@@ -9,33 +10,67 @@ from layershift.config import Probe
 from layershift.measures.counts import LEVEL
 from layershift.report.claims import CLAIMS
 from layershift.report.evidence import Evidence
-from layershift.report.wording import METRICS, layer_ranges
+from layershift.report.panels import Tags
+from layershift.report.wording import BASELINES, MEASURES, METRICS, layer_ranges
 
 _MIN_TARGETS_PER_LABEL = 10
 _LABELS_LISTED = 5
 _MOST_LABELS = 20
+_COREFERENCE = {"1": "coreferent", "0": "not coreferent"}
+_CLAIM_KEYS = {
+    "probe": "Probe",
+    "model": "Model",
+    "baseline_model": "Against",
+    "pooling": "Pooling",
+    "domain": "Domain",
+    "alignment": "Layers paired by",
+}
+_DROPPED = {
+    "where": "left out by the filter",
+    "dropped_label": "with a label that is left out",
+    "no_label": "without a label",
+    "no_text": "without a text",
+    "no_abstract": "without an abstract",
+    "other_language": "in another language",
+    "language_missing": "lacking one of the languages",
+    "too_few_cells": "with too few cells",
+    "above_header": "above the header",
+    "repeated_header": "repeating the header",
+}
 
 Row = Mapping[str, object]
 
 
 @dataclass(frozen=True)
 class Listing:
-    """A table with its caption. `hints` gives cells, by row and column, a text to show on hover."""
+    """A table with its caption, and perhaps `tags` for each of its rows.
+
+    By row and column, `hints` gives cells a text to show on demand, and `links` an anchor.
+    """
 
     caption: str
     rows: pd.DataFrame
     hints: pd.DataFrame | None = None
+    links: pd.DataFrame | None = None
+    tags: Sequence[Tags] = ()
+    shown_under: Tags = field(default_factory=dict)  # the tags of the whole table
+
+    def without_empty_columns(self) -> Self:
+        return replace(self, rows=self.rows.loc[:, self.rows.ne("").any()])
 
 
 def listing(caption: str, rows: Iterable[Row]) -> Listing:
-    return Listing(caption, pd.DataFrame(list(rows), dtype=object).fillna(""))
+    """Where the reader can choose a model or a domain, the columns of those names follow."""
+    cells = pd.DataFrame(list(rows), dtype=object).fillna("")
+    keys = cells.filter(["Model", "Domain"]).rename(columns=str.lower)
+    return Listing(caption, cells, tags=keys.to_dict("records"))
 
 
 def models(evidence: Evidence) -> Listing:
     rows = []
     for model in evidence.study.active_models:
-        name = f"{model.name} (random weights)" if model.random_weights else model.name
-        row: dict[str, object] = {"Model": name}
+        row: dict[str, object] = {"Model": model.name}
+        row["Weights"] = "random" if model.random_weights else ""
         facts = evidence.rows("models", model=model.name)
         if len(facts):
             first = facts.iloc[0]
@@ -50,28 +85,40 @@ def models(evidence: Evidence) -> Listing:
                 scores = [f"{name} {c.at[layer, 'value']:.3f}" for name, c in curves.items()]
                 row[f"Probe {probe.name}"] = "\n".join([f"layer {layer}", *scores])
         if facts["tokens_per_second"].notna().any():  # the user's own vectors have no such facts
-            by_domain = list(facts.itertuples())
-            row["Subword tokens per word"] = "\n".join(
-                f"{f.domain} {f.pieces_per_word:.2f}" for f in by_domain
-            )
-            row["Truncated"] = "\n".join(f"{f.domain} {f.truncated:.1%}" for f in by_domain)
             where = f"{first['threads']} × CPU" if first["device"] == "cpu" else first["device"]
-            row["Tokens/s"] = f"{facts['tokens_per_second'].mean():,.0f}\non {where}"
+            row["Tokens per second"] = f"{facts['tokens_per_second'].mean():,.0f} on {where}"
         rows.append(row)
+    caption = "Probe scores are at the layer chosen on the dev set." if evidence.probes else ""
+    return listing(caption, rows).without_empty_columns()
+
+
+def tokens(evidence: Evidence) -> Listing:
     return listing(
-        "Probe scores are at the layer chosen on the dev set." if evidence.probes else "", rows
+        "How each model reads each domain.",
+        (
+            {
+                "Model": row.model,
+                "Domain": row.domain,
+                "Subword tokens per word": f"{row.pieces_per_word:.2f}",
+                "Texts truncated": f"{row.truncated:.1%}",
+            }
+            for row in evidence.rows("models").dropna(subset="pieces_per_word").itertuples()
+        ),
     )
 
 
 def significance(evidence: Evidence) -> Listing:
     tests = evidence.rows("significance").query("reference != domain")
     rows = []
-    for keys, results in tests.groupby(["model", "pooling", "domain", "measure"], sort=False):
+    for (*keys, measure), results in tests.groupby(
+        ["model", "pooling", "domain", "measure"], sort=False
+    ):
         splits = results["split"].nunique()
         found = (results["p_adjusted"] <= LEVEL).groupby(results["layer"]).sum()
         columns = {"In every split": found == splits, "In some": (found > 0) & (found < splits)}
         rows.append(
-            dict(zip(("Model", "Pooling", "Domain", "Measure"), keys, strict=True))
+            dict(zip(("Model", "Pooling", "Domain"), keys, strict=True))
+            | {"Measure": MEASURES[measure][0]}
             | {name: layer_ranges(found.index[which]) or "none" for name, which in columns.items()}
         )
     caption = (
@@ -84,7 +131,7 @@ def significance(evidence: Evidence) -> Listing:
 def bag_of_words(evidence: Evidence) -> Listing:
     splits = evidence.rows("bag_of_words").groupby("domain", sort=False)["a_distance"]
     return listing(
-        "The same from TF-IDF counts, with no language model.",
+        "The A-distance from TF-IDF counts, with no language model.",
         (
             {"Domain": d, "A-distance": f"{v.mean():.2f}", "Accuracy": f"{0.5 + v.mean() / 4:.1%}"}
             for d, v in splits
@@ -120,10 +167,7 @@ def best_layers(evidence: Evidence, probe: Probe) -> Listing:
                         curve.index[curve["tied"]].drop(best.name)
                     ),
                 }
-                | {
-                    m.replace("_", " "): f"{v.mean():.3f}"
-                    for m, v in others.groupby("method")["value"]
-                }
+                | {BASELINES[m]: f"{v.mean():.3f}" for m, v in others.groupby("method")["value"]}
                 | ({"Centre of gravity": f"{centre['value'].mean():.1f}"} if len(centre) else {})
             )
     return listing("Each test set's best layer, in hindsight, beside the baselines.", rows)
@@ -156,16 +200,20 @@ def _losses(evidence: Evidence, probe: Probe) -> Iterator[Row]:
                 yield {
                     "Model": model,
                     "Test set": test.name,
-                    "Label": label,
+                    "Label": _label(probe, label),
                     f"F1 on {source}": f"{f1.at[label, source]:.2f}",
                     "F1 here": f"{f1.at[label, test.name]:.2f}",
                     "Loss": f"{lost:.2f}",
                 }
 
 
+def _label(probe: Probe, label: str) -> str:
+    return _COREFERENCE.get(label, label) if probe.task == "coref" else label
+
+
 def probe_data(evidence: Evidence, probe: Probe) -> Listing:
     def counted(rows: pd.DataFrame) -> str:
-        listed = [f"{r.label} ({r.targets:,})" for r in rows.itertuples()]
+        listed = [f"{_label(probe, r.label)} ({r.targets:,})" for r in rows.itertuples()]
         if not evidence.study.report.show_texts or len(listed) > _MOST_LABELS:
             return f"{rows['targets'].sum():,}"  # a wrong label column would put texts here
         return ", ".join(listed) or "none"
@@ -191,7 +239,7 @@ def probe_data(evidence: Evidence, probe: Probe) -> Listing:
 def claim(claims: pd.DataFrame, name: str) -> Listing:
     """A claim's verdicts with a column for each measure, and the evidence for each as its hint."""
     rows = claims[claims["claim"] == name].replace({"measure": {"": "verdict"}})
-    keys = ["probe", "model", "baseline_model", "pooling", "domain", "alignment"]
+    keys = list(_CLAIM_KEYS)
     verdicts, hints = (
         rows.pivot_table(column, keys, "measure", aggfunc="first", sort=False).reset_index()
         for column in ("verdict", "evidence")
@@ -199,24 +247,29 @@ def claim(claims: pd.DataFrame, name: str) -> Listing:
     # A key that is the same in every row would only push the verdicts off a narrow screen.
     constant = [key for key in keys if verdicts[key].nunique() == 1]
     about = ", ".join(value for key in constant if (value := verdicts[key].iloc[0]))
-    tally = ", ".join(
-        f"{count} {verdict}" for verdict, count in rows["verdict"].value_counts().items()
-    )
-    reversed_claim = {"mk_mmd": "mk_mmd (no rise)"} if name == "rises_with_depth" else {}
+    titles = _CLAIM_KEYS | {"verdict": "Verdict"} | {m: title for m, (title, _) in MEASURES.items()}
+    if name == "rises_with_depth":
+        titles["mk_mmd"] += " (no rise)"
+    tags = [
+        ({"model": [row.model, row.baseline_model]} if row.model else {})
+        | ({"domain": row.domain} if row.domain and not row.probe else {})
+        for row in verdicts.itertuples()
+    ]
     return Listing(
-        f"{name}: {CLAIMS[name][0]}{f' ({about})' if about else ''}. {tally}.",
-        verdicts.drop(columns=constant).rename(columns=reversed_claim),
-        hints.drop(columns=keys).rename(columns=reversed_claim),
+        f"{CLAIMS[name][0]}{f' ({about})' if about else ''}.",
+        verdicts.drop(columns=constant).rename(columns=titles),
+        hints.drop(columns=keys).rename(columns=titles),
+        tags=tags,
     )
 
 
 def typical_texts(evidence: Evidence, model: str, pooling: str, domain: str) -> Listing:
     ends = evidence.rows("typicality", model=model, pooling=pooling, domain=domain)
     return listing(
-        f"{domain}, by layer {ends['layer'].iloc[0]} of {model} ({pooling})",
+        f"{domain}, by layer {ends['layer'].iloc[0]} of {evidence.title(model)} ({pooling})",
         (
             {
-                "": "most" if rank < len(ends) / 2 else "least",
+                "": "most typical" if rank < len(ends) / 2 else "least typical",
                 "Typicality": f"{end.typicality:+.2f}",
                 "Text": evidence.texts[domain][end.row],
             }
@@ -229,7 +282,7 @@ def samples(evidence: Evidence) -> Listing:
     def dropped(counts: Mapping) -> str:
         return "\n".join(
             f"{'about ' if why == 'duplicate' and not counts['duplicates_are_exact'] else ''}"
-            f"{count:,} {why.replace('_', ' ')}"
+            f"{count:,} {_DROPPED.get(why, why.replace('_', ' '))}"
             for why, count in counts["dropped"].items()
         )
 

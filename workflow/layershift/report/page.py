@@ -15,47 +15,44 @@ import yaml
 from altair.utils.schemapi import debug_mode
 
 from layershift.disk import remembered
-from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Scatter, View
-from layershift.report.contents import Section, caveats
+from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Chart, Scatter
+from layershift.report.contents import caveats
 from layershift.report.evidence import Evidence
-from layershift.report.panels import Panel, shown_measures
-from layershift.report.wording import MEASURES, Finding, first_few
+from layershift.report.figures import note_lines
+from layershift.report.layout import Section, blocks_of, panels_of
+from layershift.report.overview import introduction
+from layershift.report.panels import Panel
+from layershift.report.wording import Finding
 from layershift.segmentation import shortened
 
 _TEMPLATE = Path(__file__).parent / "template"
-_KEY = re.compile(r"`([a-z_.]+(?:: \w+)?)`")  # as advice names one: `retweets: true`
+_KEY = re.compile(r"`([a-z_.]+(?::? \w+)?)`")  # as advice names one: `retweets: true`
 
 
 def render_page(evidence: Evidence, findings: list[Finding], sections: list[Section]) -> str:
-    panels = [panel for section in sections for block in section.blocks for panel in block.panels]
-    poolings = list(dict.fromkeys(p for m in evidence.models for p in evidence.poolings(m)))
+    first, *later = sections
     settings = evidence.study.model_dump(exclude_unset=True) | evidence.study.model_dump(
         include={"seed", "sample", "embed", "measures", "permutations"}
     )
     settings = settings if evidence.study.report.show_texts else _without_values(settings)
+    places = {block.anchor for block in blocks_of(sections)}
     return _template("report.html").render(
         study=evidence.study,
-        summary=_summary(evidence),
+        introduction=introduction(evidence),
         findings=findings,
-        sections=sections,
+        unplaced=[f for f in findings if not f.is_warning and f.anchor not in places],
+        overview=first.blocks[0],
+        sections=later,
         caveats=caveats(evidence, [c for domain in evidence.study.domains for c in domain.corpus]),
         settings=yaml.safe_dump(
             settings, sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
         choices={
-            "model": {name: name for name in evidence.models},
-            "domain": {name: name for name in evidence.domains[1:]},
-            "measure": {name: MEASURES[name][0] for name in shown_measures(evidence)},
-            "pooling": {name: name for name in poolings},
+            "model": evidence.models,
+            "domain": evidence.compared,
+            "pooling": [*dict.fromkeys(p for m in evidence.models for p in evidence.poolings(m))],
         },
-        data={
-            "panels": [_for_script(panel, bool(evidence.texts)) for panel in panels],
-            "config": CONFIG,
-            "facetWidth": FACET_SIZE + FACET_GAP,
-            "firstModel": evidence.trained_models[0],
-            "defaultPooling": evidence.default_pooling,
-            "texts": _texts_of_points(evidence),
-        },
+        data=_for_script(evidence, panels_of(sections)),
         vega=remembered(  # bundling takes seconds
             f"vega-{version('vl-convert-python')}.js",
             vl_convert.javascript_bundle,  # type: ignore[arg-type]  # its stub has no default
@@ -82,21 +79,6 @@ def _template(name: str) -> jinja2.Template:
     return environment.get_template(name)
 
 
-def _summary(evidence: Evidence) -> str:
-    if not evidence.domains:
-        return ""
-    others = first_few(evidence.domains[1:], 4)
-    compared = {
-        "reference": f"{others} against {evidence.reference}",
-        "previous": f"{others}, each against the domain before it",
-        "all": f"All pairs of {len(evidence.domains)} domains",
-    }[evidence.study.pairs]
-    counts = [count["sampled"] for count in evidence.counts.values()]
-    sizes = " to ".join(f"{n:,}" for n in sorted({min(counts), max(counts)})) if counts else ""
-    layers = " Layer 0 is the embedding layer." if evidence.has_layers else ""
-    return f"{compared}, with {sizes} texts each.{layers}" if sizes else f"{compared}.{layers}"
-
-
 def _without_values(settings: Any) -> Any:
     """The values under `where` are from the user's data."""
     if isinstance(settings, list):
@@ -109,19 +91,39 @@ def _without_values(settings: Any) -> Any:
     }
 
 
-@debug_mode(False)  # or Altair would validate every part of every chart as it is built
-def _for_script(panel: Panel, with_text: bool) -> dict[str, Any]:
-    rows, chart = alt.NamedData("rows"), panel.chart
-    if isinstance(chart, Scatter):
-        charts = {View(): chart.draw(rows, View(), with_text)}
-    else:
-        charts = {view: chart.draw(rows, view) for view in chart.views()}
+def _for_script(evidence: Evidence, panels: list[Panel]) -> dict[str, Any]:
+    charts = {repr(panel.chart): panel.chart for panel in panels}  # many panels share one
+    numbers = {key: number for number, key in enumerate(charts)}
     return {
-        "specs": [
-            view._asdict() | {"spec": c.to_dict(validate=False)} for view, c in charts.items()
-        ],
-        "columns": {name: _column(values) for name, values in panel.rows.items()},
+        "charts": list(map(_specs, charts.values())),
+        "panels": {
+            panel.name: {
+                "chart": numbers[repr(panel.chart)],
+                "title": {"text": panel.title, "subtitle": note_lines(panel)},
+                "columns": {name: _column(values) for name, values in panel.rows.items()},
+            }
+            for panel in panels
+        },
+        "config": CONFIG,
+        "facetWidth": FACET_SIZE + FACET_GAP,
+        "first": {
+            "model": evidence.trained_models[0],
+            "domain": min(evidence.compared[:1], default=""),
+        },
+        "defaultPooling": evidence.default_pooling,
+        "clearestLayer": evidence.rows("typicality").groupby("model")["layer"].first().to_dict(),
+        "texts": _texts_of_points(evidence),
     }
+
+
+@debug_mode(False)  # or Altair would validate every part of every chart as it is built
+def _specs(chart: Chart) -> dict[str, Any]:
+    rows = alt.NamedData("rows")
+    specs = [
+        v._asdict() | {"spec": chart.draw(rows, v).to_dict(validate=False)} for v in chart.views()
+    ]
+    enlarged = chart.enlarged(rows).to_dict(validate=False) if isinstance(chart, Scatter) else None
+    return {"views": specs, "enlarged": enlarged}
 
 
 def _column(values: pd.Series) -> dict[str, list[Any]]:

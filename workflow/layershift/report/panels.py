@@ -1,15 +1,15 @@
 """Which numbers go into which chart."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from layershift.config import Probe
-from layershift.report.charts import Chart, Lines, Scatter
+from layershift.report.charts import MOST_LINES, Chart, LayerMap, Lines, Scatter
 from layershift.report.evidence import Evidence
-from layershift.report.wording import MEASURES, METRICS
+from layershift.report.wording import BASELINES, MEASURES, METRICS
 
 # Raw measures stand next to their scale-free kin.
 _ORDER = [
@@ -21,19 +21,25 @@ _ORDER = [
     "cmd_unscaled",
     "mk_mmd",
 ]
-_BASELINES = {"word_majority": "most frequent label per word", "tfidf": "TF-IDF"}
+BAND = "Band: one standard deviation over splits."
+_DRAWN_BASELINES = ["word_majority", "tfidf"]
+_SCALE = "The root of the mean variance per dimension. CORAL grows with its fourth power."
+_BOUNDED = ("nmi", "a_distance")  # these have no use for a log scale
+
+# Under which of the reader's choices something is shown; choices.js says what each key means.
+Tags = Mapping[str, str | Sequence[str]]
 
 
 @dataclass(frozen=True)
 class Panel:
-    """One chart with its data. `tags` say under which of the reader's choices it is shown."""
+    """One chart with its data."""
 
     name: str
     title: str
     note: str
     chart: Chart
     rows: pd.DataFrame
-    tags: Mapping[str, str] = field(default_factory=dict)
+    tags: Tags = field(default_factory=dict)
 
 
 def shown_measures(evidence: Evidence) -> list[str]:
@@ -48,44 +54,83 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
         for pooling in evidence.poolings(model):
             floor = evidence.floor(model, pooling, domain, measure)
             parts.append(
-                _spread(evidence.curves(model, pooling, domain, measure)).assign(
+                spread(evidence, model, evidence.curves(model, pooling, domain, measure)).assign(
                     series=model,
                     model=model,
                     pooling=pooling,
                     floor=np.nan if floor is None else floor.mean().to_numpy(),
                 )
             )
-    rows, (title, _) = pd.concat(parts), MEASURES[measure]
+    rows, (title, meaning) = pd.concat(parts), MEASURES[measure]
     has_floor = bool(rows["floor"].notna().any())
-    note = "Mean ± one standard deviation over splits." if evidence.study.sample.splits > 1 else ""
+    note = meaning + (f" {BAND}" if evidence.study.sample.splits > 1 else "")
     note += " Dashed: noise floor." if has_floor else ""
     if len({evidence.default_pooling[model] for model in models}) > 1:
         note += (
             f" First poolings: {', '.join(f'{m} {evidence.default_pooling[m]}' for m in models)}."
         )
-    chart = Lines(
-        title,
-        models,
-        evidence.models,
-        "noise floor" if has_floor else "",
-        allows_log=measure not in ("nmi", "a_distance"),
-    )
-    tags = {"domain": domain} | ({} if measure == "nmi" else {"measure": measure})
+    floor_title = "Noise floor" if has_floor else ""
+    chart = Lines(title, models, evidence.models, floor_title, allows_log=measure not in _BOUNDED)
     heading = f"{title}: {domain} against {evidence.reference}"
-    return Panel(f"{measure}-{domain}", heading, note, chart, rows, tags)
+    return Panel(f"{measure}-{domain}", heading, note, chart, rows)
 
 
-def scale_panel(evidence: Evidence, domain: str) -> Panel:
+def measure_panels(evidence: Evidence, measure: str) -> list[Panel]:
+    single = {d: measure_panel(evidence, measure, d, evidence.models) for d in evidence.compared}
+    if len(single) == 1:
+        return list(single.values())
+    title = f"{MEASURES[measure][0]} against {evidence.reference}"
+    return _shared_and_single(evidence, measure, title, MEASURES[measure][1], single)
+
+
+def scale_panels(evidence: Evidence) -> list[Panel]:
+    single = {domain: _scale_panel(evidence, domain) for domain in evidence.domains}
+    return _shared_and_single(evidence, "scale", "Activation scale", _SCALE, single)
+
+
+def _shared_and_single(
+    evidence: Evidence, name: str, title: str, meaning: str, single: dict[str, Panel]
+) -> list[Panel]:
+    """The domains share each model's chart. Once the reader chooses one, the models share its."""
+    first, domains = next(iter(single.values())), list(single)
+    assert isinstance(first.chart, Lines)
+    rows = pd.concat(panel.rows.assign(series=domain) for domain, panel in single.items())
+    chart: Chart = replace(first.chart, series=domains, palette=domain_palette(evidence))
+    note = first.note
+    if len(domains) > MOST_LINES:
+        chart = LayerMap(first.chart.y_title, domains, allows_log=first.chart.allows_log)
+        note, rows = meaning, rows[["series", "model", "pooling", "layer", "value"]]
+    shared = [
+        Panel(
+            f"{name}-domains-{model}",
+            f"{title}, in {evidence.title(model)}",
+            note,
+            chart,
+            rows[rows["model"] == model],
+            {"model": model, "chosen_domain": ""},
+        )
+        for model in evidence.models
+    ]
+    return shared + [
+        replace(panel, tags={"chosen_domain": evidence.compared if d == evidence.reference else d})
+        for d, panel in single.items()
+    ]
+
+
+def domain_palette(evidence: Evidence) -> list[str]:
+    return [*evidence.domains[1:], evidence.reference]
+
+
+def _scale_panel(evidence: Evidence, domain: str) -> Panel:
     rows = evidence.rows("scale", domain=domain).rename(columns={"scale": "value"})
-    depth = rows["layer"] / rows.groupby("model")["layer"].transform("max")
+    depth = rows.groupby("model")["layer"].transform(lambda own: evidence.depth(own.name, own))
     rows = rows.assign(series=rows["model"], depth=depth, low=rows["value"], high=rows["value"])
     return Panel(
         f"scale-{domain}",
         f"Activation scale: {domain}",
-        "The root of the mean variance per dimension.",
+        _SCALE,
         Lines("Activation scale", evidence.models, evidence.models),
         rows.drop(columns="domain"),
-        {} if domain == evidence.reference else {"domain": domain},
     )
 
 
@@ -105,7 +150,7 @@ def pca_panel(evidence: Evidence, model: str, pooling: str, domain: str) -> Pane
         "Fitted per layer on the first split. The percentage is the variance that the panel shows.",
         Scatter([evidence.reference, domain]),
         rows.sort_values(["layer", "row"]),  # so that neither domain is drawn over the other
-        {"domain": domain, "only_model": model, "only_pooling": pooling},
+        {"only_domain": domain, "only_model": model, "only_pooling": pooling},
     )
 
 
@@ -115,11 +160,11 @@ def probe_panel(evidence: Evidence, probe: Probe, model: str) -> Panel:
         curve = evidence.probe_curve(probe.name, model, test).reset_index()
         metric = curve["metric"].iloc[0]
         scores = evidence.rows("probes", probe=probe.name, model=model, dataset=test, metric=metric)
-        baseline = scores[scores["method"].isin(list(_BASELINES))].iloc[0]
+        baseline = scores[scores["method"].isin(_DRAWN_BASELINES)].iloc[0]
         curve = curve[["layer", "value", "low", "high"]]
-        depth = curve["layer"] / curve["layer"].max()
+        depth = evidence.depth(model, curve["layer"])
         parts.append(curve.assign(series=test, depth=depth, floor=baseline["value"]))
-    name = _BASELINES[baseline["method"]]
+    name = BASELINES[baseline["method"]]
     return Panel(
         f"probe-{probe.name}-{model}",
         f"{probe.name} probe on {model}",
@@ -140,25 +185,28 @@ def probe_detail_panels(evidence: Evidence, probe: Probe, model: str) -> Iterato
         metrics.insert(0, "micro_f1")
     for metric in metrics:
         parts = {
-            dataset: _spread(values.pivot(index="seed", columns="layer", values="value"))
-            for dataset, values in scores[scores["metric"] == metric].groupby("dataset", sort=False)
+            dataset: spread(
+                evidence, model, own.pivot(index="seed", columns="layer", values="value")
+            )
+            for dataset, own in scores[scores["metric"] == metric].groupby("dataset", sort=False)
         }
         if parts:
             yield Panel(
                 f"probe-{probe.name}-{model}-{metric}",
                 f"{probe.name} probe on {model}: {METRICS[metric]}",
-                "Mean ± one standard deviation over seeds.",
+                "Band: one standard deviation over seeds.",
                 Lines(METRICS[metric], list(parts), datasets, from_zero=False, allows_log=False),
                 pd.concat(rows.assign(series=dataset) for dataset, rows in parts.items()),
                 {"model": model},
             )
 
 
-def _spread(curves: pd.DataFrame) -> pd.DataFrame:
+def spread(evidence: Evidence, model: str, curves: pd.DataFrame) -> pd.DataFrame:
     """From [repeats, layers] to the rows of a line chart."""
     mean, deviation = curves.mean().to_numpy(), curves.std().to_numpy()
     layers = curves.columns.to_numpy(dtype=int)
     # The band stays within what was seen: an NMI of 1.1 would only puzzle.
     low, high = curves.min().to_numpy(), curves.max().to_numpy()
     bounds = {"low": np.fmax(mean - deviation, low), "high": np.fmin(mean + deviation, high)}
-    return pd.DataFrame({"layer": layers, "depth": layers / layers.max(), "value": mean, **bounds})
+    depth = evidence.depth(model, layers)
+    return pd.DataFrame({"layer": layers, "depth": depth, "value": mean, **bounds})

@@ -71,7 +71,7 @@ def figures(evidence: Evidence) -> list[Figure]:
             models = tuple(model for model in models if model in have) or models
         missing = [name for name in (*models, *domains, *measures) if name not in have]
         cases = [] if missing else itertools.product(domains, measures)
-        panels = [_fixed(evidence, measure_panel(evidence, m, d, models)) for d, m in cases]
+        panels = [_fixed(evidence, measure_panel(evidence, m, d, models), number) for d, m in cases]
         found.append(
             Figure(number, f"Divergence in {', '.join(models)}", panels, missing, len(measures))
         )
@@ -84,17 +84,17 @@ def figures(evidence: Evidence) -> list[Figure]:
     return sorted(found, key=lambda figure: figure.number)
 
 
-def _fixed(evidence: Evidence, panel: Panel) -> Panel:
-    """The panel under each model's first pooling, whatever the reader chooses."""
+def _fixed(evidence: Evidence, panel: Panel, number: int) -> Panel:
+    """The panel under each model's first pooling."""
     rows = panel.rows[panel.rows["pooling"] == panel.rows["model"].map(evidence.default_pooling)]
-    return replace(panel, rows=rows.drop(columns=["model", "pooling"]), tags={})
+    return replace(panel, name=f"figure-{number}-{panel.name}", rows=rows)
 
 
 def _probes(evidence: Evidence) -> Figure:
     probes = {p.name: p for p in evidence.probes if "bert-base" in evidence.study.models_of(p)}
     missing = [f"the probe {name}" for name in _PUBLISHED_SIZES if name not in probes]
     chosen = [] if missing else [probes[name] for name in _PUBLISHED_SIZES]
-    panels = [replace(probe_panel(evidence, probe, "bert-base"), tags={}) for probe in chosen]
+    panels = [probe_panel(evidence, probe, "bert-base") for probe in chosen]
     return Figure(4, "Zero-shot probes on bert-base", panels, missing, columns=3)
 
 
@@ -116,7 +116,7 @@ def _nmi(evidence: Evidence) -> Iterator[Row]:
         if "bert-base" in evidence.models and domain in evidence.domains[1:]:
             pooling = evidence.default_pooling["bert-base"]
             curves["here"] = dict(
-                evidence.curves("bert-base", pooling, domain, "nmi").mean().iloc[1:]
+                evidence.curves("bert-base", pooling, domain, "nmi").mean().loc[1:]
             )
         for origin, curve in curves.items():
             yield {

@@ -6,7 +6,7 @@ import pandas as pd
 
 from layershift.config import Probe
 from layershift.report.evidence import Evidence
-from layershift.report.wording import METRICS, Finding, layers_named, listing
+from layershift.report.wording import METRICS, Finding, brief, layers_named, listing
 
 _MIN_TARGETS = 100
 _MUCH_OVERLAP = 0.05
@@ -14,31 +14,43 @@ _MUCH_OVERLAP = 0.05
 
 def probe_findings(evidence: Evidence) -> Iterator[Finding]:
     for probe in evidence.probes:
-        models = evidence.study.models_of(probe)
-        models = [model for model in models if model in evidence.trained_models] or models
-        dev = {model: evidence.probe_curve(probe.name, model, "dev") for model in models}
-        model = max(models, key=lambda name: dev[name]["value"].max())
+        dev, model = _dev_curves(evidence, probe), best_model(evidence, probe)
         layer = evidence.chosen_layer(probe.name, model)
         scores = [evidence.probe_curve(probe.name, model, t.name).loc[layer] for t in probe.test]
-        template = "{value:.3f} on {dataset} ({low:.2f}–{high:.2f})"
+        template = "{value:.3f} on {dataset} ({low:.2f} to {high:.2f})"
         rivals = list(dev[model].index[dev[model]["tied"]].drop(layer))
         sentences = [
-            f"{model} at layer {layer}, chosen on the dev set: {METRICS[scores[0]['metric']]} "
-            f"{listing(template.format(**score) for score in scores)}.",
-            *([f"The dev set cannot tell it from {layers_named(rivals)}."] if rivals else []),
-            *_tied_models(dev, model),
+            f"Layer {layer} of {model} does best on the dev set, and its "
+            f"{METRICS[scores[0]['metric']]} is {listing(template.format(**s) for s in scores)}.",
             *_baselines(evidence, probe, model, scores),
-            *_hindsight(evidence, probe, models, model, layer),
             *_doubts(evidence, probe),
+            *(
+                [f"The dev set cannot tell layer {layer} from {layers_named(rivals)}."]
+                if rivals
+                else []
+            ),
+            *_tied_models(dev, model),
+            *_hindsight(evidence, probe, list(dev), model, layer),
         ]
         question = f"Which model and layer carry {probe.name} best?"
-        yield Finding(question, " ".join(sentences), f"probe-{probe.name}")
+        yield brief(question, sentences, f"probe-{probe.name}")
+
+
+def best_model(evidence: Evidence, probe: Probe) -> str:
+    dev = _dev_curves(evidence, probe)
+    return max(dev, key=lambda name: dev[name]["value"].max())
+
+
+def _dev_curves(evidence: Evidence, probe: Probe) -> dict[str, pd.DataFrame]:
+    models = evidence.study.models_of(probe)
+    models = [model for model in models if model in evidence.trained_models] or models
+    return {model: evidence.probe_curve(probe.name, model, "dev") for model in models}
 
 
 def _tied_models(dev: dict[str, pd.DataFrame], model: str) -> Iterator[str]:
     reach = dev[model][dev[model]["best"]]["low"].iloc[0]
     if close := [name for name, c in dev.items() if name != model and c["value"].max() >= reach]:
-        yield f"Within its interval on dev: {listing(close)}."
+        yield f"The dev set cannot tell {model} from {listing(close)}."
 
 
 def _baselines(
@@ -68,6 +80,8 @@ def _hindsight(
 
 
 def _doubts(evidence: Evidence, probe: Probe) -> Iterator[str]:
+    if evidence.is_model_labelled([probe.train, *probe.test]):
+        yield "The data is model-written and model-labelled."
     data = evidence.rows("probe_data", probe=probe.name)
     sizes = data.drop_duplicates("dataset").set_index("dataset")
     if (smallest := sizes["size"].min()) < _MIN_TARGETS:
@@ -82,5 +96,3 @@ def _doubts(evidence: Evidence, probe: Probe) -> Iterator[str]:
     for name, share in (unseen / sizes["size"]).items():
         if share > _MUCH_OVERLAP:
             yield f"{share:.0%} of the targets in {name} have labels that training never saw."
-    if evidence.is_model_labelled([probe.train, *probe.test]):
-        yield "The data is model-written and model-labelled."

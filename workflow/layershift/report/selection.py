@@ -5,14 +5,15 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.config import SCORERS, Selection
-from layershift.report.charts import Histogram, Lines
+from layershift.report.charts import Bars, Histogram, Lines
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
-from layershift.report.wording import Finding
+from layershift.report.wording import Finding, brief
 from layershift.segmentation import shortened
 
-_MOST_ORIGINS = 30
+_MOST_ORIGINS, _ORIGINS_DRAWN = 30, 8
+_BY_ORIGIN = {"file": "are from", "label": "have the label"}
 
 
 def scores_panel(evidence: Evidence, selection: Selection) -> Panel:
@@ -29,6 +30,28 @@ def scores_panel(evidence: Evidence, selection: Selection) -> Panel:
         Histogram(traits.score, list(sides), traits.is_logarithmic),
         rows,
     )
+
+
+def origin_panels(evidence: Evidence, selection: Selection) -> Iterator[Panel]:
+    for column, shares in _shares(evidence, selection):
+        drawn = shares.head(_ORIGINS_DRAWN).rename_axis(index="name", columns="series")
+        yield Panel(
+            f"selection-{selection.name}-by-{column}",
+            f"{selection.name}: the pool and the selection by {column}",
+            "The most favoured first.",
+            Bars("Share of the texts", list(drawn.index), list(drawn), is_grouped=True, format="%"),
+            drawn.stack().reset_index(name="value"),
+        )
+
+
+def _shares(evidence: Evidence, selection: Selection) -> Iterator[tuple[str, pd.DataFrame]]:
+    """By file and by label, where there are several: the shares of the pool and the selection."""
+    rows = evidence.rows("selection_origins", selection=selection.name)
+    for column in _BY_ORIGIN:
+        counts = rows.groupby(column)[["pool", "selected"]].sum().rename(index={"": "(none)"})
+        if len(shares := counts / counts.sum()) > 1:
+            gains = shares["selected"] - shares["pool"]
+            yield column, shares.loc[gains.sort_values(ascending=False, kind="stable").index]
 
 
 def ends(evidence: Evidence, selection: Selection) -> Listing:
@@ -76,7 +99,7 @@ def recovery_panels(evidence: Evidence) -> Iterator[Panel]:
             "The mean over domains. Band: from the worst domain to the best.",
             Lines("Precision", names, names, from_zero=False, allows_log=False),
             rows.rename(columns={"scorer": "series"}).assign(
-                depth=rows["layer"] / rows["layer"].max()
+                depth=evidence.depth(model, rows["layer"])
             ),
         )
 
@@ -118,15 +141,12 @@ def findings(evidence: Evidence) -> Iterator[Finding]:
         )
     for selection in evidence.study.active_selections:
         rows = evidence.rows("selection_origins", selection=selection.name)
-        text = f"{rows['selected'].sum():,} of {rows['pool'].sum():,} texts, by {selection.scorer}."
-        for column, words in (("file", "are from"), ("label", "have the label")):
-            shares = (
-                rows.groupby(column)[["pool", "selected"]].sum() / rows[["pool", "selected"]].sum()
+        counts = f"{rows['selected'].sum():,} of {rows['pool'].sum():,} texts"
+        sentences = [f"It selected {counts}, by the scorer {selection.scorer}."]
+        for column, shares in _shares(evidence, selection):
+            pool, selected = shares.iloc[0]
+            sentences.append(
+                f"Of these, {selected:.0%} {_BY_ORIGIN[column]} {shares.index[0]}, against "
+                f"{pool:.0%} of the pool."
             )
-            if len(shares) > 1:
-                name = (shares["selected"] - shares["pool"]).idxmax()
-                pool, selected = shares.loc[name]
-                text += (
-                    f" {selected:.0%} {words} {name or '(none)'}, against {pool:.0%} of the pool."
-                )
-        yield Finding(f"What did {selection.name} select?", text, f"selection-{selection.name}")
+        yield brief(f"What did {selection.name} select?", sentences, f"selection-{selection.name}")

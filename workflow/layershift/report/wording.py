@@ -4,7 +4,7 @@ import itertools
 import math
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from layershift.registry import measures
 
@@ -22,9 +22,20 @@ METRICS = {
     "selectivity": "selectivity",
     "compression": "compression of the online code",
     "mix_weight": "weight in the learned mix",
+    "chrf": "chrF",
+    "f1": "F1",
+    "labelled": "texts labelled",
+    "pseudo_perplexity": "pseudo-perplexity",
+    "pac_bayes_flatness": "PAC-Bayes flatness",
+}
+BASELINES = {
+    "majority": "most frequent label",
+    "word_majority": "most frequent label per word",
+    "tfidf": "TF-IDF",
+    "layer_mix": "learned mix of layers",
 }
 ESTIMATORS = {
-    "default": "default",
+    "default": "layershift",
     "no_change": "no change",
     "doc": "DoC",
     "atc": "ATC",
@@ -66,12 +77,21 @@ SURFACE_FEATURES = {
 
 
 class Finding(NamedTuple):
-    """`anchor` names the evidence on the page."""
+    """`anchor` names its place on the page. `detail` holds what the short answer leaves out."""
 
     question: str
     answer: str
     anchor: str
     is_warning: bool = False
+    detail: str = ""
+
+
+def brief(
+    question: str, sentences: Iterable[str], anchor: str, more: Iterable[str] = ()
+) -> Finding:
+    """The first two sentences are the answer. The others, and `more`, are its detail."""
+    said = list(sentences)
+    return Finding(question, " ".join(said[:2]), anchor, detail=" ".join([*said[2:], *more]))
 
 
 def as_text(findings: Iterable[Finding]) -> str:
@@ -85,12 +105,37 @@ def as_text(findings: Iterable[Finding]) -> str:
     return "".join(f"{f.question}\n{wrapper.fill(f.answer)}\n" for f in findings)
 
 
+def in_columns(table: Any) -> str:
+    """A DataFrame of strings, with each column aligned on the left."""
+    lines = [list(table.columns), *table.to_numpy().tolist()]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    padded = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "".join(f"{line}\n" for line in padded)
+
+
 def decimals(value: float) -> str:
     """
     >>> [decimals(value) for value in (0.1284, 0.0263, 0.000361, 1e-9)]
     ['0.128', '0.026', '0.00036', '0']
     """
     return f"{value:.{max(3, 1 - math.floor(math.log10(value)))}f}" if value >= 1e-6 else "0"
+
+
+def metric_title(metric: str) -> str:
+    """
+    >>> metric_title("macro_f1"), metric_title("f1:spam"), metric_title("spectral_complexity")
+    ('macro F1', 'F1: spam', 'spectral complexity')
+    """
+    name, colon, label = metric.partition(":")
+    return METRICS.get(name, name.replace("_", " ")) + (f": {label}" if colon else "")
+
+
+def readable(terms: str) -> str:
+    """
+    >>> readable("httpurl, thank you")
+    '[link], thank you'
+    """
+    return terms.replace("httpurl", "[link]")
 
 
 def p_value(value: float) -> str:

@@ -2,6 +2,7 @@ from layershift.report import paper
 from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
 from layershift.report.figures import write_figure, write_figures
+from layershift.report.layout import panels_of
 from layershift.stages.figures import Figures
 from layershift.stages.job import Job
 from layershift.stages.report.evidence import gather, read_tables
@@ -11,8 +12,7 @@ def run(settings: Figures, job: Job) -> None:
     evidence = gather(settings, job.results, read_tables(job.results))
     folder = job.output("figures")
     folder.mkdir(exist_ok=True)
-    contents = sections(evidence, judge_claims(evidence), [])
-    write_figures(folder, (p for section in contents for b in section.blocks for p in b.panels))
+    write_figures(folder, panels_of(sections(evidence, judge_claims(evidence), [])))
     if not evidence.study.report.paper:
         return
     for figure in paper.figures(evidence):

@@ -3,9 +3,9 @@ from layershift.report import paper
 from layershift.report.claims import VERDICTS, judge_claims
 from layershift.report.contents import sections
 from layershift.report.findings import find
+from layershift.report.overview import summary
 from layershift.report.page import render_page
 from layershift.report.verdicts import findings_json
-from layershift.report.wording import as_text
 from layershift.stages.job import Job
 from layershift.stages.report import Report
 from layershift.stages.report.evidence import gather, read_tables
@@ -15,9 +15,10 @@ def run(settings: Report, job: Job) -> None:
     evidence = gather(settings, job.results, read_tables(job.results))
     claims, findings = judge_claims(evidence), find(evidence)
     figures = paper.figures(evidence) if evidence.study.report.paper else []
-    page = render_page(evidence, findings, sections(evidence, claims, figures))
+    contents = sections(evidence, claims, figures)
+    page = render_page(evidence, findings, contents)
     job.write(VERDICTS, claims)
     job.output("page").write_text(page, encoding="utf-8")
-    job.output("findings").write_text(as_text(findings), encoding="utf-8")
+    job.output("findings").write_text(summary(findings, contents), encoding="utf-8")
     write_json(job.output("verdicts"), findings_json(evidence, findings))
     write_json(job.output("settings"), settings.model_dump(mode="json", exclude_unset=True))

@@ -1,0 +1,157 @@
+"""In sentences: in what way a domain differs from its reference."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from layershift.config import MIN_SIZE
+from layershift.report.comparison import FACTORS, Comparison, comparisons_of, largest_first
+from layershift.report.evidence import Evidence
+from layershift.report.shift_findings import MOST_DESCRIBED
+from layershift.report.wording import (
+    SURFACE_FEATURES,
+    Finding,
+    brief,
+    layers_named,
+    listing,
+    readable,
+    share,
+)
+
+NO_CHANGES = "changes"  # the anchor of findings that are about no one comparison
+_MOST_NAMED = 5
+_LEAST_SHARE = 0.33  # of a layer's shift, for it to follow something
+_SEPARATES = 0.9  # the accuracy from which something is said to tell the domains apart
+_CLEAN = "clean both alike and compare again (`bare: true` drops case and punctuation)"
+
+
+def change_findings(evidence: Evidence) -> Iterator[Finding]:
+    found = comparisons_of(evidence)
+    for each in (largest := described(found)):
+        first, *others = aspects(each).values()
+        yield brief(question(each), first, anchor(each), (s for own in others for s in own))
+    if largest and not found[0].summary:
+        answer = "To have a difference put into words, give the `texts` behind the vectors."
+        yield Finding("Which words differ?", answer, NO_CHANGES)
+    if found and not found[0].shift and not largest:
+        answer = "No term and no surface feature differs by more than chance explains."
+        yield Finding("How does the text differ?", answer, NO_CHANGES)
+
+
+def aspects(each: Comparison) -> dict[str, list[str]]:
+    """The sentences on the terms, topics, surface and layers, with the most telling first."""
+    said = {
+        "terms": [*_terms(each)],
+        "topics": [*_topics(each)],
+        "surface": [*_surface(each)],
+        "follows": [*_follows(each)],
+    }
+    has_changed = {
+        "terms": each.terms(1) or each.terms(1, of_reference=True),
+        "topics": len(each.topics),
+        "surface": len(each.surface),
+    }
+    first = "surface" if each.is_artefact else next(filter(has_changed.get, has_changed), "terms")
+    return {aspect: said[aspect] for aspect in (first, *said) if said[aspect]}
+
+
+def question(each: Comparison) -> str:
+    return f"How does {each.domain} differ from {each.reference}?"
+
+
+def described(found: list[Comparison]) -> list[Comparison]:
+    """The largest differences. Of all pairs, one odd domain would otherwise be in each of them."""
+    chosen: list[Comparison] = []
+    for each in largest_first([each for each in found if each.differs]):
+        named = {name for other in chosen for name in (other.reference, other.domain)}
+        is_new = each.evidence.study.pairs != "all" or named.isdisjoint(
+            (each.reference, each.domain)
+        )
+        chosen += [each] if is_new else []
+    return chosen[:MOST_DESCRIBED]
+
+
+def anchor(each: Comparison) -> str:
+    return f"changes-{each.domain}" + ("" if each.is_main else f"-against-{each.reference}")
+
+
+def _terms(each: Comparison) -> Iterator[str]:
+    if not each.summary:
+        return
+    if not each.summary.terms and each.fewest_texts < MIN_SIZE:
+        yield "The sample is too small for a term to stand out."
+    elif not each.summary.terms and each.summary.word_accuracy >= _SEPARATES:
+        yield "The words differ, but the sample is too small for any one term to stand out."
+    elif not each.summary.terms:
+        yield "No term stands out on either side."
+    elif not each.evidence.study.report.show_texts:
+        yield f"{each.summary.terms:,} terms mark one side, which `show_texts: true` would list."
+    for name, of_reference in ((each.domain, False), (each.reference, True)):
+        if terms := each.terms(_MOST_NAMED, of_reference):
+            yield f"{name} has more of {listing(f'“{readable(term)}”' for term in terms)}."
+
+
+def _topics(each: Comparison) -> Iterator[str]:
+    if not each.shift:
+        return
+    if each.topics.empty:
+        yield "No topic's share has clearly changed."
+        return
+    counts, first = each.topics["change"].value_counts(sort=False), next(each.topics.itertuples())
+    name = f"The topic “{readable(first.terms)}”" if first.terms else f"Topic {first.topic}"
+    change = f"is {first.change}" if first.change in ("new", "gone") else first.change
+    yield (
+        f"{name} {change}: it has {share(first.share)} of {each.domain} and "
+        f"{share(first.reference_share)} of {each.reference}."
+    )
+    if len(each.topics) > 1:
+        tally = (
+            f"{n} {('is ' if n == 1 else 'are ') if kind in ('new', 'gone') else ''}{kind}"
+            for kind, n in counts.items()
+        )
+        yield f"Of {len(each.rows('topics'))} topics, {listing(tally)}."
+
+
+def _surface(each: Comparison) -> Iterator[str]:
+    if each.is_artefact:
+        yield f"It looks like a formatting artefact, since the words hardly differ, so {_CLEAN}."
+    if not each.summary or each.surface.empty:
+        return
+    parts = (
+        f"{feature.title} ({feature.format(row.value)} against "
+        f"{feature.format(row.reference_value)})"
+        for row in each.surface.head(2).itertuples()
+        for feature in [SURFACE_FEATURES[row.feature]]
+    )
+    yield f"On the surface, {each.domain} differs most in {listing(parts)}."
+    if is_formatting_telling(each) and not each.is_artefact:
+        yield (
+            f"Formatting alone tells the two apart {each.summary.formatting_accuracy:.0%} of the "
+            f"time, so {_CLEAN}."
+        )
+    yield f"Surface features tell the two apart {each.summary.surface_accuracy:.0%} of the time."
+
+
+def is_formatting_telling(each: Comparison) -> bool:
+    """Then some of the difference may be due to it, even where the words differ too."""
+    has_surface = each.summary and len(each.surface)
+    return bool(has_surface and each.summary.formatting_accuracy >= _SEPARATES)
+
+
+def _follows(each: Comparison) -> Iterator[str]:
+    if not each.summary or each.follows.empty or each.fewest_texts < MIN_SIZE:
+        return
+    differing = {
+        "surface": len(each.surface),
+        "terms": each.summary.terms,
+        "topics": len(each.topics),
+    }
+    shares = each.follows * (pd.Series(differing) > 0)
+    shares = shares[shares.max(axis=1) >= _LEAST_SHARE]
+    parts: list[str] = []
+    for factor, rows in shares.groupby(shares.idxmax(axis=1), sort=False):
+        where = f" at {layers_named(rows.index)}" if each.evidence.has_layers else ""
+        of_what = "" if parts else " of the gap between the means"
+        parts.append(f"{FACTORS[factor]}{where} ({rows[factor].mean():.0%}{of_what})")
+    if parts:
+        yield f"In {each.model_title}, the shift follows {listing(parts)}."

@@ -1,0 +1,137 @@
+"""The charts and tables of the ways in which a domain differs, each beside its sentences."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from layershift.report.change_findings import anchor, aspects, question
+from layershift.report.charts import Bars, Lines
+from layershift.report.comparison import FACTORS, Comparison
+from layershift.report.layout import Block
+from layershift.report.listings import Listing, listing
+from layershift.report.panels import Panel
+from layershift.report.wording import SURFACE_FEATURES, brief, readable, share
+
+_TERMS_DRAWN, _TOPICS_SHOWN = 8, 4  # of each side
+_HEADINGS = {
+    "terms": "Terms",
+    "topics": "Topics",
+    "surface": "Length and formatting",
+    "follows": "What each layer follows",
+}
+
+
+def block(each: Comparison) -> Block:
+    """The most telling aspect, with the others on demand."""
+    said = aspects(each)
+    parts = {
+        "terms": Block(panels=list(_terms_panels(each))),
+        "topics": Block(panels=list(_topics_panels(each)), listings=[_topics(each)]),
+        "surface": Block(listings=[_surface(each)]),
+        "follows": Block(panels=list(_follows_panels(each))),
+    }
+
+    def told(aspect: str, asked: str, **fields: Any) -> Block:
+        finding = brief(asked, said.get(aspect, ()), anchor(each))
+        return dataclasses.replace(parts[aspect], findings=[finding], **fields)
+
+    first, *others = [*said, *(a for a in parts if a not in said and parts[a].panels)]
+    folds = [told(a, "", heading=_HEADINGS[a], anchor=f"{anchor(each)}-{a}") for a in others]
+    return told(first, question(each), anchor=anchor(each), folds=folds)
+
+
+def _name(each: Comparison) -> str:
+    return anchor(each).removeprefix("changes-")
+
+
+def _terms_panels(each: Comparison) -> Iterator[Panel]:
+    terms = [*each.terms(_TERMS_DRAWN), *each.terms(_TERMS_DRAWN, of_reference=True)[::-1]]
+    if not terms:
+        return
+    sides, names = [each.reference, each.domain], list(map(readable, terms))
+    scores = each.rows("terms").set_index("term")["score"][terms].to_numpy()
+    yield Panel(
+        f"terms-{_name(each)}",
+        f"Terms: {each.title}",
+        "Weighted log-odds, at a false discovery rate of 5%.",
+        Bars("z-score", names, sides, format="~f"),
+        pd.DataFrame(
+            {"name": names, "series": np.where(scores > 0, *sides[::-1]), "value": scores}
+        ),
+    )
+
+
+def _topics_panels(each: Comparison) -> Iterator[Panel]:
+    if (topics := _shown_topics(each)).empty:
+        return
+    sides = [each.reference, each.domain]
+    names = [f"{row.topic}: {readable(row.terms)}".rstrip(": ") for row in topics.itertuples()]
+    shares = topics[["reference_share", "share"]].set_axis(sides, axis=1).set_axis(names)
+    yield Panel(
+        f"topics-{_name(each)}",
+        f"Topics: {each.title}",
+        f"The clusters in {each.model_title} that grew or shrank most.",
+        Bars("Share of the texts", names, sides, is_grouped=True, format="%"),
+        shares.stack().rename_axis(["name", "series"]).reset_index(name="value"),
+    )
+
+
+def _follows_panels(each: Comparison) -> Iterator[Panel]:
+    evidence = each.evidence
+    for model in evidence.trained_models if evidence.has_layers else ():
+        follows = dataclasses.replace(each, model=model).follows.rename(columns=FACTORS)
+        if follows.empty:
+            continue
+        long, factors = follows.reset_index().melt("layer", var_name="series"), [*FACTORS.values()]
+        depth = evidence.depth(model, long["layer"])
+        yield Panel(
+            f"follows-{_name(each)}" + ("" if model == each.model else f"-{model}"),
+            f"What the shift follows in {evidence.title(model)}: {each.title}",
+            "Each kind of feature alone. They overlap, so the shares need not add up to 100%.",
+            Lines("Share of the shift", list(follows), factors, allows_log=False, format="~%"),
+            long.assign(depth=depth, low=long["value"], high=long["value"]),
+        )
+
+
+def _shown_topics(each: Comparison) -> pd.DataFrame:
+    has_grown = each.topics["share"] > each.topics["reference_share"]
+    return pd.concat(each.topics[side].head(_TOPICS_SHOWN) for side in (has_grown, ~has_grown))
+
+
+def _topics(each: Comparison) -> Listing:
+    shown = _shown_topics(each)
+    return listing(
+        f"Topics that changed, in {each.model_title}: {len(shown)} of {len(each.topics)}.",
+        (
+            {"Topic": row.topic, "Change": row.change}
+            | {
+                f"In {each.reference}": share(row.reference_share),
+                f"In {each.domain}": share(row.share),
+            }
+            | (
+                {"Terms": readable(row.terms), "Examples": re.sub("(?m)^", "• ", row.examples)}
+                if row.examples
+                else {}
+            )
+            for row in shown.itertuples()
+        ),
+    )
+
+
+def _surface(each: Comparison) -> Listing:
+    return listing(
+        "The surface features that differ, the clearest first.",
+        (
+            {
+                "Feature": feature.title,
+                f"In {each.reference}": feature.format(row.reference_value),
+                f"In {each.domain}": feature.format(row.value),
+            }
+            for row in each.surface.itertuples()
+            for feature in [SURFACE_FEATURES[row.feature]]
+        ),
+    )

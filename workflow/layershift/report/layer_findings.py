@@ -1,0 +1,200 @@
+"""At which layers the domains differ: the sentences, and the charts of their numbers."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from layershift.measures.counts import LEVEL
+from layershift.report.certainty import TOO_SMALL, can_tell, is_noise, separation
+from layershift.report.charts import MOST_LINES, Lines
+from layershift.report.claim_rules import rises_with_depth
+from layershift.report.evidence import Evidence, rows_with
+from layershift.report.layout import Block
+from layershift.report.panels import BAND, Panel, domain_palette, spread
+from layershift.report.shift_findings import MOST_DESCRIBED
+from layershift.report.wording import MEASURES, Finding, brief, layers_named, listing
+
+_NEAR_PEAK = 0.9
+_CLUSTERS_CLEARLY = 0.5
+_CORALS = ("coral", "coral_relative")
+
+
+class _Lead:
+    """A model that the findings speak of, under its first pooling, from layer 1 up.
+
+    `domains` are those with the largest shift, the largest first.
+    """
+
+    def __init__(self, evidence: Evidence, model: str) -> None:
+        self.evidence, self.model, self.pooling = evidence, model, evidence.default_pooling[model]
+        self.title, shifts = evidence.title(model), evidence.rows("shift", model=model)
+        if evidence.study.pairs == "all":
+            shifts = rows_with(shifts, reference=evidence.reference)
+        largest = list(shifts.sort_values("value", ascending=False)["domain"])
+        self.domains = (largest or evidence.compared)[:MOST_DESCRIBED]
+
+    def curves(self, domain: str, measure: str) -> pd.DataFrame:
+        return self.evidence.curves(self.model, self.pooling, domain, measure).loc[:, 1:]
+
+    def accuracy(self, domain: str) -> pd.DataFrame:
+        return 0.5 + self.curves(domain, "a_distance") / 4
+
+    def is_noise(self, domain: str, measure: str) -> bool:
+        """Small splits give large values by chance alone, so there the shift's test decides."""
+        if can_tell(self.evidence, domain):
+            return is_noise(self.evidence, self.model, self.pooling, domain, measure)
+        shifts = self.evidence.rows("shift", model=self.model)
+        direct = rows_with(shifts, reference=self.evidence.reference, domain=domain)
+        return bool((direct if len(direct) else shifts)["p_adjusted"].min() > LEVEL)
+
+    def separation(self, domain: str) -> str | None:
+        return separation(self.evidence, self.model, domain)
+
+    def lines(self, curves: Callable[[str], pd.DataFrame]) -> pd.DataFrame:
+        parts = (
+            spread(self.evidence, self.model, curves(d)).assign(series=d) for d in self.domains
+        )
+        return pd.concat(parts)
+
+
+def layer_findings(evidence: Evidence) -> Iterator[Finding]:
+    if not evidence.compared:
+        return
+    lead = _Lead(evidence, evidence.trained_models[0])
+    for question, measure, answer in _QUESTIONS:
+        if measure not in evidence.study.measures:
+            yield Finding(question, f"Add {measure} to `measures`.", "settings")
+            continue
+        first, *others = ([*answer(lead, domain)] for domain in lead.domains)
+        yield brief(question, first, f"measure-{measure}", (s for own in others for s in own))
+    if misled := _misled(lead):
+        yield Finding(
+            "Does raw CORAL mislead here?",
+            f"Yes. For {listing(misled)} it rises with depth in {lead.title}, but only with the "
+            "scale of the activations: relative CORAL does not.",
+            "measure-coral_relative",
+        )
+
+
+def layer_blocks(evidence: Evidence) -> Iterator[Block]:
+    """The places of those findings."""
+    if not evidence.compared:
+        return
+    lead = _Lead(evidence, evidence.trained_models[0])
+    if "a_distance" in evidence.study.measures:
+        yield Block(anchor="measure-a_distance", panels=[_accuracy_panel(lead)])
+    if "variance_share" in evidence.study.measures:
+        clusters = Block("Where k-means finds the domains", "nmi", panels=[_panel(lead, "nmi")])
+        share = _panel(lead, "variance_share", "~%")
+        yield Block(anchor="measure-variance_share", panels=[share], folds=[clusters])
+
+
+def coral_folds(evidence: Evidence) -> Iterator[Block]:
+    if evidence.compared and _misled(lead := _Lead(evidence, evidence.trained_models[0])):
+        panels = [_panel(lead, measure) for measure in _CORALS]
+        yield Block("Raw and relative CORAL disagree", "measure-coral_relative", panels=panels)
+
+
+def _panel(lead: _Lead, measure: str, format: str = "") -> Panel:
+    title = MEASURES[measure][0]
+    return Panel(
+        f"layers-{measure}",
+        f"{title} against {lead.evidence.reference}, in {lead.title}",
+        _note(lead),
+        Lines(title, lead.domains, _palette(lead), allows_log=False, format=format),
+        lead.lines(lambda domain: lead.curves(domain, measure)),
+    )
+
+
+def _accuracy_panel(lead: _Lead) -> Panel:
+    rows = lead.lines(lead.accuracy)
+    rows["floor"] = [_by_words(lead.evidence, domain) for domain in rows["series"]]
+    floor = "Words alone" if rows["floor"].notna().any() else ""
+    return Panel(
+        "layers-accuracy",
+        f"Telling each domain from {lead.evidence.reference}, in {lead.title}",
+        f"Chance is 50%. {'Dashed: words alone. ' if floor else ''}{_note(lead)}",
+        Lines("Accuracy", lead.domains, _palette(lead), floor, False, False, "~%"),
+        rows,
+    )
+
+
+def _palette(lead: _Lead) -> list[str]:
+    """Of many domains, two might have one colour."""
+    palette = domain_palette(lead.evidence)
+    return palette if len(palette) <= MOST_LINES + 1 else lead.domains
+
+
+def _note(lead: _Lead) -> str:
+    notes = [BAND] if lead.evidence.study.sample.splits > 1 else []
+    if len(lead.domains) < (count := len(lead.evidence.compared)):
+        notes.append(f"Of {count} domains, those with the largest shift.")
+    return " ".join(notes)
+
+
+def _by_words(evidence: Evidence, domain: str) -> float:
+    return float(0.5 + evidence.rows("bag_of_words", domain=domain)["a_distance"].mean() / 4)
+
+
+def _separable(lead: _Lead, domain: str) -> Iterator[str]:
+    evidence = lead.evidence
+
+    def accuracy(of: _Lead) -> str:
+        by_layer = of.accuracy(domain).mean()
+        return " to ".join(dict.fromkeys(f"{v:.1%}" for v in (by_layer.min(), by_layer.max())))
+
+    yield (
+        f"A linear classifier on a layer of {lead.title} tells {domain} from "
+        f"{evidence.reference} {accuracy(lead)} of the time."
+    )
+    if not can_tell(evidence, domain):
+        yield TOO_SMALL
+    elif lead.is_noise(domain, "a_distance") and not lead.separation(domain):
+        yield "This sample cannot tell that from chance."
+    if not np.isnan(words := _by_words(evidence, domain)):
+        yield f"Words alone give {words:.1%}."
+    for model in [m for m in evidence.models if m not in evidence.trained_models][:1]:
+        yield f"Random weights give {accuracy(_Lead(evidence, model))}."
+
+
+def _dominant(lead: _Lead, domain: str) -> Iterator[str]:
+    doubts = [] if can_tell(lead.evidence, domain) else [TOO_SMALL]
+    if lead.is_noise(domain, "variance_share"):
+        yield f"For {domain}, this sample shows no layer at which it explains more than noise."
+        if reason := lead.separation(domain):
+            yield f"It differs all the same: {reason}."
+        yield from doubts
+        return
+    share, nmi = (lead.curves(domain, m).mean() for m in ("variance_share", "nmi"))
+    peak = layers_named(share.index[share >= _NEAR_PEAK * share.max()])
+    yield (
+        f"For {domain}, the domain's share of the variance is highest at {peak} of {lead.title} "
+        f"(up to {share.max():.1%})."
+    )
+    yield from doubts
+    if clustered := list(nmi.index[nmi >= _CLUSTERS_CLEARLY]):
+        yield f"To select or cluster texts by domain, use layer {nmi.idxmax()}."
+        yield f"K-means finds the domains at {layers_named(clustered)} (NMI up to {nmi.max():.2f})."
+    else:
+        yield "Other things vary more: k-means finds the two domains at no layer."
+
+
+_QUESTIONS = (
+    ("How well can the domains be told apart?", "a_distance", _separable),
+    ("At which layers does the domain dominate?", "variance_share", _dominant),
+)
+
+
+def _misled(lead: _Lead) -> list[str]:
+    """The domains whose CORAL rises only with the scale."""
+
+    def verdicts(domain: str) -> list[str]:
+        return [rises_with_depth(lead.curves(domain, m).to_numpy(), m).verdict for m in _CORALS]
+
+    if not set(_CORALS) <= set(lead.evidence.study.measures):
+        return []
+    shifted = (
+        d for d in lead.domains if can_tell(lead.evidence, d) and not lead.is_noise(d, "coral")
+    )
+    return [domain for domain in shifted if verdicts(domain) == ["holds", "fails"]]

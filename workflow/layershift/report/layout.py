@@ -1,0 +1,60 @@
+"""The parts that a page is made of."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from layershift.report.listings import Listing
+from layershift.report.panels import Panel, Tags
+from layershift.report.wording import Finding
+
+
+@dataclass(frozen=True)
+class Block:
+    """Charts and tables, beside the findings that have its anchor. `folds` open on demand.
+
+    It may bring its own `findings`. Those of a block that `is_key` are also on the terminal.
+    Under choices that do not fit its `tags`, it says `absent` in place of all else.
+    """
+
+    heading: str = ""
+    anchor: str = ""
+    notes: Sequence[str] = ()
+    panels: Sequence[Panel] = ()
+    listings: Sequence[Listing] = ()
+    folds: Sequence["Block"] = ()
+    findings: Sequence[Finding] = ()
+    is_key: bool = False
+    tags: Tags = field(default_factory=dict)
+    absent: str = ""
+    link: tuple[str, str] | None = None  # its words, and where on the page it leads
+
+    def findings_among(self, findings: Iterable[Finding]) -> Sequence[Finding]:
+        own = (each for each in findings if each.anchor == self.anchor and not each.is_warning)
+        return self.findings or list(own)
+
+
+@dataclass(frozen=True)
+class Section:
+    """Only a section that `has_controls` follows the reader's choices."""
+
+    title: str
+    anchor: str
+    introduction: str = ""
+    blocks: Sequence[Block] = ()
+    folds: Sequence[Block] = ()
+    has_controls: bool = False
+
+
+def blocks_of(parts: Iterable[Section | Block]) -> Iterator[Block]:
+    """At any depth, in the order of the page."""
+    for part in parts:
+        if isinstance(part, Block):
+            yield part
+        else:
+            yield from blocks_of(part.blocks)
+        yield from blocks_of(part.folds)
+
+
+def panels_of(sections: Iterable[Section]) -> list[Panel]:
+    """Each once, though a chart may stand both beside a finding and among the measurements."""
+    return list({p.name: p for block in blocks_of(sections) for p in block.panels}.values())
