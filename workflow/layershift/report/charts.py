@@ -249,7 +249,7 @@ class Intervals:
     x_title: str
     names: Sequence[str]
     series: Sequence[str]
-    reference: float | None = 0
+    reference: float = 0
     format: str = "~g"
 
     def views(self) -> list[View]:
@@ -267,19 +267,16 @@ class Intervals:
         bars = base.mark_rule(strokeWidth=1.8).encode(
             x=alt.X("low:Q", title=self.x_title)
             .axis(tickCount=6, format=self.format)
-            .scale(zero=self.reference == 0, padding=0 if self.reference == 0 else 8),
+            .scale(zero=not self.reference, padding=8, nice=False),
             x2="high:Q",
         )
         digits = ".1%" if "%" in self.format else ".3~r"
         points = base.mark_point(filled=True, size=45, opacity=1).encode(
             x="value:Q", shape=shape, tooltip=[_NAME, _OF, *_interval(self.x_title, digits)]
         )
-        layers = [bars, points]
-        if self.reference is not None:
-            line = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(self.reference))
-            layers.insert(0, line)
+        line = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(self.reference))
         height = len(self.names) * ((14 if len(self.names) < 9 else 6) + 9 * len(self.series))
-        return alt.layer(*layers).properties(width=340, height=max(50, height))
+        return alt.layer(line, bars, points).properties(width=340, height=max(50, height))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a report holds, in the order that it is read."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -105,11 +105,11 @@ def _probes(evidence: Evidence) -> Iterator[Block]:
         charts = [panels.probe_panel(evidence, probe, model) for model in models]
         charts += [p for m in models for p in panels.probe_detail_panels(evidence, probe, m)]
         tables = (listings.best_layers, listings.losing_labels, listings.probe_data)
-        corpora = [name for source in (probe.train, *probe.test) for name in source.corpus]
+        corpora = {"train": probe.train.corpus} | {test.name: test.corpus for test in probe.test}
         yield Block(
             f"The probe {probe.name}",
             f"probing-{probe.name}",
-            [note, *caveats(evidence, corpora)],
+            [note, *evidence.caveats(corpora)],
             charts,
             [table(evidence, probe) for table in tables],
             tags={"model": models},
@@ -127,7 +127,7 @@ def _about(evidence: Evidence, figures: list[paper.Figure]) -> Iterator[Block]:
             folds=list(map(_figure, figures)),
         )
     tables = (listings.samples, listings.skipped, listings.corpora, listings.revisions)
-    notes = caveats(evidence, list(evidence.corpora))
+    notes = evidence.caveats({name: [name] for name in evidence.corpora})
     yield Block("Data", "data", notes, listings=[table(evidence) for table in tables])
 
 
@@ -140,11 +140,3 @@ def _figure(figure: paper.Figure) -> Block:
         place = f"pca&model={tags['only_model']}&domain={tags['only_domain']}"
         return Block(heading, anchor, link=("Show it among the measurements", place))
     return Block(heading, anchor, panels=figure.panels)
-
-
-def caveats(evidence: Evidence, corpora: Sequence[str]) -> list[str]:
-    named: dict[str, list[str]] = {}
-    for name in dict.fromkeys(corpora):
-        if caveat := evidence.corpora[name]["caveat"]:
-            named.setdefault(caveat, []).append(name)
-    return [f"{', '.join(names)}: {caveat}" for caveat, names in named.items()]

@@ -102,6 +102,14 @@ class Evidence:
         pairs = zip(self.places.get(domain, ()), self.texts.get(domain, ()), strict=True)
         return next((text for at, text in pairs if at == place), None)
 
+    def caveats(self, corpora: Mapping[str, Sequence[str]]) -> list[str]:
+        """Each once, after the names of all whose corpora have it."""
+        named: dict[str, dict[str, None]] = {}
+        for name, own in corpora.items():
+            for caveat in filter(None, (self.corpora[corpus]["caveat"] for corpus in own)):
+                named.setdefault(caveat, {})[name] = None
+        return [f"{', '.join(names)}: {caveat}" for caveat, names in named.items()]
+
     def is_model_labelled(self, sources: Sequence[Source]) -> bool:
         names = (name for source in sources for name in source.corpus)
         return any("model-labelled" in self.corpora[name]["citation"] for name in names)

@@ -1,6 +1,7 @@
 """The first screen, and the same for a terminal: a row for each domain, and one picture."""
 
 import dataclasses
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from layershift.report.shift_findings import for_comparison
 from layershift.report.wording import Finding, as_text, decimals, first_few, in_columns
 
 MOST_ROWS = 8
+_TERMS, _TERMS_WIDTH = "Has more of", 26  # on a terminal
 
 
 def introduction(evidence: Evidence) -> str:
@@ -58,7 +60,10 @@ def overview(evidence: Evidence) -> Block:
     shown, rest = (dataclasses.replace(whole, rows=whole.rows[s]) for s in (is_shown, ~is_shown))
     panel, count = shift.by_layer_panel(evidence), len(rest.rows)
     return Block(
-        notes=[*_notes(found)],
+        notes=[
+            *_notes(found),
+            *evidence.caveats({d.name: d.corpus for d in evidence.study.domains}),
+        ],
         panels=[panel] if panel else [],
         listings=[shown],
         folds=[Block(f"The other domains ({count})", "other-domains", listings=[rest])]
@@ -73,9 +78,9 @@ def _of_shift(each: Comparison) -> dict[str, str]:
         row["Shift"] = decimals(each.shift.value) if each.has_shifted else "within noise"
     if each.has_shifted and each.evidence.has_layers:
         row["Peak layer"] = str(each.rows("shift_by_layer").set_index("layer")["value"].idxmax())
-    row["Has more of"] = "(formatting differs)" if each.is_artefact else shift.terms_cell(each)
-    if row["Has more of"] and is_formatting_telling(each) and not each.is_artefact:
-        row["Has more of"] += " (formatting differs too)"
+    row[_TERMS] = shift.terms_cell(each)
+    if each.is_artefact or (each.differs and is_formatting_telling(each)):
+        row[_TERMS] = f"(formatting differs) {row[_TERMS]}".strip()
     return row
 
 
@@ -97,11 +102,16 @@ def _notes(found: list[Comparison]) -> Iterator[str]:
 
 def summary(findings: list[Finding], sections: Sequence[Section]) -> str:
     """For a terminal: the warnings, the first screen's table and the key findings."""
-    places = {block.anchor: block.is_key for block in blocks_of(sections)}
-    key = [each for each in findings if not each.is_warning and places.get(each.anchor, True)]
+    places = {block.anchor for block in blocks_of(sections) if block.is_key}
+    key = [each for each in findings if not each.is_warning and each.anchor in places]
     [first] = sections[0].blocks
     parts = [as_text(each for each in findings if each.is_warning)]
     for table in first.listings:
         more = sum(len(rest.rows) for fold in first.folds for rest in fold.listings)
-        parts.append(in_columns(table.rows) + (f"and {more} more in the report\n" if more else ""))
+        rows = table.rows.copy()
+        if _TERMS in rows:
+            rows[_TERMS] = [
+                textwrap.shorten(c, _TERMS_WIDTH, placeholder=" …") for c in rows[_TERMS]
+            ]
+        parts.append(in_columns(rows) + (f"and {more} more in the report\n" if more else ""))
     return "\n".join(filter(None, [*parts, as_text(key)]))

@@ -16,7 +16,6 @@ from altair.utils.schemapi import debug_mode
 
 from layershift.disk import remembered
 from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Chart, Scatter
-from layershift.report.contents import caveats
 from layershift.report.evidence import Evidence
 from layershift.report.figures import note_lines
 from layershift.report.layout import Section, blocks_of, panels_of
@@ -43,7 +42,6 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
         unplaced=[f for f in findings if not f.is_warning and f.anchor not in places],
         overview=first.blocks[0],
         sections=later,
-        caveats=caveats(evidence, [c for domain in evidence.study.domains for c in domain.corpus]),
         settings=yaml.safe_dump(
             settings, sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
@@ -108,7 +106,7 @@ def _for_script(evidence: Evidence, panels: list[Panel]) -> dict[str, Any]:
         "facetWidth": FACET_SIZE + FACET_GAP,
         "first": {
             "model": evidence.trained_models[0],
-            "domain": min(evidence.compared[:1], default=""),
+            "domain": next(iter(evidence.compared), ""),
         },
         "defaultPooling": evidence.default_pooling,
         "clearestLayer": evidence.rows("typicality").groupby("model")["layer"].first().to_dict(),

@@ -80,13 +80,10 @@ def _changes(found: list[Comparison]) -> Section:
     rest = [c for c in found if c.differs and c.is_main and all(c is not o for o in largest)]
     blocks = [dataclasses.replace(changes.block(each), is_key=True) for each in largest[:1]]
     folds = [_folded(each) for each in largest[1:]]
-    if rest:
-        others = list(map(_folded, rest))
-        folds += (
-            [Block(f"The other domains ({len(rest)})", "other-changes", folds=others)]
-            if rest[1:]
-            else others
-        )
+    others = list(map(_folded, rest))
+    if others[1:]:
+        others = [Block(f"The other domains ({len(rest)})", "other-changes", folds=others)]
+    folds += others
     if not found[0].shift:
         folds.append(Block("Every comparison", "comparisons", listings=[shift.table(found)]))
     is_alike = found[0].shift and not largest
