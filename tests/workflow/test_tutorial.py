@@ -26,10 +26,10 @@ def test_the_tutorial_leads_from_an_export_to_a_corrected_model(tmp_path, monkey
     assert "cp -r docs/tutorial " in setup
     monkeypatch.chdir(shutil.copytree(DOCS / "tutorial", tmp_path / "tutorial"))
 
-    # A folder goes before the hub's model of the same name, so no command has to be changed.
+    # A local folder takes precedence over the hub id, so the commands need no change.
     words = re.findall(r"[a-z]+|[.,?]", Path("tickets.py").read_text(encoding="utf-8").lower())
     monkeypatch.setattr(tiny, "WORDS", sorted(set(words)))
-    tiny.build_model("bert", MODEL, num_hidden_layers=2)
+    tiny.build_model("bert", MODEL, num_hidden_layers=1)
 
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment, variables = os.environ | warm() | {"PATH": path}, {}
