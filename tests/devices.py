@@ -13,7 +13,7 @@ OUT_OF_MEMORY = [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memo
 
 
 def _claims(tensor):
-    return hasattr(tensor.untyped_storage(), "is_on_mps")
+    return not tensor.is_mkldnn and hasattr(tensor.untyped_storage(), "is_on_mps")
 
 
 def _is_device(value):

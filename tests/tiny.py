@@ -139,10 +139,28 @@ FAMILIES = {
         },
     ),
 }
+_DECODER = {**_ENCODER, "num_key_value_heads": 2, "head_dim": 8, "max_position_embeddings": LIMIT}
+_IDS = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+# Those that only the tests of loading and of the final norm go through.
+MORE_FAMILIES = {
+    family: (lambda: byte_level("<s> $A", pad_token="<pad>"), sizes | _IDS)
+    for family, sizes in {
+        "llama": _DECODER,
+        "qwen3": _DECODER,
+        "gemma3_text": _DECODER,
+        "bloom": _SIZE,
+        "falcon": _SIZE,
+        "opt": {**_SIZE, "ffn_dim": 64, "word_embed_proj_dim": 32},
+        "modernbert": {**_ENCODER, "cls_token_id": 0, "sep_token_id": 2},
+        "mpnet": _ENCODER,
+        "deberta-v2": {**_ENCODER, "relative_attention": True, "pos_att_type": ["p2c", "c2p"]},
+        "xlnet": {"d_model": 32, "n_layer": 3, "n_head": 4, "d_inner": 64},
+    }.items()
+}
 
 
 def build_model(family, folder, **changes):
-    make_tokenizer, sizes = FAMILIES[family]
+    make_tokenizer, sizes = (FAMILIES | MORE_FAMILIES)[family]
     tokenizer = make_tokenizer()
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(family, vocab_size=len(tokenizer), **sizes | changes)
@@ -152,6 +170,21 @@ def build_model(family, folder, **changes):
             if parameter.ndim == 1:
                 parameter.add_(0.1 * torch.randn_like(parameter))
     model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def build_gemma3(folder):
+    """A model of text and images, whose config holds that of its decoder under `text_config`."""
+    make_tokenizer, sizes = MORE_FAMILIES["gemma3_text"]
+    tokenizer = make_tokenizer()
+    config = transformers.Gemma3Config(
+        text_config=sizes | {"vocab_size": len(tokenizer), "max_position_embeddings": 2048},
+        vision_config=_ENCODER | {"num_hidden_layers": 1, "image_size": 16, "patch_size": 8},
+        mm_tokens_per_image=4,
+    )
+    torch.manual_seed(0)
+    transformers.Gemma3ForConditionalGeneration(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
 
