@@ -14,6 +14,7 @@ import time
 import numpy as np
 import torch
 import transformers
+from transformers.pytorch_utils import Conv1D
 
 import layershift
 from layershift.config import Sample, Source
@@ -79,7 +80,7 @@ def model_flops(model, lengths):
     weights = sum(
         module.weight.numel()
         for name, module in model.named_modules()
-        if isinstance(module, torch.nn.Linear) and not name.startswith("pooler")
+        if isinstance(module, torch.nn.Linear | Conv1D) and not name.startswith("pooler")
     )
     attention = 2 * model.config.num_hidden_layers * model.config.hidden_size
     return sum(2 * n * (weights + attention * n) for n in lengths)

@@ -10,7 +10,8 @@ from learning import CPU, SOURCE, examples
 
 @pytest.fixture
 def make(model_folder):
-    def make(family, *objectives, seed=0, **settings):
+    def make(base, *objectives, seed=0, **settings):
+        """The base is a family's name, or a folder."""
         given = [{"kind": o} if isinstance(o, str) else o for o in objectives]
         defaults = {"steps": 6, "learning_rate": 3e-3, "batch_size": 8, "precision": "float32"}
         adaptation = Adaptation(
@@ -24,7 +25,7 @@ def make(model_folder):
             for o in adaptation.objectives
         }
         target = [{"text": text} for text in tiny.texts("chat", 40)]
-        backbone = Backbone(str(model_folder(family)), None, 32)
+        backbone = Backbone(str(model_folder(base) if isinstance(base, str) else base), None, 32)
         return MultiTaskModel(backbone, adaptation, {"objectives": data, "target": target}, seed)
 
     return make

@@ -34,7 +34,9 @@ def test_the_pooling_is_read_from_the_flags_of_older_models(model_folder, tmp_pa
 
 @pytest.mark.parametrize("include_prompt", [True, False])
 @pytest.mark.parametrize("family", ["bert", "llama"])
-def test_default_and_named_prompts_are_read_as_there(model_folder, tmp_path, family, include_prompt):
+def test_default_and_named_prompts_are_read_as_there(
+    model_folder, tmp_path, family, include_prompt
+):
     options = {"include_prompt": include_prompt, "default_prompt": "document"}
     theirs = sentence.build(model_folder(family), tmp_path, "mean", **options)
     for ours, their_options in [

@@ -57,8 +57,10 @@ def _head(task: Task) -> list[str]:
     """The parts that are trained whole. BERT's pooler is one, since a checkpoint may lack it."""
     if not task.labels:
         return []
-    backbone = task.backbone.module
-    parts = dict(task.model.named_children()) | {"pooler": getattr(backbone, "pooler", None)}
+    with torch.device("meta"):  # the shared backbone has a pooler even where this class has none
+        model = type(task.model)(task.model.config)
+    backbone = model.base_model
+    parts = dict(model.named_children()) | {"pooler": getattr(backbone, "pooler", None)}
     return [n for n, p in parts.items() if p and p is not backbone and [*p.parameters()]]
 
 

@@ -125,6 +125,8 @@ def _whole(
     checkpoint: Checkpoint, auto: Any, dtype: torch.dtype, unused: tuple[str, ...] = ()
 ) -> Any:
     model, info = checkpoint.weights(auto, dtype)
+    # Marian and Pegasus compute their table of positions, and do not store it.
+    unused += tuple(n for n, part in model.named_modules() if "Sinusoidal" in type(part).__name__)
     # transformers fills in missing weights at random, and the numbers would look plausible.
     if missing := sorted(k for k in info["missing_keys"] if not k.startswith(unused)):
         raise InputError(
