@@ -9,6 +9,7 @@ A model of one narrow layer gives what the libraries take by themselves.
 import argparse
 import sys
 import tempfile
+from pathlib import Path
 
 from measuring import measure
 
@@ -35,8 +36,7 @@ def peaks(layers, hidden):
     """The number of weights, and the megabytes in each precision."""
     with tempfile.TemporaryDirectory() as folder:
         measure(sys.executable, "-c", BUILD, folder, layers, hidden)
-        with open(f"{folder}/count") as stream:
-            count = int(stream.read())
+        count = int(Path(folder, "count").read_text())
         precisions = ("float32", "bfloat16")
         return count, [
             measure(sys.executable, "-c", EMBED, folder, p).megabytes for p in precisions

@@ -29,13 +29,22 @@ class GeneralPath:
         self._module, self._device, self._dtype = module.to(device), device, dtype
         self._module.config.use_cache = False
         self._on_cpu, self.backend = device.type == "cpu", "transformers"
-        self._budget = 1024 if self._on_cpu else 16384  # tokens
+        self._budget = 512 if self._on_cpu else 16384  # tokens
         if self._on_cpu:
             unpadded.speed_up(module, dtype, backend := fastest_backend())
             self.backend += f" with {backend.__name__}"
+        self._is_causal = False
         with torch.inference_mode():
+            self._is_causal = self._ignores_later_tokens(trial)
             self.final_norm = detach_final_norm(module, lambda: [*self.layers([trial])][-1])
             self._bytes_per_token = sum(states[0].nbytes for states in self.layers([trial]))
+
+    def _ignores_later_tokens(self, trial: TokenIds) -> bool:
+        """Then padding needs no mask, and attention can skip the half that no token reads."""
+        texts = ([*trial[:-1], last] for last in (0, 1))
+        one, other = (torch.stack([*self.layers([ids])]) for ids in texts)
+        is_changed = (one != other).any(dim=2).any(dim=0)  # for each token
+        return len(trial) > 1 and bool(is_changed[-1]) and not is_changed[:-1].any()
 
     def run(self, work: Callable[[list[int]], None], sequences: Sequence[TokenIds]) -> None:
         """Call `work` with the indices of each batch. On a CPU, small ones run side by side."""
@@ -88,7 +97,8 @@ class GeneralPath:
             torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32),
             unpadded.skipping_padding(mask) if self._on_cpu else contextlib.nullcontext(),
         ):
-            output = self._module(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+            read = torch.ones_like(mask) if self._is_causal else mask
+            output = self._module(input_ids=ids, attention_mask=read, output_hidden_states=True)
         shape = (*ids.shape, output.hidden_states[0].shape[-1])
         for states in output.hidden_states:
             if states.shape != shape:

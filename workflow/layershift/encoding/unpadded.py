@@ -6,13 +6,14 @@ multiplies through the faster library, so no architecture needs code of its own.
 
 import contextlib
 import functools
+import math
 from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from transformers.activations import NewGELUActivation
+from transformers.activations import GELUTanh, NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from layershift.encoding.linear import Backend
@@ -37,8 +38,8 @@ def speed_up(module: nn.Module, dtype: torch.dtype, backend: Backend) -> None:
         part = module.get_submodule(name)
         if type(part) in (nn.Linear, Conv1D):
             module.set_submodule(name, _UnpaddedLinear(part, dtype, backend))
-        elif type(part) is NewGELUActivation:  # the same formula, in one pass and not eight
-            module.set_submodule(name, nn.GELU(approximate="tanh"))
+        elif type(part) in (NewGELUActivation, GELUTanh):
+            module.set_submodule(name, _TanhGelu())
 
 
 @contextlib.contextmanager
@@ -52,6 +53,15 @@ def skipping_padding(mask: Tensor) -> Iterator[None]:
         yield
     finally:
         _BATCH.reset(before)
+
+
+class _TanhGelu(nn.Module):
+    """x/2 (1 + tanh u) as x sigmoid(2u), which takes under half the time of torch's own."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        x, slope = inputs.float(), math.sqrt(8 / math.pi)
+        gate = torch.addcmul(torch.tensor(slope), x, x, value=0.044715 * slope).mul_(x).sigmoid_()
+        return gate.mul_(x).to(inputs.dtype)
 
 
 class _UnpaddedLinear(nn.Module):
