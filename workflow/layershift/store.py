@@ -136,7 +136,7 @@ class Layers:
 
 
 def kept_layers(attributes: Mapping[str, Any], count: int) -> list[int]:
-    """Files of releases up to 0.2.0 keep all, and do not say so."""
+    """A file that does not list its layers has them all."""
     return [int(number) for number in attributes.get("layers", range(count))]
 
 

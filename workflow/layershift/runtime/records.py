@@ -72,7 +72,7 @@ def _outputs(results: Path) -> Iterator[Path]:
 
 
 def _incomplete_vectors(results: Path) -> Iterator[Path]:
-    """Files of release 0.2.0 or earlier whose model may have a final norm, pooling or prompt.
+    """Older files whose model may have a final norm, pooling or prompt.
 
     Their jobs load the model, and copy the vectors if nothing is missing after all.
     """
