@@ -6,16 +6,18 @@ from typing import NamedTuple
 import pandas as pd
 
 from layershift.config import Adaptation
+from layershift.report import wording
 from layershift.report.charts import Bars, Intervals, Training
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
-from layershift.report.wording import Finding, brief, metric_title
+from layershift.report.wording import Finding, brief, is_percentage, metric_title, quoted
 
 # The one score that a finding gives for each kind of objective, and whether more is better.
 _HEADLINES = {"macro_f1": True, "micro_f1": True, "bleu": True, "loss": False}
 _NOTABLE_CHANGE = 0.02  # of macro F1 from before training, which has no interval
-_SHARE_BY_RANKING = 0.25
+_SHARE_BY_RANKING = 0.25  # AUROC's move over macro F1's, each as a share of its room to rise
+_NEAR_CEILING = 0.95  # of AUROC
 
 
 def training_panel(evidence: Evidence, adaptation: Adaptation) -> Panel:
@@ -29,8 +31,8 @@ def training_panel(evidence: Evidence, adaptation: Adaptation) -> Panel:
     )
     return Panel(
         f"training-{adaptation.name}",
-        f"{adaptation.name}: {adaptation.schedule} schedule, seed {adaptation.seeds[0]}",
-        "Below: the share of steps that each objective was in.",
+        f"{adaptation.name}: training from {adaptation.base}, seed {adaptation.seeds[0]}",
+        f"Below: each objective's share of the steps, under the {adaptation.schedule} schedule.",
         Training([objective.title for objective in adaptation.objectives]),
         rows.rename(columns={"objective": "series"}),
     )
@@ -50,26 +52,34 @@ def difference_panels(evidence: Evidence) -> Iterator[Panel]:
             names, series = (list(rows[column].unique()) for column in ("name", "series"))
             yield Panel(
                 f"differences-{baseline}-{objective}-{metric}",
-                f"{objective}: {title}, less that of {baseline}",
-                f"95% intervals. {'Lower' if metric == 'loss' else 'Higher'} is better.",
-                Intervals(f"Difference in {title}", names, series),
+                f"{objective}: {title} minus that of {baseline}",
+                f"With 95% intervals. {_direction(metric)}",
+                Intervals(f"Difference in {title}", names, series, format=_axis(metric)),
                 rows[["name", "series", "value", "low", "high"]],
             )
 
 
-def _number(value: float, like: float, sign: str = "") -> str:
-    """With the decimals that suit a score of the size of `like`.
-
-    >>> _number(0.64, 0.64), _number(-1.234, 28.1, "+"), _number(7365.2, 7365.2)
-    ('0.640', '-1.2', '7,365')
-    """
-    decimals = 3 if abs(like) < 10 else 1 if abs(like) < 1000 else 0
-    return "" if pd.isna(value) else f"{value:{sign}z,.{decimals}f}"
+def _direction(metric: str) -> str:
+    return f"{'Higher' if _HEADLINES.get(metric, True) else 'Lower'} is better."
 
 
-def _difference(row: pd.Series) -> str:
-    value, low, high = (_number(row[key], row["after"], "+") for key in ("value", "low", "high"))
-    return f"{value} ({low} to {high})"
+def _axis(metric: str) -> str:
+    return "~%" if is_percentage(metric) else "~g"
+
+
+def _number(value: float, row: pd.Series, sign: str = "") -> str:
+    """As a percentage, or with the decimals that suit the size of the row's score."""
+    if pd.isna(value):
+        return ""
+    decimals = 3 if abs(row["after"]) < 10 else 1 if abs(row["after"]) < 1000 else 0
+    return (
+        f"{value:{sign}z,.1%}" if is_percentage(row["metric"]) else f"{value:{sign}z,.{decimals}f}"
+    )
+
+
+def _difference(row: pd.Series, template: str = "{} ({} to {})") -> str:
+    value, low, high = (_number(row[key], row, "+").rstrip("%") for key in ("value", "low", "high"))
+    return template.format(f"{value} points" if is_percentage(row["metric"]) else value, low, high)
 
 
 def _baseline_of(evidence: Evidence, adaptation: Adaptation) -> Adaptation | None:
@@ -116,13 +126,13 @@ def class_scores(evidence: Evidence, adaptation: Adaptation) -> Listing:
 
 
 def _listed(caption: str, rows: pd.DataFrame, adaptation: Adaptation) -> Listing:
-    compared = f"Less {adaptation.baseline} (95% interval)"
+    compared = f"Difference from {adaptation.baseline} (95% interval)"
     return listing(
         caption,
         (
             {key.title(): row[key] for key in ("objective", "dataset")}
             | {"Metric": metric_title(row["metric"])}
-            | {stage.title(): _number(row[stage], row["after"]) for stage in ("before", "after")}
+            | {stage.title(): _number(row[stage], row) for stage in ("before", "after")}
             | ({compared: _difference(row)} if pd.notna(row["value"]) else {})
             for _, row in rows.iterrows()
         ),
@@ -136,8 +146,8 @@ def weak_model(evidence: Evidence, adaptation: Adaptation) -> Listing:
             {
                 "Objective": row.objective,
                 "Dataset": row.dataset,
-                "Accuracy (95% interval)": f"{row.accuracy:.3f} ({row.low:.3f}–{row.high:.3f})",
-                "Commonest label": f"{row.majority:.3f}",
+                "Accuracy (95% interval)": f"{row.accuracy:.1%} ({row.low:.1%} to {row.high:.1%})",
+                "Commonest label": f"{row.majority:.1%}",
             }
             for row in evidence.rows("weak_models", adaptation=adaptation.name).itertuples()
         ),
@@ -166,7 +176,8 @@ def _headlines(evidence: Evidence, adaptation: Adaptation) -> Iterator[_Headline
     """Those of objectives with a test set come first."""
     scores = _scores(evidence, adaptation)
     for objective in sorted(adaptation.objectives, key=lambda objective: not objective.test):
-        rows = scores[scores["objective"] == objective.title].set_index(["metric", "dataset"])
+        rows = scores[scores["objective"] == objective.title]
+        rows = rows.set_index(["metric", "dataset"], drop=False)
         datasets = [test.name for test in objective.test] or ["dev"]
         metric = next(name for name in _HEADLINES if (name, datasets[0]) in rows.index)
         yield _Headline(objective.title, rows, metric, datasets)
@@ -183,39 +194,67 @@ def score_panels(evidence: Evidence, adaptation: Adaptation) -> Iterator[Panel]:
         drawn = pd.DataFrame(scores).dropna(axis=1).rename_axis(index="name", columns="series")
         yield Panel(
             f"scores-{adaptation.name}-{objective}",
-            f"{adaptation.name}: {title} of {objective}",
-            f"{'Higher' if _HEADLINES[metric] else 'Lower'} is better.",
-            Bars(title, datasets, list(drawn), is_grouped=True),
+            f"{adaptation.name}: {title}",
+            f"The objective is {quoted(objective)}. {_direction(metric)}",
+            Bars(title, datasets, list(drawn), is_grouped=True, format=_axis(metric)),
             drawn.stack().reset_index(name="value"),
         )
 
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
     for adaptation in evidence.study.active_adaptations:
-        said, doubts = [], [*_warnings(evidence, adaptation)]
-        for objective, rows, metric, datasets in _headlines(evidence, adaptation):
-            changes = "; ".join(_change(rows.loc[metric, name], adaptation) for name in datasets)
-            said.append(f"The {metric_title(metric)} of {objective} {changes}.")
-            if metric == "macro_f1":
-                doubts += _moved_thresholds(rows, datasets)
-        sentences = [said[0], *doubts, *_about_seeds(evidence, adaptation), *said[1:]]
-        anchor = f"adaptation-{adaptation.name}"
-        yield brief(f"What did {adaptation.name} change?", sentences, anchor)
+        first, *others = ([*_changes(h, adaptation)] for h in _headlines(evidence, adaptation))
+        sentences = [first[0], *_warnings(evidence, adaptation), *first[1:]]
+        more = [
+            *_about_seeds(evidence, adaptation),
+            *(sentence for own in others for sentence in own),
+            *(s for headline in _headlines(evidence, adaptation) for s in _same_ranking(headline)),
+        ]
+        question = f"What did the adaptation {quoted(adaptation.name)} change?"
+        yield brief(question, sentences, f"adaptation-{adaptation.name}", more)
 
 
-def _moved_thresholds(rows: pd.DataFrame, datasets: list[str]) -> Iterator[str]:
-    """A better ranking of the texts would raise AUROC by about as much as macro F1."""
-    for name in (name for name in datasets if ("auroc", name) in rows.index):
-        f1, auroc = rows.loc["macro_f1", name], rows.loc["auroc", name]
-        if pd.notna(f1["value"]):
-            has_moved, moves = _is_clear(f1), (f1["value"], auroc["value"])
-        else:
-            moves = (f1["after"] - f1["before"], auroc["after"] - auroc["before"])
-            has_moved = abs(moves[0]) >= _NOTABLE_CHANGE
-        if has_moved and moves[1] / moves[0] < _SHARE_BY_RANKING:
+def _changes(headline: _Headline, adaptation: Adaptation) -> Iterator[str]:
+    rows = [headline.rows.loc[headline.metric, name] for name in headline.datasets]
+    of = f" of the objective {quoted(headline.objective)}" if adaptation.objectives[1:] else ""
+    yield f"The {metric_title(headline.metric)}{of} {wording.listing(map(_change, rows))}."
+    if gaps := [_against_baseline(row) for row in rows if pd.notna(row["value"])]:
+        baseline = quoted(str(adaptation.baseline))
+        yield f"Against the baseline {baseline}, it is {wording.listing(gaps)}."
+
+
+def _change(row: pd.Series) -> str:
+    before, after = (_number(row[stage], row) for stage in ("before", "after"))
+    return f"{f'went from {before} to' if before else 'is'} {after} on {_dataset(row)}"
+
+
+def _against_baseline(row: pd.Series) -> str:
+    verdict = "not clearly different"
+    if _is_clear(row):
+        verdict = "better" if (row["value"] > 0) == _HEADLINES[row["metric"]] else "worse"
+    return f"{verdict} on {_dataset(row)} ({_difference(row, '{}, 95% interval {} to {}')})"
+
+
+def _dataset(row: pd.Series) -> str:
+    return "the dev set" if row["dataset"] == "dev" else quoted(row["dataset"])
+
+
+def _same_ranking(headline: _Headline) -> Iterator[str]:
+    """Where macro F1 moves and AUROC, which has room to, does not. The move is real even so."""
+    for name in headline.datasets:
+        if headline.metric != "macro_f1" or ("auroc", name) not in headline.rows.index:
+            continue
+        f1, auroc = both = [headline.rows.loc[metric, name] for metric in ("macro_f1", "auroc")]
+        has_baseline = pd.notna(f1["value"])
+        moves = [row["value"] if has_baseline else row["after"] - row["before"] for row in both]
+        has_moved = _is_clear(f1) if has_baseline else abs(moves[0]) >= _NOTABLE_CHANGE
+        worse = [row["after"] - max(move, 0) for row, move in zip(both, moves, strict=True)]
+        if not has_moved or worse[1] >= _NEAR_CEILING or (has_baseline and _is_clear(auroc)):
+            continue
+        if abs(moves[1]) / (1 - worse[1]) < _SHARE_BY_RANKING * abs(moves[0]) / (1 - worse[0]):
             yield (
-                f"On {name} AUROC does not follow ({moves[1]:+z.3f}), so the "
-                f"{'gain' if moves[0] > 0 else 'loss'} is mostly a moved decision threshold."
+                f"On {_dataset(f1)} the AUROC hardly differs ({moves[1]:+z.3f}), so the model "
+                f"labels the texts {'better' if moves[0] > 0 else 'worse'} and ranks them alike."
             )
 
 
@@ -225,7 +264,7 @@ def _about_seeds(evidence: Evidence, adaptation: Adaptation) -> Iterator[str]:
         if (seeds, theirs) != (adaptation.seeds, baseline.seeds):
             yield f"These scores are of the seeds that both have: {', '.join(map(str, seeds))}."
         if 1 in (len(seeds), len(theirs)):
-            yield "With one seed on a side, intervals leave out the luck of training."
+            yield "With only one seed, the intervals leave out the variation between training runs."
 
 
 def _warnings(evidence: Evidence, adaptation: Adaptation) -> Iterator[str]:
@@ -237,20 +276,7 @@ def _warnings(evidence: Evidence, adaptation: Adaptation) -> Iterator[str]:
         "adaptation", adaptation=adaptation.name, dataset="unlabelled", objective=""
     )
     if (counts.groupby("seed")["value"].sum() == 0).any():
-        yield "Under some seed no unlabelled text got a label. Lower `threshold`, or raise `steps`."
-
-
-def _change(row: pd.Series, adaptation: Adaptation) -> str:
-    (metric, dataset), like = row.name, row["after"]
-    before, after = _number(row["before"], like), _number(like, like)
-    change = f"went from {before} to {after} on {dataset}" if before else f"is {after} on {dataset}"
-    if pd.isna(row["value"]):
-        return change
-    verdict = "not clearly apart from"
-    if _is_clear(row):
-        verdict = "better than" if (row["value"] > 0) == _HEADLINES[metric] else "worse than"
-    theirs = _number(like - row["value"], like)
-    return f"{change}, {verdict} {adaptation.baseline}'s {theirs}, by {_difference(row)}"
+        yield "With some seed no text got a pseudo-label, so lower `threshold` or raise `steps`."
 
 
 def _is_clear(row: pd.Series) -> bool:

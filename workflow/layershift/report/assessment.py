@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
+from layershift.config import UNNAMED
 from layershift.report.assessment_findings import (
     MOST_SHOWN,
     assessment_findings,
@@ -23,8 +24,8 @@ _METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro F1"}
 _HEADLINE = {"default": "estimated without labels", "measured": "by your labels"}
 _CORRECTED = {"measured": "as predicted", "measured_corrected": "corrected"}
 _SHARES = {
-    "labelled": "labelled texts: true",
-    "labelled_predicted": "labelled texts: predicted",
+    "labelled": "original texts: true",
+    "labelled_predicted": "original texts: predicted",
     "predicted": "new texts: predicted",
     "estimated": "new texts: true, as estimated",
     "measured": "new texts: by your labels",
@@ -58,7 +59,7 @@ def block(evidence: Evidence, name: str) -> Block:
         heading = f"The other domains ({len(others)})"
         folds[MOST_SHOWN:] = [Block(heading, f"{anchor}-others", folds=others)]
     every_estimator = Block(
-        "All estimators, macro F1 and class shares",
+        "All estimators and class shares",
         f"estimates-{name}",
         panels=[
             _scores_panel(evidence, name, f"{anchor}-{metric}", metric, ESTIMATORS, domains)
@@ -81,15 +82,19 @@ def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
             evidence, name, f"correction-{name}", "macro_f1", _CORRECTED, measured
         )
         panels.append(panel)
-    if changed := {row.domain: row.changed for row in rows if not has_labels(row)}:
+    if changed := {row.domain: row.changed / row.texts for row in rows if not has_labels(row)}:
         bars = {"name": list(changed), "series": "changed", "value": list(changed.values())}
-        chart = Bars("Predictions", list(changed), ["changed"], format=",~f")
-        title = f"{name}: the predictions that the correction changes"
+        chart = Bars("Share of the predictions", list(changed), ["changed"], format="~%")
+        title = _title(name, "The predictions that the correction changes")
         panels.append(Panel(f"changed-{name}", title, "", chart, pd.DataFrame(bars)))
     note = "The corrected labels are in the column `corrected` of the table of predictions."
     yield Block(anchor=f"correction-{name}", notes=[note], panels=panels, is_key=True)
     if changed:
         yield Block(anchor=f"labelling-{name}", is_key=True)
+
+
+def _title(name: str, title: str) -> str:
+    return title if name == UNNAMED else f"{title} ({name})"
 
 
 def _scores_panel(
@@ -108,8 +113,8 @@ def _scores_panel(
     series = [each for each in estimators.values() if each in set(rows["series"])]
     return Panel(
         chart_name,
-        f"{name}: {title} on the new texts",
-        f"The vertical line is the score on the labelled texts, {before:.0%}.",
+        _title(name, f"{title} on the new texts"),
+        f"The vertical line is the score on the original texts, {before:.0%}.",
         Intervals(title, domains, series, reference=before, format="~%"),
         rows[["name", "series", "value", "low", "high"]],
     )
@@ -123,7 +128,7 @@ def _shares_panel(evidence: Evidence, name: str, domain: str) -> Panel:
     shares = shares.rename(columns=_SHARES).rename_axis(index="name", columns="series")
     return Panel(
         f"shares-{name}.{domain}",
-        f"{name}: class shares in {domain}",
+        _title(name, f"Class shares in {domain}"),
         "The classes whose shares differ most." if is_cut else "",
         Bars("Share of the texts", list(shares.index), list(shares), is_grouped=True, format="%"),
         shares.stack().reset_index(name="value"),
@@ -154,8 +159,8 @@ def _class_shares(evidence: Evidence, name: str) -> Listing:
             {
                 "Domain": row.domain,
                 "Class": row.label,
-                "Labelled: true": f"{row.labelled:.1%}",
-                "Labelled: predicted": f"{row.labelled_predicted:.1%}",
+                "Original: true": f"{row.labelled:.1%}",
+                "Original: predicted": f"{row.labelled_predicted:.1%}",
                 "New: predicted": f"{row.predicted:.1%}",
                 "New: true, as estimated": f"{row.estimated:.1%}",
             }

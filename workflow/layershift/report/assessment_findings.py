@@ -7,7 +7,7 @@ import pandas as pd
 
 from layershift.config import UNNAMED
 from layershift.report.evidence import rows_with
-from layershift.report.wording import ESTIMATORS, Finding, brief, first_few
+from layershift.report.wording import ESTIMATORS, Finding, brief, first_few, quoted, share
 
 _DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
 _MOVED = 0.15  # the share of the texts that would have to change class
@@ -23,6 +23,7 @@ def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterato
     yield from _warnings(tables, name, rows_with(tables["assessed"], assessment=name).iloc[0])
     yield from _unlabelled_classes(tables, name)
     domains, corrections = worst_first(tables, name), []
+    corrections += _tallies(tables, name, domains)
     for rank, row in enumerate(domains):
         scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
         shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
@@ -30,19 +31,19 @@ def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterato
         doubts = [*_doubts(shares, row)]
         said = [*_measured(scores, row)] if has_labels(row) else [*_estimated(scores, row, doubts)]
         yield brief(
-            f"Does {_called(name)} still work on {row.domain}?",
+            f"Does {_called(name)} still work on {quoted(row.domain)}?",
             said,
             f"assessment-{name}" if rank < MOST_SHOWN else f"assessment-{name}-others",
             _classifier(row),
         )
-        question = f"How do its predictions change on {row.domain}?"
+        question = f"How do its predictions change on {quoted(row.domain)}?"
         yield brief(question, _shift(shares, row), own, _confidence(row))
         corrections += [_correction(scores, row), *doubts]
-    question = f"Do the corrected labels help {_called(name)}?"
+    question = f"Does it help to correct the predictions of {_called(name)}?"
     yield brief(question, corrections, f"correction-{name}")
     if not all(map(has_labels, domains)):
         yield Finding(
-            f"What can the estimates for {_called(name)} not see?",
+            f"How can you check the estimates for {_called(name)}?",
             "A change in what the labels mean cannot be seen without labels, and it can make the "
             f"estimates far too high. {how_to_label}",
             f"labelling-{name}",
@@ -129,25 +130,26 @@ def _unlabelled_classes(tables: Tables, name: str) -> Iterator[Finding]:
 
 
 def _measured(scores: pd.DataFrame, row: Any) -> Iterator[str]:
-    measured, default = scores.loc["measured"], scores.loc[("default", "accuracy")]
-    is_lower = measured["high"] < scores.loc["no_change", "low"]
+    is_lower = scores.loc["measured", "high"] < scores.loc["no_change", "low"]
     first, second = _compared(scores, "measured", is_lower, "95% interval")
-    source = "all of its texts" if row.labels == row.texts else f"{row.labels:,} of its texts"
-    verdict = "it does worse" if is_lower.any() else "there is no clear loss"
-    yield f"By the labels of {source}, {verdict}: the {first}."
-    accuracy = measured.loc["accuracy"]
-    if default["low"] > accuracy["high"] or default["high"] < accuracy["low"]:
-        yield f"That contradicts the accuracy of {default['value']:.0%} estimated without labels."
+    source = f"{'all ' if row.labels == row.texts else ''}{row.labels:,} new texts"
+    verdict = "It does worse" if is_lower.any() else "There is no clear loss"
+    yield f"{verdict}: by the labels of {source}, its {first}."
+    metric = _losses_first(is_lower)[0]
+    measured, default = (scores.loc[(estimator, metric)] for estimator in ("measured", "default"))
+    estimate = _with_range(default, "90% range")
+    if default["low"] > measured["high"] or default["high"] < measured["low"]:
+        yield f"That contradicts the estimate without labels, {estimate}."
     else:
-        yield f"Without labels, the accuracy is estimated at {_with_range(default, '90% range')}."
-    yield f"The {second}."
+        yield f"The estimate without labels is {estimate}."
+    yield f"Its {second}."
 
 
 def _estimated(scores: pd.DataFrame, row: Any, doubts: list[str]) -> Iterator[str]:
     is_lower = scores.loc["default", "high"] < scores.loc["no_change", "value"]
     first, second = _compared(scores, "default", is_lower, "90% range", "about ")
-    verdict = "It probably does worse" if is_lower.any() else "It is open whether it does worse"
-    yield f"{verdict}: the {first}."
+    verdict = "It probably does worse" if is_lower.any() else "It is unclear whether it does worse"
+    yield f"{verdict}: its {first}."
     values = scores.xs("accuracy", level="metric")["value"].filter(regex="^(?!no_change|measured)")
     if estimators_disagree(values.to_dict()):
         low, high = (
@@ -157,8 +159,8 @@ def _estimated(scores: pd.DataFrame, row: Any, doubts: list[str]) -> Iterator[st
     yield from doubts
     if row.labels:
         accuracy = _with_range(scores.loc[("measured", "accuracy")], "95% interval")
-        yield f"By the labels of only {row.labels} of its texts, the accuracy is {accuracy}."
-    yield f"The {second}."
+        yield f"By the labels of only {row.labels} new texts, its accuracy is {accuracy}."
+    yield f"Its {second}."
 
 
 def _compared(
@@ -167,9 +169,13 @@ def _compared(
     """Each metric against its score on the labelled texts, and first one that shows a loss."""
     return [
         f"{_METRICS[metric]} is {about}{_with_range(scores.loc[(estimator, metric)], kind)}, "
-        f"against {scores.at[('no_change', metric), 'value']:.0%} on the labelled texts"
-        for metric in sorted(_METRICS, key=lambda metric: not is_lower[metric])
+        f"against {scores.at[('no_change', metric), 'value']:.0%} on the original texts"
+        for metric in _losses_first(is_lower)
     ]
+
+
+def _losses_first(is_lower: pd.Series) -> list[str]:
+    return sorted(_METRICS, key=lambda metric: not is_lower[metric])
 
 
 def _classifier(row: Any) -> Iterator[str]:
@@ -180,8 +186,8 @@ def _classifier(row: Any) -> Iterator[str]:
 def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     label = (shares["predicted"] - shares["labelled_predicted"]).idxmax()
     yield (
-        f"It predicts {label!r} for {shares.at[label, 'predicted']:.0%} of these texts and for "
-        f"{shares.at[label, 'labelled_predicted']:.0%} of the labelled ones."
+        f"It predicts {quoted(label)} for {shares.at[label, 'predicted']:.0%} of these texts and "
+        f"for {shares.at[label, 'labelled_predicted']:.0%} of the original ones."
     )
     is_measured, before = has_labels(row), shares["labelled"]
     after, count = (
@@ -190,8 +196,8 @@ def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     if shares_have_moved(before, after, row.labelled_texts, count):
         label = (after - before).idxmax()
         yield (
-            f"The true class shares {'have' if is_measured else 'seem to have'} moved, {label!r} "
-            f"from {before[label]:.0%} to about {after[label]:.0%}."
+            f"The true class shares {'have' if is_measured else 'seem to have'} moved, "
+            f"{quoted(label)} from {before[label]:.0%} to about {after[label]:.0%}."
         )
         yield "COT and the aligned layers assume that they have not."
 
@@ -199,35 +205,63 @@ def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
 def _confidence(row: Any) -> Iterator[str]:
     yield (
         f"Its mean confidence is {row.confidence:.0%} here and {row.labelled_confidence:.0%} on "
-        "the labelled texts."
+        "the original texts."
     )
 
 
 def _doubts(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     if not has_labels(row) and (shares["predicted"] - shares["estimated"]).abs().sum() / 2 > _MOVED:
         yield (
-            f"If the predicted class shares of {row.domain} are the true ones, the estimate is too "
-            "low and the correction does harm."
+            f"If the predicted class shares of {quoted(row.domain)} are the true ones, the "
+            "estimate is too low and the correction does harm."
         )
+
+
+def _tallies(tables: Tables, name: str, domains: list[Any]) -> Iterator[str]:
+    """The worst domains gain most, so of many domains they alone would flatter the correction."""
+    if len(domains) < MOST_SHOWN:
+        return
+    gains = [_f1s(scores_of(tables, name, row.domain)) for row in domains if has_labels(row)]
+    if gains:
+        yield (
+            "A correction made without your labels raises the macro F1 in "
+            f"{sum(after > before for before, after in gains)} of {len(gains)} labelled domains, "
+            f"and lowers it in {sum(after < before for before, after in gains)}."
+        )
+    if changed := [row.changed / row.texts for row in domains if not has_labels(row)]:
+        yield (
+            f"Where there are no labels, the correction changes up to {share(max(changed))} of a "
+            "domain's predictions."
+        )
+
+
+def _f1s(scores: pd.DataFrame) -> list[float]:
+    """Before and after the correction, in whole percentage points."""
+    f1 = scores.xs("macro_f1", level="metric")["value"]
+    return [round(f1[estimator], 2) for estimator in ("measured", "measured_corrected")]
 
 
 def _correction(scores: pd.DataFrame, row: Any) -> str:
+    where = f"On {quoted(row.domain)}"
     if has_labels(row):
-        f1 = scores.xs("macro_f1", level="metric")["value"]
-        return (
-            f"On {row.domain}, a correction made without your labels takes the macro F1 from "
-            f"{f1['measured']:.0%} to {f1['measured_corrected']:.0%}."
-        )
-    said = f"On {row.domain}, the correction changes {row.changed:,} of {row.texts:,} predictions"
-    return f"{said}, and only labels can show whether that helps." if row.changed else f"{said}."
+        before, after = _f1s(scores)
+        verb = "raises" if after > before else "lowers" if after < before else "leaves"
+        change = f"at {after:.0%}" if after == before else f"from {before:.0%} to {after:.0%}"
+        return f"{where}, a correction made without your labels {verb} the macro F1 {change}."
+    if not row.changed:
+        return f"{where}, the correction changes no prediction."
+    return (
+        f"{where}, the correction changes {share(row.changed / row.texts)} of the predictions, and "
+        "only labels can show whether that helps."
+    )
 
 
 def _some(labels: list[str]) -> str:
-    return first_few(list(map(repr, labels)), 3)
+    return first_few(list(map(quoted, labels)), 3)
 
 
 def _called(name: str) -> str:
-    return "the classifier" if name == UNNAMED else name
+    return "the classifier" if name == UNNAMED else f"the classifier {quoted(name)}"
 
 
 def _with_range(score: pd.Series, kind: str) -> str:

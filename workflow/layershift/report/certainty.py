@@ -6,6 +6,7 @@ from scipy import stats
 from layershift.config import MIN_SIZE, MIN_SPLITS
 from layershift.measures.counts import LEVEL
 from layershift.report.evidence import Evidence
+from layershift.report.wording import quoted
 
 _STANDARD_ERRORS = 3.5  # wide, for the best of all layers and for folds that share training texts
 
@@ -54,4 +55,5 @@ def separation(evidence: Evidence, model: str, domain: str) -> str | None:
     error = 0.25 * sum(1 / count for count in texts) ** 0.5  # of a balanced accuracy
     if (accuracy := 0.5 + distances[name] / 4) <= 0.5 + _STANDARD_ERRORS * error:
         return None
-    return f"{name} tells {domain} from {evidence.reference} {accuracy:.1%} of the time"
+    pair = f"{quoted(domain)} from {quoted(evidence.reference)}"
+    return f"{name} tells {pair} {accuracy:.1%} of the time"

@@ -14,13 +14,14 @@ from layershift.report.wording import (
     brief,
     layers_named,
     listing,
+    quoted,
     readable,
     share,
 )
 
 NO_CHANGES = "changes"  # the anchor of findings that are about no one comparison
 _MOST_NAMED = 5
-_LEAST_SHARE = 0.33  # of a layer's shift, for it to follow something
+_LEAST_SHARE = 0.33  # of a layer's shift, for something to be said to explain it
 _SEPARATES = 0.9  # the accuracy from which something is said to tell the domains apart
 _CLEAN = "clean both alike and compare again (`bare: true` drops case and punctuation)"
 
@@ -56,7 +57,7 @@ def aspects(each: Comparison) -> dict[str, list[str]]:
 
 
 def question(each: Comparison) -> str:
-    return f"How does {each.domain} differ from {each.reference}?"
+    return f"How does {' differ from '.join(each.names)}?"
 
 
 def described(found: list[Comparison]) -> list[Comparison]:
@@ -86,9 +87,9 @@ def _terms(each: Comparison) -> Iterator[str]:
         yield "No term stands out on either side."
     elif not each.evidence.study.report.show_texts:
         yield f"{each.summary.terms:,} terms mark one side, which `show_texts: true` would list."
-    for name, of_reference in ((each.domain, False), (each.reference, True)):
-        if terms := each.terms(_MOST_NAMED, of_reference):
-            yield f"{name} has more of {listing(f'“{readable(term)}”' for term in terms)}."
+    for name, of_reference in zip(each.names, (False, True), strict=True):
+        if terms := each.telling_terms(_MOST_NAMED, of_reference):
+            yield f"Texts of {name} more often contain {readable(listing(map(quoted, terms)))}."
 
 
 def _topics(each: Comparison) -> Iterator[str]:
@@ -101,8 +102,8 @@ def _topics(each: Comparison) -> Iterator[str]:
     name = f"The topic “{readable(first.terms)}”" if first.terms else f"Topic {first.topic}"
     change = f"is {first.change}" if first.change in ("new", "gone") else first.change
     yield (
-        f"{name} {change}: it has {share(first.share)} of {each.domain} and "
-        f"{share(first.reference_share)} of {each.reference}."
+        f"{name} {change}: it covers {share(first.share)} of {quoted(each.domain)} and "
+        f"{share(first.reference_share)} of {quoted(each.reference)}."
     )
     if len(each.topics) > 1:
         tally = (
@@ -123,7 +124,7 @@ def _surface(each: Comparison) -> Iterator[str]:
         for row in each.surface.head(2).itertuples()
         for feature in [SURFACE_FEATURES[row.feature]]
     )
-    yield f"On the surface, {each.domain} differs most in {listing(parts)}."
+    yield f"On the surface, {quoted(each.domain)} differs most in {listing(parts)}."
     if is_formatting_telling(each) and not each.is_artefact:
         yield (
             f"Formatting alone tells the two apart {each.summary.formatting_accuracy:.0%} of the "
@@ -148,10 +149,15 @@ def _follows(each: Comparison) -> Iterator[str]:
     }
     shares = each.follows * (pd.Series(differing) > 0)
     shares = shares[shares.max(axis=1) >= _LEAST_SHARE]
-    parts: list[str] = []
-    for factor, rows in shares.groupby(shares.idxmax(axis=1), sort=False):
-        where = f" at {layers_named(rows.index)}" if each.evidence.has_layers else ""
-        of_what = "" if parts else " of the gap between the means"
-        parts.append(f"{FACTORS[factor]}{where} ({rows[factor].mean():.0%}{of_what})")
-    if parts:
-        yield f"In {each.model_title}, the shift follows {listing(parts)}."
+    parts = [
+        (f"{FACTORS[factor]} explain {rows[factor].mean():.0%}", layers_named(rows.index))
+        for factor, rows in shares.groupby(shares.idxmax(axis=1), sort=False)
+    ]
+    for explain, layers in parts[:1]:
+        where = f"At {layers} of" if each.evidence.has_layers else "In"
+        yield (
+            f"{where} {each.model_title}, the changes in {explain} of the gap between the two "
+            "domains' mean vectors."
+        )
+    for explain, layers in parts[1:]:
+        yield f"At {layers}, the changes in {explain} of it."

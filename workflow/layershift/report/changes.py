@@ -21,18 +21,19 @@ _HEADINGS = {
     "terms": "Terms",
     "topics": "Topics",
     "surface": "Length and formatting",
-    "follows": "What each layer follows",
+    "follows": "What explains the shift at each layer",
 }
 
 
 def block(each: Comparison) -> Block:
     """The most telling aspect, with the others on demand."""
-    said = aspects(each)
+    said, follows = aspects(each), list(_follows_panels(each))
+    other_models = Block("In the other models", f"{anchor(each)}-models", panels=follows[1:])
     parts = {
         "terms": Block(panels=list(_terms_panels(each))),
         "topics": Block(panels=list(_topics_panels(each)), listings=[_topics(each)]),
         "surface": Block(listings=[_surface(each)]),
-        "follows": Block(panels=list(_follows_panels(each))),
+        "follows": Block(panels=follows[:1], folds=[other_models] if follows[1:] else []),
     }
 
     def told(aspect: str, asked: str, **fields: Any) -> Block:
@@ -41,7 +42,7 @@ def block(each: Comparison) -> Block:
 
     first, *others = [*said, *(a for a in parts if a not in said and parts[a].panels)]
     folds = [told(a, "", heading=_HEADINGS[a], anchor=f"{anchor(each)}-{a}") for a in others]
-    return told(first, question(each), anchor=anchor(each), folds=folds)
+    return told(first, question(each), anchor=anchor(each), folds=[*parts[first].folds, *folds])
 
 
 def _name(each: Comparison) -> str:
@@ -49,16 +50,17 @@ def _name(each: Comparison) -> str:
 
 
 def _terms_panels(each: Comparison) -> Iterator[Panel]:
-    terms = [*each.terms(_TERMS_DRAWN), *each.terms(_TERMS_DRAWN, of_reference=True)[::-1]]
+    terms = [term for side in (False, True) for term in each.telling_terms(_TERMS_DRAWN, side)]
     if not terms:
         return
-    sides, names = [each.reference, each.domain], list(map(readable, terms))
-    scores = each.rows("terms").set_index("term")["score"][terms].to_numpy()
+    ranked = each.rows("terms").set_index("term")["score"][terms].sort_values(ascending=False)
+    sides, names = [each.reference, each.domain], list(map(readable, ranked.index))
+    scores = ranked.to_numpy()
     yield Panel(
         f"terms-{_name(each)}",
         f"Terms: {each.title}",
-        "Weighted log-odds, at a false discovery rate of 5%.",
-        Bars("z-score", names, sides, format="~f"),
+        "At a false discovery rate of 5%. Function words are drawn only where there is room.",
+        Bars("Weighted log-odds (z-score)", names, sides, format="~f"),
         pd.DataFrame(
             {"name": names, "series": np.where(scores > 0, *sides[::-1]), "value": scores}
         ),
@@ -90,9 +92,11 @@ def _follows_panels(each: Comparison) -> Iterator[Panel]:
         depth = evidence.depth(model, long["layer"])
         yield Panel(
             f"follows-{_name(each)}" + ("" if model == each.model else f"-{model}"),
-            f"What the shift follows in {evidence.title(model)}: {each.title}",
+            f"What explains the shift in {evidence.title(model)}: {each.title}",
             "Each kind of feature alone. They overlap, so the shares need not add up to 100%.",
-            Lines("Share of the shift", list(follows), factors, allows_log=False, format="~%"),
+            Lines(
+                "Share of the gap explained", list(follows), factors, allows_log=False, format="~%"
+            ),
             long.assign(depth=depth, low=long["value"], high=long["value"]),
         )
 

@@ -12,6 +12,7 @@ SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down"
 FACET_SIZE, FACET_GAP = 132, 10
 MOST_LINES = 6  # more series than these cannot be told apart by colour
 _NOISE = "#e4e4e4"
+_WHOLE = "datum.value % 1 ? '' : datum.value"  # Vega puts ticks between two or three layers
 
 CONFIG: dict[str, Any] = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
@@ -26,6 +27,11 @@ CONFIG: dict[str, Any] = {
 def _interval(title: str, digits: str) -> list[Any]:
     titles = {"value": title, "low": "From", "high": "To"}
     return [alt.Tooltip(f"{key}:Q", title=name, format=digits) for key, name in titles.items()]
+
+
+def _digits(format: str) -> str:
+    """For a tooltip, given the format of the axis."""
+    return ".1%" if "%" in format else ".3~g"
 
 
 _NAME, _OF = alt.Tooltip("name:N", title="For"), alt.Tooltip("series:N", title="Of")
@@ -70,7 +76,7 @@ class Lines:
         x = (
             alt.X("depth:Q", title="Relative depth").axis(format="%", grid=False, tickCount=5)
             if view.relative_depth
-            else alt.X("layer:Q", title="Layer").axis(format="d", tickMinStep=1, grid=False)
+            else alt.X("layer:Q", title="Layer").axis(labelExpr=_WHOLE, tickMinStep=1, grid=False)
         )
         colour, shape = _by_series("series", self.series, self.palette)
         base = alt.Chart(data).encode(x=x.scale(nice=False), color=colour)
@@ -82,7 +88,7 @@ class Lines:
                 y=alt.Y(f"{column}:Q", scale=scale, axis=y_axis)
             )
 
-        digits = self.format or ".3~g"
+        digits = _digits(self.format)
         tooltip = [_OF, alt.Tooltip("layer:Q", title="Layer"), *_interval(self.y_title, digits)]
         layers = [of("low").mark_area(opacity=0.18).encode(y2="high:Q")]
         if self.floor_title:
@@ -104,6 +110,7 @@ class LayerMap:
     series: Sequence[str]
     is_labelled: bool = False  # with each cell's value
     allows_log: bool = False
+    format: str = ""
 
     def views(self) -> list[View]:
         return [View(), View(log=True)] if self.allows_log else [View()]
@@ -116,13 +123,17 @@ class LayerMap:
             tooltip=[
                 _OF,
                 alt.Tooltip("layer:O", title="Layer"),
-                alt.Tooltip("value:Q", title=self.title, format=".3~r"),
+                alt.Tooltip("value:Q", title=self.title, format=_digits(self.format)),
             ],
         )
         is_shown = "datum.significant !== 0" + (" && datum.value > 0" if view.log else "")
         scale = alt.Scale(scheme="blues", type="log") if view.log else _FROM_ZERO
         colour = alt.Color("value:Q", title=self.title, scale=scale).legend(
-            format="~g", gradientLength=150, gradientThickness=9, titleOrient="left", tickCount=3
+            format=self.format or "~g",
+            gradientLength=150,
+            gradientThickness=9,
+            titleOrient="left",
+            tickCount=3,
         )
         shown = base.transform_filter(is_shown)
         layers = [
@@ -130,7 +141,7 @@ class LayerMap:
             shown.mark_rect(stroke="white", strokeWidth=0.5).encode(color=colour),
         ]
         if self.is_labelled:
-            ink = alt.when("datum.value > 0.6 * datum.most").then(alt.value("white"))
+            ink = alt.when("datum.value > 0.55 * datum.most").then(alt.value("white"))
             layers.append(
                 shown.transform_joinaggregate(most="max(value)")
                 .mark_text(fontSize=10, aria=False)
@@ -270,7 +281,7 @@ class Intervals:
             .scale(zero=not self.reference, padding=8, nice=False),
             x2="high:Q",
         )
-        digits = ".1%" if "%" in self.format else ".3~r"
+        digits = _digits(self.format)
         points = base.mark_point(filled=True, size=45, opacity=1).encode(
             x="value:Q", shape=shape, tooltip=[_NAME, _OF, *_interval(self.x_title, digits)]
         )
@@ -294,7 +305,7 @@ class Bars:
 
     def draw(self, data: Any, view: View) -> Any:
         offset = {"yOffset": alt.YOffset("series:N", sort=list(self.series))}
-        digits = ".1%" if "%" in self.format else ".3~r"
+        digits = _digits(self.format)
         step = 4 + 12 * len(self.series) if self.is_grouped else 15
         return (
             alt.Chart(data)

@@ -9,9 +9,9 @@ from layershift.report import listings, panels, paper
 from layershift.report.claims import CLAIMS
 from layershift.report.evidence import Evidence
 from layershift.report.layout import Block, Section
-from layershift.report.overview import overview
+from layershift.report.overview import introduction, overview
 from layershift.report.questions import questions
-from layershift.report.wording import listing
+from layershift.report.wording import listing, quoted
 
 
 def sections(
@@ -28,7 +28,7 @@ def sections(
         ),
         Section("About this study", "about", folds=list(_about(evidence, figures))),
     ]
-    first = Section("", "findings", blocks=[overview(evidence)])
+    first = Section("", "findings", introduction(evidence), [overview(evidence)])
     return [first, *(each for each in later if each.introduction or each.blocks or each.folds)]
 
 
@@ -107,7 +107,7 @@ def _probes(evidence: Evidence) -> Iterator[Block]:
         tables = (listings.best_layers, listings.losing_labels, listings.probe_data)
         corpora = {"train": probe.train.corpus} | {test.name: test.corpus for test in probe.test}
         yield Block(
-            f"The probe {probe.name}",
+            f"The probe {quoted(probe.name)}",
             f"probing-{probe.name}",
             [note, *evidence.caveats(corpora)],
             charts,

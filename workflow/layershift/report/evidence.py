@@ -9,6 +9,7 @@ import pandas as pd
 
 from layershift.config import Domain, Probe, Source, Study
 from layershift.corpora.reading import Slice, sources_of
+from layershift.report.wording import quoted
 
 
 def rows_with(data: pd.DataFrame, **keys: Any) -> pd.DataFrame:
@@ -79,7 +80,7 @@ class Evidence:
     def title(self, model: str) -> str:
         """For a sentence. The user's own vectors come from no model that has an id."""
         has_id = any(each.id for each in self.study.all_models if each.name == model)
-        return model if has_id else "these vectors"
+        return f"the model {quoted(model)}" if has_id else "these vectors"
 
     def split_size(self, domain: str) -> int:
         sample = self.study.sample

@@ -13,7 +13,7 @@ from layershift.report.evidence import Evidence, rows_with
 from layershift.report.layout import Block
 from layershift.report.panels import BAND, Panel, domain_palette, spread
 from layershift.report.shift_findings import MOST_DESCRIBED
-from layershift.report.wording import MEASURES, Finding, brief, layers_named, listing
+from layershift.report.wording import MEASURES, Finding, brief, layers_named, listing, quoted
 
 _NEAR_PEAK = 0.9
 _CLUSTERS_CLEARLY = 0.5
@@ -63,16 +63,16 @@ def layer_findings(evidence: Evidence) -> Iterator[Finding]:
         return
     lead = _Lead(evidence, evidence.trained_models[0])
     for question, measure, answer in _QUESTIONS:
-        if measure not in evidence.study.measures:
-            yield Finding(question, f"Add {measure} to `measures`.", "settings")
-            continue
-        first, *others = ([*answer(lead, domain)] for domain in lead.domains)
-        yield brief(question, first, f"measure-{measure}", (s for own in others for s in own))
+        if measure not in (*evidence.study.measures, "nmi"):
+            yield Finding(question, f"Add `{measure}` to `measures`.", "settings")
+        elif said := [own for domain in lead.domains if (own := [*answer(lead, domain)])]:
+            others = (sentence for own in said[1:] for sentence in own)
+            yield brief(question, said[0], f"measure-{measure}", others)
     if misled := _misled(lead):
         yield Finding(
             "Does raw CORAL mislead here?",
-            f"Yes. For {listing(misled)} it rises with depth in {lead.title}, but only with the "
-            "scale of the activations: relative CORAL does not.",
+            f"Yes. For {listing(map(quoted, misled))} it rises with depth in {lead.title}, but "
+            "only with the scale of the activations: relative CORAL does not.",
             "measure-coral_relative",
         )
 
@@ -85,13 +85,15 @@ def layer_blocks(evidence: Evidence) -> Iterator[Block]:
     if "a_distance" in evidence.study.measures:
         yield Block(anchor="measure-a_distance", panels=[_accuracy_panel(lead)])
     if "variance_share" in evidence.study.measures:
-        clusters = Block("Where k-means finds the domains", "nmi", panels=[_panel(lead, "nmi")])
-        share = _panel(lead, "variance_share", "~%")
-        yield Block(anchor="measure-variance_share", panels=[share], folds=[clusters])
+        yield Block(anchor="measure-variance_share", panels=[_panel(lead, "variance_share", "~%")])
 
 
-def coral_folds(evidence: Evidence) -> Iterator[Block]:
-    if evidence.compared and _misled(lead := _Lead(evidence, evidence.trained_models[0])):
+def layer_folds(evidence: Evidence) -> Iterator[Block]:
+    if not evidence.compared:
+        return
+    lead = _Lead(evidence, evidence.trained_models[0])
+    yield Block("Where k-means finds the domains", "measure-nmi", panels=[_panel(lead, "nmi")])
+    if _misled(lead):
         panels = [_panel(lead, measure) for measure in _CORALS]
         yield Block("Raw and relative CORAL disagree", "measure-coral_relative", panels=panels)
 
@@ -145,8 +147,8 @@ def _separable(lead: _Lead, domain: str) -> Iterator[str]:
         return " to ".join(dict.fromkeys(f"{v:.1%}" for v in (by_layer.min(), by_layer.max())))
 
     yield (
-        f"A linear classifier on a layer of {lead.title} tells {domain} from "
-        f"{evidence.reference} {accuracy(lead)} of the time."
+        f"A linear classifier on one layer of {lead.title} tells {quoted(domain)} from "
+        f"{quoted(evidence.reference)} {accuracy(lead)} of the time."
     )
     if not can_tell(evidence, domain):
         yield TOO_SMALL
@@ -161,28 +163,40 @@ def _separable(lead: _Lead, domain: str) -> Iterator[str]:
 def _dominant(lead: _Lead, domain: str) -> Iterator[str]:
     doubts = [] if can_tell(lead.evidence, domain) else [TOO_SMALL]
     if lead.is_noise(domain, "variance_share"):
-        yield f"For {domain}, this sample shows no layer at which it explains more than noise."
+        yield (
+            f"For {quoted(domain)}, this sample shows no layer at which the domain explains more "
+            "of the variance than noise."
+        )
         if reason := lead.separation(domain):
             yield f"It differs all the same: {reason}."
         yield from doubts
         return
-    share, nmi = (lead.curves(domain, m).mean() for m in ("variance_share", "nmi"))
-    peak = layers_named(share.index[share >= _NEAR_PEAK * share.max()])
+    share = lead.curves(domain, "variance_share").mean()
     yield (
-        f"For {domain}, the domain's share of the variance is highest at {peak} of {lead.title} "
-        f"(up to {share.max():.1%})."
+        f"For {quoted(domain)}, the domain's share of the variance is highest at layer "
+        f"{share.idxmax()} of {lead.title}, where it is {share.max():.1%}."
     )
     yield from doubts
+    if near := list(share.index[share >= _NEAR_PEAK * share.max()].drop(share.idxmax())):
+        yield f"It is nearly as high at {layers_named(near)}."
+
+
+def _clustered(lead: _Lead, domain: str) -> Iterator[str]:
+    if not can_tell(lead.evidence, domain):
+        return
+    nmi = lead.curves(domain, "nmi").mean()
+    pair = f"{quoted(domain)} from {quoted(lead.evidence.reference)}"
     if clustered := list(nmi.index[nmi >= _CLUSTERS_CLEARLY]):
-        yield f"To select or cluster texts by domain, use layer {nmi.idxmax()}."
-        yield f"K-means finds the domains at {layers_named(clustered)} (NMI up to {nmi.max():.2f})."
+        yield f"K-means separates {pair} at {layers_named(clustered)} of {lead.title}."
+        yield f"It does best at layer {nmi.idxmax()}, with an NMI of {nmi.max():.2f}."
     else:
-        yield "Other things vary more: k-means finds the two domains at no layer."
+        yield f"K-means separates {pair} at no layer: its NMI is at most {nmi.max():.2f}."
 
 
 _QUESTIONS = (
     ("How well can the domains be told apart?", "a_distance", _separable),
     ("At which layers does the domain dominate?", "variance_share", _dominant),
+    ("Which layer is best for clustering texts by domain?", "nmi", _clustered),
 )
 
 

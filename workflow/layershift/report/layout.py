@@ -12,7 +12,7 @@ from layershift.report.wording import Finding
 class Block:
     """Charts and tables, beside the findings that have its anchor. `folds` open on demand.
 
-    It may bring its own `findings`. Those of a block that `is_key` are also on the terminal.
+    It may bring its own `findings`. The first of a block that `is_key` is on the terminal.
     Under choices that do not fit its `tags`, it says `absent` in place of all else.
     """
 

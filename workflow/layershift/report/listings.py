@@ -82,7 +82,7 @@ def models(evidence: Evidence) -> Listing:
                 curves = {
                     t.name: evidence.probe_curve(probe.name, model.name, t.name) for t in probe.test
                 }
-                scores = [f"{name} {c.at[layer, 'value']:.3f}" for name, c in curves.items()]
+                scores = [f"{name} {c.at[layer, 'value']:.1%}" for name, c in curves.items()]
                 row[f"Probe {probe.name}"] = "\n".join([f"layer {layer}", *scores])
         if facts["tokens_per_second"].notna().any():  # the user's own vectors have no such facts
             where = f"{first['threads']} × CPU" if first["device"] == "cpu" else first["device"]
@@ -160,14 +160,12 @@ def best_layers(evidence: Evidence, probe: Probe) -> Listing:
                     "Model": model,
                     "Test set": test.name,
                     "Best layer": best.name,
-                    METRICS[
-                        best["metric"]
-                    ]: f"{best['value']:.3f} ({best['low']:.3f}–{best['high']:.3f})",
+                    METRICS[best["metric"]]: "{value:.1%} ({low:.1%} to {high:.1%})".format(**best),
                     "Cannot be told from it": layer_ranges(
                         curve.index[curve["tied"]].drop(best.name)
                     ),
                 }
-                | {BASELINES[m]: f"{v.mean():.3f}" for m, v in others.groupby("method")["value"]}
+                | {BASELINES[m]: f"{v.mean():.1%}" for m, v in others.groupby("method")["value"]}
                 | ({"Centre of gravity": f"{centre['value'].mean():.1f}"} if len(centre) else {})
             )
     return listing("Each test set's best layer, in hindsight, beside the baselines.", rows)
@@ -201,9 +199,9 @@ def _losses(evidence: Evidence, probe: Probe) -> Iterator[Row]:
                     "Model": model,
                     "Test set": test.name,
                     "Label": _label(probe, label),
-                    f"F1 on {source}": f"{f1.at[label, source]:.2f}",
-                    "F1 here": f"{f1.at[label, test.name]:.2f}",
-                    "Loss": f"{lost:.2f}",
+                    f"F1 on {source}": f"{f1.at[label, source]:.0%}",
+                    "F1 here": f"{f1.at[label, test.name]:.0%}",
+                    "Points lost": f"{100 * lost:.0f}",
                 }
 
 
@@ -266,7 +264,7 @@ def claim(claims: pd.DataFrame, name: str) -> Listing:
 def typical_texts(evidence: Evidence, model: str, pooling: str, domain: str) -> Listing:
     ends = evidence.rows("typicality", model=model, pooling=pooling, domain=domain)
     return listing(
-        f"{domain}, by layer {ends['layer'].iloc[0]} of {evidence.title(model)} ({pooling})",
+        f"{domain}, at layer {ends['layer'].iloc[0]} of {evidence.title(model)} ({pooling})",
         (
             {
                 "": "most typical" if rank < len(ends) / 2 else "least typical",

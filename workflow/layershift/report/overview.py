@@ -15,24 +15,23 @@ from layershift.report.evidence import Evidence
 from layershift.report.layout import Block, Section, blocks_of
 from layershift.report.listings import listing
 from layershift.report.shift_findings import for_comparison
-from layershift.report.wording import Finding, as_text, decimals, first_few, in_columns
+from layershift.report.wording import Finding, as_text, decimals, first_few, in_columns, quoted
 
 MOST_ROWS = 8
-_TERMS, _TERMS_WIDTH = "Has more of", 26  # on a terminal
+_TERMS, _TERMS_WIDTH = "Marking terms", 25  # on a terminal
 
 
 def introduction(evidence: Evidence) -> str:
     if not evidence.domains:
         return ""
-    others = first_few(evidence.domains[1:], 4)
     compared = {
-        "reference": f"{others} against {evidence.reference}",
-        "previous": f"{others}, each against the domain before it",
-        "all": f"All pairs of {len(evidence.domains)} domains",
+        "reference": f"Each domain is compared with {quoted(evidence.reference)}",
+        "previous": "Each domain is compared with the one before it",
+        "all": "All pairs of domains are compared, and the table has those with the first",
     }[evidence.study.pairs]
     counts = [count["sampled"] for count in evidence.counts.values()]
     sizes = " to ".join(f"{n:,}" for n in sorted({min(counts), max(counts)})) if counts else ""
-    return f"{compared}, with {sizes} texts each." if sizes else f"{compared}."
+    return f"{compared}. Each has {sizes} texts." if sizes else f"{compared}."
 
 
 def overview(evidence: Evidence) -> Block:
@@ -59,6 +58,8 @@ def overview(evidence: Evidence) -> Block:
     is_shown = whole.rows["Domain"].isin(sorted(rows, key=ranks.__getitem__)[:MOST_ROWS])
     shown, rest = (dataclasses.replace(whole, rows=whole.rows[s]) for s in (is_shown, ~is_shown))
     panel, count = shift.by_layer_panel(evidence), len(rest.rows)
+    caption = [*_which_are_shown(evidence, len(rows)), *_formatting(found)]
+    shown = dataclasses.replace(shown, caption=" ".join(caption))
     return Block(
         notes=[
             *_notes(found),
@@ -79,9 +80,22 @@ def _of_shift(each: Comparison) -> dict[str, str]:
     if each.has_shifted and each.evidence.has_layers:
         row["Peak layer"] = str(each.rows("shift_by_layer").set_index("layer")["value"].idxmax())
     row[_TERMS] = shift.terms_cell(each)
-    if each.is_artefact or (each.differs and is_formatting_telling(each)):
-        row[_TERMS] = f"(formatting differs) {row[_TERMS]}".strip()
     return row
+
+
+def _which_are_shown(evidence: Evidence, count: int) -> Iterator[str]:
+    if count > MOST_ROWS:
+        by = ["the largest shift"] if evidence.domains else []
+        by += ["the lowest accuracy"] if evidence.study.active_assessments else []
+        yield f"Of {count} domains, these have {' or '.join(by)}."
+
+
+def _formatting(found: list[Comparison]) -> Iterator[str]:
+    if names := [quoted(each.domain) for each in found if each.is_artefact]:
+        yield f"The difference of {first_few(names, 3)} looks like a formatting artefact."
+    telling = (c for c in found if c.differs and is_formatting_telling(c) and not c.is_artefact)
+    if names := [quoted(each.domain) for each in telling]:
+        yield f"Formatting may cause part of the difference of {first_few(names, 3)}."
 
 
 def _of_assessment(scores: pd.DataFrame, row: Any) -> dict[str, str]:
@@ -90,28 +104,28 @@ def _of_assessment(scores: pd.DataFrame, row: Any) -> dict[str, str]:
     return {
         "Accuracy before": f"{accuracy.at['no_change', 'value']:.0%}",
         "Estimated now": f"{value:.0%} ({100 * low:.0f}–{high:.0%})",
-        "By labels": f"{accuracy.at['measured', 'value']:.0%}" if has_labels(row) else "",
+        "Measured now": f"{accuracy.at['measured', 'value']:.0%}" if has_labels(row) else "",
     }
 
 
 def _notes(found: list[Comparison]) -> Iterator[str]:
     if found and (top := found[0]).shift:
-        scale = f"The shift from {shift.against(top.evidence)} runs from 0 to 1."
+        scale = "The shift runs from 0 to 1, and is the mean over layers."
         yield f"{scale} {for_comparison(top)}" if top.has_shifted else scale
 
 
 def summary(findings: list[Finding], sections: Sequence[Section]) -> str:
-    """For a terminal: the warnings, the first screen's table and the key findings."""
-    places = {block.anchor for block in blocks_of(sections) if block.is_key}
-    key = [each for each in findings if not each.is_warning and each.anchor in places]
+    """For a terminal: the warnings, the first screen's table and each key block's first finding."""
+    blocks = (block for block in blocks_of(sections) if block.is_key)
+    key = [each for block in blocks for each in block.findings_among(findings)[:1]]
     [first] = sections[0].blocks
     parts = [as_text(each for each in findings if each.is_warning)]
     for table in first.listings:
-        more = sum(len(rest.rows) for fold in first.folds for rest in fold.listings)
         rows = table.rows.copy()
         if _TERMS in rows:
             rows[_TERMS] = [
                 textwrap.shorten(c, _TERMS_WIDTH, placeholder=" …") for c in rows[_TERMS]
             ]
-        parts.append(in_columns(rows) + (f"and {more} more in the report\n" if more else ""))
+        lines = textwrap.wrap(f"{sections[0].introduction} {table.caption}".strip(), 100)
+        parts.append("".join(f"{line}\n" for line in lines) + in_columns(rows))
     return "\n".join(filter(None, [*parts, as_text(key)]))

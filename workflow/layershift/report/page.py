@@ -19,7 +19,6 @@ from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Chart, Scatt
 from layershift.report.evidence import Evidence
 from layershift.report.figures import note_lines
 from layershift.report.layout import Section, blocks_of, panels_of
-from layershift.report.overview import introduction
 from layershift.report.panels import Panel
 from layershift.report.wording import Finding
 from layershift.segmentation import shortened
@@ -37,7 +36,7 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
     places = {block.anchor for block in blocks_of(sections)}
     return _template("report.html").render(
         study=evidence.study,
-        introduction=introduction(evidence),
+        introduction=first.introduction,
         findings=findings,
         unplaced=[f for f in findings if not f.is_warning and f.anchor not in places],
         overview=first.blocks[0],

@@ -9,7 +9,7 @@ import pandas as pd
 from layershift.config import Probe
 from layershift.report.charts import MOST_LINES, Chart, LayerMap, Lines, Scatter
 from layershift.report.evidence import Evidence
-from layershift.report.wording import BASELINES, MEASURES, METRICS
+from layershift.report.wording import BASELINES, MEASURES, METRICS, is_percentage
 
 # Raw measures stand next to their scale-free kin.
 _ORDER = [
@@ -71,6 +71,7 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
         )
     floor_title = "Noise floor" if has_floor else ""
     chart = Lines(title, models, evidence.models, floor_title, allows_log=measure not in _BOUNDED)
+    chart = replace(chart, format="~%") if measure == "variance_share" else chart
     heading = f"{title}: {domain} against {evidence.reference}"
     return Panel(f"{measure}-{domain}", heading, note, chart, rows)
 
@@ -98,7 +99,9 @@ def _shared_and_single(
     chart: Chart = replace(first.chart, series=domains, palette=domain_palette(evidence))
     note = first.note
     if len(domains) > MOST_LINES:
-        chart = LayerMap(first.chart.y_title, domains, allows_log=first.chart.allows_log)
+        chart = LayerMap(
+            first.chart.y_title, domains, False, first.chart.allows_log, first.chart.format
+        )
         note, rows = meaning, rows[["series", "model", "pooling", "layer", "value"]]
     shared = [
         Panel(
@@ -167,9 +170,9 @@ def probe_panel(evidence: Evidence, probe: Probe, model: str) -> Panel:
     name = BASELINES[baseline["method"]]
     return Panel(
         f"probe-{probe.name}-{model}",
-        f"{probe.name} probe on {model}",
+        f"The probe {probe.name} on {evidence.title(model)}",
         f"Band: 95% bootstrap interval. Dashed: {name}.",
-        Lines(METRICS[metric], tests, tests, name, from_zero=False, allows_log=False),
+        _score_lines(metric, tests, tests, name),
         pd.concat(parts),
         {"model": model},
     )
@@ -193,12 +196,17 @@ def probe_detail_panels(evidence: Evidence, probe: Probe, model: str) -> Iterato
         if parts:
             yield Panel(
                 f"probe-{probe.name}-{model}-{metric}",
-                f"{probe.name} probe on {model}: {METRICS[metric]}",
+                f"The probe {probe.name} on {evidence.title(model)}: {METRICS[metric]}",
                 "Band: one standard deviation over seeds.",
-                Lines(METRICS[metric], list(parts), datasets, from_zero=False, allows_log=False),
+                _score_lines(metric, list(parts), datasets),
                 pd.concat(rows.assign(series=dataset) for dataset, rows in parts.items()),
                 {"model": model},
             )
+
+
+def _score_lines(metric: str, series: list[str], palette: list[str], floor: str = "") -> Lines:
+    format = "~%" if is_percentage(metric) else ""
+    return Lines(METRICS[metric], series, palette, floor, False, False, format)
 
 
 def spread(evidence: Evidence, model: str, curves: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from layershift.config import Probe
 from layershift.report.evidence import Evidence
-from layershift.report.wording import METRICS, Finding, brief, layers_named, listing
+from layershift.report.wording import METRICS, Finding, brief, layers_named, listing, quoted
 
 _MIN_TARGETS = 100
 _MUCH_OVERLAP = 0.05
@@ -17,10 +17,10 @@ def probe_findings(evidence: Evidence) -> Iterator[Finding]:
         dev, model = _dev_curves(evidence, probe), best_model(evidence, probe)
         layer = evidence.chosen_layer(probe.name, model)
         scores = [evidence.probe_curve(probe.name, model, t.name).loc[layer] for t in probe.test]
-        template = "{value:.3f} on {dataset} ({low:.2f} to {high:.2f})"
+        template = "{value:.1%} on “{dataset}” ({low:.1%} to {high:.1%})"
         rivals = list(dev[model].index[dev[model]["tied"]].drop(layer))
         sentences = [
-            f"Layer {layer} of {model} does best on the dev set, and its "
+            f"Layer {layer} of {evidence.title(model)} does best on the dev set, and its "
             f"{METRICS[scores[0]['metric']]} is {listing(template.format(**s) for s in scores)}.",
             *_baselines(evidence, probe, model, scores),
             *_doubts(evidence, probe),
@@ -32,7 +32,7 @@ def probe_findings(evidence: Evidence) -> Iterator[Finding]:
             *_tied_models(dev, model),
             *_hindsight(evidence, probe, list(dev), model, layer),
         ]
-        question = f"Which model and layer carry {probe.name} best?"
+        question = f"Which model and layer does the probe {quoted(probe.name)} do best on?"
         yield brief(question, sentences, f"probe-{probe.name}")
 
 
@@ -50,7 +50,7 @@ def _dev_curves(evidence: Evidence, probe: Probe) -> dict[str, pd.DataFrame]:
 def _tied_models(dev: dict[str, pd.DataFrame], model: str) -> Iterator[str]:
     reach = dev[model][dev[model]["best"]]["low"].iloc[0]
     if close := [name for name, c in dev.items() if name != model and c["value"].max() >= reach]:
-        yield f"The dev set cannot tell {model} from {listing(close)}."
+        yield f"The dev set cannot tell this model from {listing(map(quoted, close))}."
 
 
 def _baselines(
@@ -62,7 +62,7 @@ def _baselines(
         )
         best = rows[rows["method"].isin(["majority", "word_majority", "tfidf"])]["value"].max()
         if best >= score["low"]:
-            yield f"On {score['dataset']} it is not clearly above a baseline ({best:.3f})."
+            yield f"On {quoted(score['dataset'])} it is not clearly above a baseline ({best:.1%})."
 
 
 def _hindsight(
@@ -75,8 +75,10 @@ def _hindsight(
         top = max(peaks, key=lambda name: peaks[name]["value"])
         peak, chosen = peaks[top], curves[model].loc[layer]
         if not chosen["tied"] if top == model else peak["low"] > chosen["high"]:
-            better = f"{top} at layer {peak.name} does better on {test.name}"
-            yield f"In hindsight, {better} ({peak['value']:.3f})."
+            yield (
+                f"In hindsight, layer {peak.name} of {evidence.title(top)} does better on "
+                f"{quoted(test.name)} ({peak['value']:.1%})."
+            )
 
 
 def _doubts(evidence: Evidence, probe: Probe) -> Iterator[str]:
@@ -86,13 +88,13 @@ def _doubts(evidence: Evidence, probe: Probe) -> Iterator[str]:
     sizes = data.drop_duplicates("dataset").set_index("dataset")
     if (smallest := sizes["size"].min()) < _MIN_TARGETS:
         yield (
-            f"With {smallest} targets in {sizes['size'].idxmin()}, the sample is too small to "
-            "tell close layers apart."
+            f"With {smallest} targets in {quoted(sizes['size'].idxmin())}, the sample is too small "
+            "to tell close layers apart."
         )
     for name, share in (sizes["also_in_train"] / sizes["sentences"]).items():
         if share > _MUCH_OVERLAP:
-            yield f"{share:.0%} of {name} is in the training set too, which flatters its score."
+            yield f"{share:.0%} of {quoted(name)} is in the training set too, which flatters it."
     unseen = data[data["status"] == "unseen"].groupby("dataset")["targets"].sum()
     for name, share in (unseen / sizes["size"]).items():
         if share > _MUCH_OVERLAP:
-            yield f"{share:.0%} of the targets in {name} have labels that training never saw."
+            yield f"{share:.0%} of the targets in {quoted(name)} have labels that training lacks."

@@ -7,7 +7,7 @@ from layershift.report import adaptation, assessment, changes, selection, shift
 from layershift.report.change_findings import NO_CHANGES, described
 from layershift.report.comparison import Comparison, comparisons_of
 from layershift.report.evidence import Evidence
-from layershift.report.layer_findings import coral_folds, layer_blocks
+from layershift.report.layer_findings import layer_blocks, layer_folds
 from layershift.report.layout import Block, Section
 from layershift.report.panels import probe_panel
 from layershift.report.probe_findings import best_model
@@ -36,7 +36,7 @@ def questions(evidence: Evidence) -> Iterator[Section]:
         "Does the new text differ, and at which layers?",
         "differs",
         blocks=[*_shift(found), *layer_blocks(evidence), *_probes(evidence)],
-        folds=list(coral_folds(evidence)),
+        folds=list(layer_folds(evidence)),
     )
     yield _changes(found)
     yield Section(
@@ -105,9 +105,10 @@ def _remedies(evidence: Evidence) -> Iterator[Block]:
     for each in study.active_assessments:
         yield from assessment.advice_blocks(evidence, each.name)
     if study.compare_scorers:
-        every = Block("Every scorer", "scorers", listings=[selection.recovery(evidence)])
-        charts = list(selection.recovery_panels(evidence))
-        yield Block(anchor="recovery", panels=charts, folds=[every], is_key=True)
+        first, *others = selection.recovery_panels(evidence)
+        tables = [selection.recovery(evidence)]
+        every = Block("Every scorer at every layer", "scorers", panels=others, listings=tables)
+        yield Block(anchor="recovery", panels=[first], folds=[every], is_key=True)
     for chosen in study.active_selections:
         anchor = f"selection-{chosen.name}"
         first, *others = (
@@ -127,11 +128,12 @@ def _remedies(evidence: Evidence) -> Iterator[Block]:
             adaptation.data,
         )
         more = Block(
-            f"The training of {adapted.name} from {adapted.base}, and all its scores",
+            "The training and all its scores",
             f"{anchor}-scores",
             panels=[adaptation.training_panel(evidence, adapted), *others],
             listings=[table(evidence, adapted) for table in listers],
         )
         yield Block(anchor=anchor, panels=[first], folds=[more], is_key=True)
     if differences := list(adaptation.difference_panels(evidence)):
-        yield Block("Against the baseline", "differences", panels=differences)
+        fold = Block("Each adaptation against its baseline", "differences", panels=differences)
+        yield Block(anchor="baselines", folds=[fold])

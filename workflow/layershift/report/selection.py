@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.config import SCORERS, Selection
+from layershift.report import wording
 from layershift.report.charts import Bars, Histogram, Lines
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
-from layershift.report.wording import Finding, brief
+from layershift.report.wording import Finding, brief, quoted
 from layershift.segmentation import shortened
 
 _MOST_ORIGINS, _ORIGINS_DRAWN = 30, 8
@@ -25,7 +26,7 @@ def scores_panel(evidence: Evidence, selection: Selection) -> Panel:
     read = "" if layer is None else f", layer {layer} of {evidence.study.model_of(selection)}"
     return Panel(
         f"selection-{selection.name}",
-        f"{selection.name}: {selection.scorer}{read}",
+        f"{selection.name}: {wording.SCORERS[selection.scorer]}{read}",
         "The outermost bars take in the tails.",
         Histogram(traits.score, list(sides), traits.is_logarithmic),
         rows,
@@ -88,7 +89,16 @@ def origins(evidence: Evidence, selection: Selection) -> Listing:
 
 
 def recovery_panels(evidence: Evidence) -> Iterator[Panel]:
-    trials = evidence.rows("recovery").query("model != ''")
+    """Each scorer at its best, and then those that read vectors by layer."""
+    best = _at_their_best(evidence).rename_axis("name").reset_index(name="value")
+    yield Panel(
+        "recovery",
+        "Finding a hidden domain in a mixed pool",
+        "The mean over domains, with each scorer at its best layer and model.",
+        Bars("Precision", list(best["name"]), ["precision"], format="~%"),
+        best.assign(series="precision"),
+    )
+    trials = evidence.rows("recovery").query("model != ''").replace({"scorer": wording.SCORERS})
     for (model, pooling), results in trials.groupby(["model", "pooling"], sort=False):
         precision = results.groupby(["scorer", "layer"], sort=False)["precision"]
         rows = precision.agg(value="mean", low="min", high="max").reset_index()
@@ -97,7 +107,7 @@ def recovery_panels(evidence: Evidence) -> Iterator[Panel]:
             f"recovery-{model}-{pooling}",
             f"Finding a hidden domain with {model} ({pooling})",
             "The mean over domains. Band: from the worst domain to the best.",
-            Lines("Precision", names, names, from_zero=False, allows_log=False),
+            Lines("Precision", names, names, from_zero=False, allows_log=False, format="~%"),
             rows.rename(columns={"scorer": "series"}).assign(
                 depth=evidence.depth(model, rows["layer"])
             ),
@@ -105,15 +115,18 @@ def recovery_panels(evidence: Evidence) -> Iterator[Panel]:
 
 
 def _precisions(evidence: Evidence) -> pd.DataFrame:
-    """[ways to score, domains], the best way first."""
-    trials = evidence.rows("recovery")
-    ways = [
-        row.scorer
-        + (f", layer {row.layer:.0f} of {row.model} ({row.pooling})" if row.model else "")
+    """[scorers with the vectors that they read, domains], the best first."""
+    trials = evidence.rows("recovery").replace({"scorer": wording.SCORERS})
+    reads = [
+        f"layer {row.layer:.0f} of {evidence.title(row.model)} ({row.pooling})" if row.model else ""
         for row in trials.itertuples()
     ]
-    table = trials.assign(way=ways).pivot(index="way", columns="domain", values="precision")
+    table = trials.assign(reads=reads).pivot_table("precision", ["scorer", "reads"], "domain")
     return table.loc[table.mean(axis=1).sort_values(ascending=False).index, evidence.domains]
+
+
+def _at_their_best(evidence: Evidence) -> pd.Series:
+    return _precisions(evidence).mean(axis=1).groupby("scorer", sort=False).first()
 
 
 def recovery(evidence: Evidence) -> Listing:
@@ -122,31 +135,37 @@ def recovery(evidence: Evidence) -> Listing:
         f"Each domain's first split is its target, and its other {sample.splits - 1} are mixed "
         "with those of the other domains. Precision is at the number of its texts in that mix.",
         (
-            {"Scorer": way, "Mean": f"{row.mean():.3f}"} | {d: f"{v:.3f}" for d, v in row.items()}
-            for way, row in _precisions(evidence).iterrows()
+            {"Scorer": scorer, "Reads": reads or "words", "Mean": f"{row.mean():.1%}"}
+            | {domain: f"{value:.1%}" for domain, value in row.items()}
+            for (scorer, reads), row in _precisions(evidence).iterrows()
         ),
     )
 
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
     if evidence.study.compare_scorers:
-        means = _precisions(evidence).mean(axis=1)
-        on_words = means[means.index.isin(list(SCORERS))]
-        yield Finding(
-            "Which scorer finds a domain in a mixed pool?",
-            f"The best on this sample is {means.index[0]}, with a mean precision of "
-            f"{means.iloc[0]:.2f}. Without a model, {on_words.index[0]} has "
-            f"{on_words.iloc[0]:.2f}; chance is {1 / len(evidence.domains):.2f}.",
-            "recovery",
-        )
+        yield brief("Which scorer finds a domain in a mixed pool?", _best(evidence), "recovery")
     for selection in evidence.study.active_selections:
         rows = evidence.rows("selection_origins", selection=selection.name)
         counts = f"{rows['selected'].sum():,} of {rows['pool'].sum():,} texts"
-        sentences = [f"It selected {counts}, by the scorer {selection.scorer}."]
+        sentences = [f"It selected {counts}, with the {wording.SCORERS[selection.scorer]} scorer."]
         for column, shares in _shares(evidence, selection):
             pool, selected = shares.iloc[0]
             sentences.append(
-                f"Of these, {selected:.0%} {_BY_ORIGIN[column]} {shares.index[0]}, against "
-                f"{pool:.0%} of the pool."
+                f"Of these, {selected:.0%} {_BY_ORIGIN[column]} {quoted(shares.index[0])}, "
+                f"against {pool:.0%} of the pool."
             )
-        yield brief(f"What did {selection.name} select?", sentences, f"selection-{selection.name}")
+        question = f"Which texts did the selection {quoted(selection.name)} choose?"
+        yield brief(question, sentences, f"selection-{selection.name}")
+
+
+def _best(evidence: Evidence) -> Iterator[str]:
+    means = _precisions(evidence).mean(axis=1)
+    scorer, reads = means.index[0]
+    yield (
+        f"On this sample, none beats the {scorer} scorer{f' at {reads}' if reads else ''}: its "
+        f"mean precision is {means.iloc[0]:.0%}, and chance gives {1 / len(evidence.domains):.0%}."
+    )
+    if reads:
+        on_words = means.xs("", level="reads")
+        yield f"Without a model, the {on_words.index[0]} scorer reaches {on_words.iloc[0]:.0%}."

@@ -6,7 +6,7 @@ import pandas as pd
 
 from layershift.measures.counts import LEVEL
 from layershift.report.charts import Chart, Heatmap, Intervals, LayerMap, Timeline
-from layershift.report.comparison import Comparison, comparisons_of
+from layershift.report.comparison import Comparison, comparisons_of, largest_first
 from layershift.report.evidence import Evidence
 from layershift.report.listings import Listing, listing
 from layershift.report.panels import Panel
@@ -62,7 +62,8 @@ def panels(evidence: Evidence) -> Iterator[Panel]:
                 pd.concat([own, mirrored]),
             )
         return
-    names, note = evidence.domains[1:], "With 95% intervals."
+    names = [each.domain for each in largest_first(comparisons_of(evidence))]
+    note = "With 95% intervals."
     chart: Chart = Intervals("Shift", names, models)
     if evidence.study.pairs == "previous" or evidence.is_over_time:
         parts = {name: [s.domain for s in own if s.value] for name, own in evidence.slices.items()}
@@ -82,10 +83,7 @@ def table(found: list[Comparison]) -> Listing:
             yield "Topics changed", len(each.topics) if each.differs else ""
         for title, of_reference in (("More frequent", False), ("Less frequent", True)):
             if each.summary and each.evidence.study.report.show_texts:
-                yield (
-                    title,
-                    terms_cell(each, of_reference),
-                )
+                yield title, terms_cell(each, of_reference)
         if each.summary:
             yield "Accuracy from the surface", f"{each.summary.surface_accuracy:.0%}"
             yield "Formatting artefact", "likely" if each.is_artefact else ""
@@ -95,7 +93,8 @@ def table(found: list[Comparison]) -> Listing:
 
 
 def terms_cell(each: Comparison, of_reference: bool = False) -> str:
-    return readable(", ".join(each.terms(_TERMS_IN_A_CELL, of_reference))) if each.differs else ""
+    terms = each.telling_terms(_TERMS_IN_A_CELL, of_reference) if each.differs else []
+    return readable(", ".join(terms))
 
 
 def scale(evidence: Evidence) -> Listing:

@@ -10,7 +10,7 @@ from layershift.locations import workflow_root
 from layershift.report.certainty import separation
 from layershift.report.comparison import Comparison, comparisons_of, largest_first
 from layershift.report.evidence import Evidence
-from layershift.report.wording import Finding, brief, decimals, first_few, listing, p_value
+from layershift.report.wording import Finding, brief, decimals, first_few, listing, p_value, quoted
 
 MOST_DESCRIBED = 3  # comparisons. The page and the tables have them all.
 _SCALE = "on a scale from 0 to 1"
@@ -32,7 +32,7 @@ def reference_points(evidence: Evidence, model: str) -> tuple[str, dict[str, flo
     [own] = (Path(m.id).name for m in evidence.study.all_models if m.name == model)
     for name, entry in known.items():
         if (Path(name).name, entry["pooling"]) == (own, evidence.default_pooling[model]):
-            return f"in {model}", entry["shifts"]
+            return f"in {evidence.title(model)}", entry["shifts"]
     name, entry = next(iter(known.items()))
     return f"in another model ({Path(name).name})", entry["shifts"]
 
@@ -51,16 +51,15 @@ def _how_far(found: list[Comparison]) -> Iterator[str]:
         yield from _no_shift(found)
         return
     top = shifted[0]
+    domain, reference = top.names
     if len(found) == 1:
-        yield f"Yes, {top.domain} differs from {top.reference} ({p_value(top.shift.p_value)})."
+        yield f"Yes, {domain} differs from {reference} ({p_value(top.shift.p_value)})."
         yield f"In {top.model_title}, the shift is {_size(top)}."
     else:
         yield from _ranking(found, shifted)
         yield "The tests are corrected for their number."
-    yield (
-        f"There are {top.shift.n:,} texts of {top.domain} and {top.shift.n_reference:,} of "
-        f"{top.reference}."
-    )
+    counts = f"{top.shift.n:,} texts of {domain} and {top.shift.n_reference:,} of {reference}"
+    yield f"There are {counts}."
     yield for_comparison(top)
     if len(shifted) > 1:
         # In benchmarks/assessment no measure, at any layer, told that even half of the time.
@@ -78,11 +77,11 @@ def _ranking(found: list[Comparison], shifted: list[Comparison]) -> Iterator[str
 
     def name(each: Comparison) -> str:
         has_one_reference = evidence.study.pairs == "reference"
-        return each.domain if has_one_reference else f"{each.domain} against {each.reference}"
+        return quoted(each.domain) if has_one_reference else " against ".join(each.names)
 
     in_all = set.intersection(*({each.reference, each.domain} for each in shifted))
     has_odd_one = evidence.study.pairs == "all" and len(in_all) == 1
-    odd_one = f", and {min(in_all)} is in each of them" if has_odd_one else ""
+    odd_one = f", and {quoted(min(in_all))} is in each of them" if has_odd_one else ""
     yield f"Yes, in {len(shifted)} of {len(found)} comparisons{odd_one}."
     others = [f"{name(each)} ({decimals(each.shift.value)})" for each in rest]
     if rest and _furthest(found) is None:
@@ -91,17 +90,15 @@ def _ranking(found: list[Comparison], shifted: list[Comparison]) -> Iterator[str
             f"({decimals(top.shift.value)}) and {others[0]}, which the sample is too small to rank."
         )
         return
-    yield (
-        f"In {top.model_title}, {top.domain} is furthest from {top.reference}: its shift is "
-        f"{_size(top)}."
-    )
+    domain, reference = top.names
+    yield f"In {top.model_title}, {domain} is furthest from {reference}: its shift is {_size(top)}."
     if not rest:
         return
     yield f"Next {'come' if rest[1:] else 'comes'} {first_few(others, 3)}."
     verdicts: dict[str, list[str]] = {}
     for model in evidence.trained_models[1:]:
         furthest = _furthest(comparisons_of(evidence, model))
-        verdicts.setdefault(name(furthest) if furthest else "", []).append(model)
+        verdicts.setdefault(name(furthest) if furthest else "", []).append(evidence.title(model))
     for first, models in verdicts.items():
         says = f"{first} is furthest" if first else "none is clearly furthest"
         yield f"In {listing(models)}, {says}{' too' if first == name(top) else ''}."
@@ -119,7 +116,7 @@ def _no_shift(found: list[Comparison]) -> Iterator[str]:
     first, evidence = found[0], found[0].evidence
     least = p_value(min(each.shift.p_adjusted for each in found))
     if len(found) == 1:
-        claim = f"{first.domain} is no further from {first.reference} than sampling noise ({least})"
+        claim = f"{' is no further from '.join(first.names)} than sampling noise ({least})"
     else:
         claim = (
             f"none of the {len(found)} comparisons shows more than sampling noise "

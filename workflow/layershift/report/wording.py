@@ -45,6 +45,14 @@ ESTIMATORS = {
     "measured": "measured",
     "measured_corrected": "measured, corrected labels",
 }
+SCORERS = {
+    "perplexity": "n-gram perplexity",
+    "moore_lewis": "Moore-Lewis",
+    "classifier": "TF-IDF classifier",
+    "embedding": "embedding cosine",
+    "embedding_classifier": "embedding classifier",
+    "random": "random",
+}
 
 
 class Feature(NamedTuple):
@@ -130,6 +138,11 @@ def metric_title(metric: str) -> str:
     return METRICS.get(name, name.replace("_", " ")) + (f": {label}" if colon else "")
 
 
+def is_percentage(metric: str) -> bool:
+    """Scores that count right predictions are percentages throughout the report."""
+    return metric.partition(":")[0].endswith(("accuracy", "f1", "precision", "recall"))
+
+
 def readable(terms: str) -> str:
     """
     >>> readable("httpurl, thank you")
@@ -140,6 +153,11 @@ def readable(terms: str) -> str:
 
 def p_value(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.{3 if value < 0.1 else 2}f}"
+
+
+def quoted(name: str) -> str:
+    """The user's names are often ordinary words, such as new, which would garble a sentence."""
+    return f"“{name}”"
 
 
 def listing(items: Iterable[str]) -> str:
@@ -171,5 +189,9 @@ def layer_ranges(layers: Iterable[int]) -> str:
 
 
 def layers_named(layers: Iterable[int]) -> str:
+    """
+    >>> layers_named([4]), layers_named([1, 2, 3, 7])
+    ('layer 4', 'layers 1–3 and 7')
+    """
     numbers = list(layers)
-    return f"{'layers' if numbers[1:] else 'layer'} {layer_ranges(numbers)}"
+    return f"{'layers' if numbers[1:] else 'layer'} {listing(layer_ranges(numbers).split(', '))}"
