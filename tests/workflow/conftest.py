@@ -13,10 +13,12 @@ from pathlib import Path
 
 import pytest
 import yaml
+from playwright.sync_api import sync_playwright
 
 import tiny
 from layershift.locations import workflow_root
 from layershift.runtime import workers
+from pages import drawn
 
 HOSTILE = [
     "</script><b id=injected>x y z",
@@ -189,3 +191,32 @@ def project(unrun):
     project.first_run = project.run()
     assert project.first_run.returncode == 0, project.first_run.stderr
     return project
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report. Any error, dialog or request for another file fails the test."""
+    pages, trouble = [], []
+
+    def visit(path, place="", width=1280, **options):
+        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}, **options))
+        own = (path.as_uri(), "blob:", "data:")
+        page.on("console", lambda m: trouble.append(m.text) if m.type == "error" else None)
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: trouble.append(dialog.message))
+        page.on("request", lambda r: None if r.url.startswith(own) else trouble.append(r.url))
+        page.goto(path.as_uri() + place)
+        return drawn(page)
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert trouble == []

@@ -56,7 +56,7 @@ class Assessment:
         return Assessment(self._results, self._texts, joined, self._originals)
 
     def __repr__(self) -> str:
-        return "\n".join(f"{finding.question}\n  {finding.answer}" for finding in self.findings)
+        return "\n".join(f"{f.question}\n  {f.answer} {f.detail}".rstrip() for f in self.findings)
 
 
 def assess(

@@ -50,7 +50,7 @@ class Comparison:
 
     @property
     def model_title(self) -> str:
-        return self.evidence.title(self.model)
+        return self.evidence.called(self.model)
 
     @functools.cached_property
     def shift(self) -> Any:

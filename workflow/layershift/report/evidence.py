@@ -78,9 +78,13 @@ class Evidence:
         return any(source.split_by and source.split_by.period for source in self.study.domains)
 
     def title(self, model: str) -> str:
-        """For a sentence. The user's own vectors come from no model that has an id."""
+        """The user's own vectors come from no model that has an id."""
         has_id = any(each.id for each in self.study.all_models if each.name == model)
-        return f"the model {quoted(model)}" if has_id else "these vectors"
+        return model if has_id else "these vectors"
+
+    def called(self, model: str) -> str:
+        """For a finding."""
+        return f"the model {quoted(model)}" if (title := self.title(model)) == model else title
 
     def split_size(self, domain: str) -> int:
         sample = self.study.sample

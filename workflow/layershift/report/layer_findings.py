@@ -28,7 +28,7 @@ class _Lead:
 
     def __init__(self, evidence: Evidence, model: str) -> None:
         self.evidence, self.model, self.pooling = evidence, model, evidence.default_pooling[model]
-        self.title, shifts = evidence.title(model), evidence.rows("shift", model=model)
+        self.title, shifts = evidence.called(model), evidence.rows("shift", model=model)
         if evidence.study.pairs == "all":
             shifts = rows_with(shifts, reference=evidence.reference)
         largest = list(shifts.sort_values("value", ascending=False)["domain"])

@@ -20,7 +20,7 @@ def probe_findings(evidence: Evidence) -> Iterator[Finding]:
         template = "{value:.1%} on “{dataset}” ({low:.1%} to {high:.1%})"
         rivals = list(dev[model].index[dev[model]["tied"]].drop(layer))
         sentences = [
-            f"Layer {layer} of {evidence.title(model)} does best on the dev set, and its "
+            f"Layer {layer} of {evidence.called(model)} does best on the dev set, and its "
             f"{METRICS[scores[0]['metric']]} is {listing(template.format(**s) for s in scores)}.",
             *_baselines(evidence, probe, model, scores),
             *_doubts(evidence, probe),
@@ -76,7 +76,7 @@ def _hindsight(
         peak, chosen = peaks[top], curves[model].loc[layer]
         if not chosen["tied"] if top == model else peak["low"] > chosen["high"]:
             yield (
-                f"In hindsight, layer {peak.name} of {evidence.title(top)} does better on "
+                f"In hindsight, layer {peak.name} of {evidence.called(top)} does better on "
                 f"{quoted(test.name)} ({peak['value']:.1%})."
             )
 

@@ -118,7 +118,9 @@ def _precisions(evidence: Evidence) -> pd.DataFrame:
     """[scorers with the vectors that they read, domains], the best first."""
     trials = evidence.rows("recovery").replace({"scorer": wording.SCORERS})
     reads = [
-        f"layer {row.layer:.0f} of {evidence.title(row.model)} ({row.pooling})" if row.model else ""
+        f"layer {row.layer:.0f} of {evidence.called(row.model)} ({row.pooling})"
+        if row.model
+        else ""
         for row in trials.itertuples()
     ]
     table = trials.assign(reads=reads).pivot_table("precision", ["scorer", "reads"], "domain")

@@ -32,7 +32,7 @@ def reference_points(evidence: Evidence, model: str) -> tuple[str, dict[str, flo
     [own] = (Path(m.id).name for m in evidence.study.all_models if m.name == model)
     for name, entry in known.items():
         if (Path(name).name, entry["pooling"]) == (own, evidence.default_pooling[model]):
-            return f"in {evidence.title(model)}", entry["shifts"]
+            return f"in {evidence.called(model)}", entry["shifts"]
     name, entry = next(iter(known.items()))
     return f"in another model ({Path(name).name})", entry["shifts"]
 
@@ -98,7 +98,7 @@ def _ranking(found: list[Comparison], shifted: list[Comparison]) -> Iterator[str
     verdicts: dict[str, list[str]] = {}
     for model in evidence.trained_models[1:]:
         furthest = _furthest(comparisons_of(evidence, model))
-        verdicts.setdefault(name(furthest) if furthest else "", []).append(evidence.title(model))
+        verdicts.setdefault(name(furthest) if furthest else "", []).append(evidence.called(model))
     for first, models in verdicts.items():
         says = f"{first} is furthest" if first else "none is clearly furthest"
         yield f"In {listing(models)}, {says}{' too' if first == name(top) else ''}."

@@ -1,0 +1,26 @@
+"""Reading a report in a browser."""
+
+
+def drawn(page):
+    """The page, once it has drawn what the last action asked for."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    page.wait_for_selector("body[data-state=drawn]")
+    return page
+
+
+def unfolded(page, *anchors):
+    for anchor in anchors:
+        page.click(f"#{anchor} > summary")
+    return drawn(page)
+
+
+def chosen(page, **choices):
+    for name, value in choices.items():
+        page.select_option(f"#controls [name={name}]", value)
+    return drawn(page)
+
+
+def texts_of(page, domain):
+    """Those that the points of a PCA can show."""
+    data = "JSON.parse(document.getElementById('report-data').textContent)"
+    return page.evaluate(f"(domain) => Object.values({data}.texts[domain])", domain)

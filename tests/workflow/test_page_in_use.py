@@ -1,0 +1,226 @@
+"""Choosing, going back, tapping and printing, on a report of two deep models and three domains."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import layershift
+import made_up
+import tiny
+from layershift.config import Study
+from layershift.report.claims import judge_claims
+from layershift.report.contents import sections
+from layershift.report.findings import find
+from layershift.report.page import render_page
+from pages import chosen, drawn, texts_of, unfolded
+
+pytestmark = pytest.mark.xdist_group("page_in_use")
+
+TEXTS = {name: tiny.texts(name, 40) for name in ("garden", "clinic", "chat")}
+LAST_LAYER = {"teacher": 12, "student": 6}
+A4 = {"width": 718, "height": 1047}  # in CSS pixels, within margins of 1 cm
+SIDES = (("left", 1), ("right", -1))
+
+
+def _probe_rows():
+    keys = {"probe": "pos", "model": "teacher", "metric": "micro_f1", "value": 0.8}
+    scores = [
+        keys | dict(dataset=name, layer=n, low=0.7, high=0.9, best=n == 5, tied=n == 5)
+        for name in ("dev", "web")
+        for n in range(LAST_LAYER["teacher"] + 1)
+    ]
+    sizes = dict(dataset="web", label="X", status="seen", targets=200, size=200, sentences=50)
+    return {
+        "probe_intervals": scores,
+        "probes": [keys | {"dataset": "web", "method": "word_majority", "label": ""}],
+        "probe_data": [keys | sizes | {"also_in_train": 0}],
+    }
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """The tables of `analyse` on random vectors, once for each model, and a made-up probe."""
+    rng, parts = np.random.default_rng(0), []
+    for model, last in LAST_LAYER.items():
+        vectors = {name: rng.normal(n, size=(last + 1, 40, 4)) for n, name in enumerate(TEXTS)}
+        evidence = layershift.analyse(vectors, texts=TEXTS, measures=["coral", "mk_mmd"])._evidence
+        parts.append(
+            {k: t.replace({"model": {"vectors": model}}) for k, t in evidence.tables.items()}
+        )
+    tables = {
+        name: pd.concat([part[name] for part in parts], ignore_index=True)
+        if "model" in own
+        else own
+        for name, own in parts[0].items()
+    }
+    tables |= {name: own for name, own in made_up.tables(_probe_rows()).items() if len(own)}
+    source = {"files": ["a.conllu"]}
+    probe = dict(name="pos", task="pos", train=source, test=[{"name": "web", **source}])
+    both = Study(
+        study="s",
+        models=[{"name": name, "id": name} for name in LAST_LAYER],
+        probes=[probe | {"models": "teacher"}],
+    )
+    study = evidence.study.model_copy(update={"models": both.models, "probes": both.probes})
+    evidence = dataclasses.replace(evidence, study=study, tables=tables)
+    page = render_page(evidence, find(evidence), sections(evidence, judge_claims(evidence), []))
+    (path := tmp_path_factory.mktemp("page") / "report.html").write_text(page, encoding="utf-8")
+    return path
+
+
+def view(page):
+    """The controls, and what each chart among the measurements says of its axes and legend."""
+    controls = drawn(page).evaluate("Object.fromEntries(new FormData(controls))")
+    parts = page.locator("#measurements figure:visible").locator(".role-axis, .role-legend")
+    return controls, parts.evaluate_all("(parts) => parts.map((part) => part.ariaLabel)")
+
+
+def top_of(page, selector):
+    return page.locator(selector).bounding_box()["y"]
+
+
+def test_a_reload_back_and_a_link_give_the_same_view_and_a_chart_can_be_saved(visit, report):
+    page, chart = visit(report, "#divergence"), "#chart-mk_mmd-chat"
+    plain = view(chosen(page, model="student", domain="chat"))
+    page.check("[name=log]")
+    page.locator(chart).scroll_into_view_if_needed()
+    logarithmic, top = view(page), top_of(page, chart)
+    assert "log scale" in str(logarithmic) and "log scale" not in str(plain)
+
+    assert view(page.reload() and page) == logarithmic
+    assert top_of(page, chart) == pytest.approx(top, abs=2)
+    page.go_back()
+    assert view(page) == plain
+    page.go_forward()
+    assert view(page) == logarithmic
+
+    page.click(f"{chart} a")
+    elsewhere = visit(report, page.evaluate("location.hash"))
+    assert view(elsewhere) == logarithmic and 0 < top_of(elsewhere, chart) < 400
+    saved = {}
+    for kind in ("svg", "png"):
+        with page.expect_download() as download:
+            page.click(f"{chart} button[value={kind}]")
+        saved[download.value.suggested_filename] = download.value.path().read_bytes()
+    assert saved["mk_mmd-chat.png"].startswith(b"\x89PNG")
+    svg = saved["mk_mmd-chat.svg"].decode()
+    assert "chat against garden" in svg and "log scale" in svg and "teacher" not in svg
+
+
+def test_the_chart_stays_where_it_is_while_the_controls_are_used(visit, report):
+    chart = "#chart-mk_mmd-domains-student"
+    page = unfolded(visit(report, "#clustering"), "divergence")
+    page.locator(chart).evaluate("(chart) => scrollBy(0, chart.getBoundingClientRect().top - 70)")
+    top = top_of(drawn(page), chart)
+    assert top_of(page, "#controls") == 0
+    page.locator("[name=model]").focus()
+    for _ in range(3):
+        page.keyboard.press("Tab")
+        assert top_of(drawn(page), chart) == top
+    box = page.locator("[name=log]").bounding_box()
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    assert "log scale" in str(view(page)) and top_of(page, chart) == pytest.approx(top, abs=2)
+
+
+def test_tables_and_legends_follow_the_choices_or_say_that_they_do_not(visit, report):
+    folds = ("significance", "claims", "models", "probing-pos", "texts", "divergence")
+    page = unfolded(visit(report), *folds)
+
+    def words(selector):
+        return " ".join(page.locator(selector).all_inner_texts())
+
+    tables = [f"#{anchor} tr:visible" for anchor in folds[:3]]
+    assert all("teacher" in words(rows) and "clinic" in words(rows) for rows in tables)
+    finding = page.locator("#shift .chart").first.inner_html()
+    chosen(page, model="student", domain="chat")
+    for rows in (*tables, "#texts .caption:visible"):
+        assert "student" in words(rows) and "chat" in words(rows)
+        assert "teacher" not in words(rows) and "clinic" not in words(rows)
+    legends = page.locator("#divergence figure:visible .role-legend-label").all_text_contents()
+    assert set(legends) == {"student"}
+    assert "run only on teacher, not on the chosen model" in words("#probing-pos")
+    assert page.locator("#probing-pos").locator("figure:visible, table:visible").count() == 0
+    assert page.locator("#shift .chart").first.inner_html() == finding
+    assert "The findings above keep the charts" in words("#measurements > .note")
+
+    page.click("#probe-pos a[href^='#probing-pos']")  # a finding's link leads to its own model
+    assert drawn(page).locator("#chart-probe-pos-teacher .marks").is_visible()
+
+
+def test_a_points_text_is_reached_by_a_tap_the_mouse_and_the_keyboard(visit, report):
+    def centres(page):
+        points = page.locator("#pca figure:visible .enlarged .mark-symbol.role-mark").first
+        points.scroll_into_view_if_needed()
+        boxes = (point.bounding_box() for point in points.locator("path").all()[::16])
+        return [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in boxes]
+
+    def said(page):
+        return page.locator("#pca figure:visible .readout").text_content()
+
+    desktop, by_keys = visit(report, "#pca&layer=3"), []
+    desktop.locator("#pca figure:visible .enlarged").focus()
+    for _ in range(65):
+        desktop.keyboard.press("ArrowRight")
+        by_keys.append(said(desktop))
+    texts = {f"{name}: {text}" for name in ("garden", "clinic") for text in texts_of(desktop, name)}
+    assert len(set(by_keys) & texts) == min(65, len(texts))
+    expected = list(dict.fromkeys(by_keys))[::16]
+    assert [desktop.mouse.move(*at) or said(desktop) for at in centres(desktop)] == expected
+
+    phone = visit(report, "#pca&layer=3", width=390, has_touch=True, is_mobile=True)
+    assert [phone.touchscreen.tap(*at) or said(phone) for at in centres(phone)] == expected
+    box = phone.locator("#pca figure:visible .readout").bounding_box()
+    assert box["x"] >= 0 and box["x"] + box["width"] <= 390 and box["y"] < 800
+
+    desktop.locator("#pca figure:visible canvas").click(position={"x": 90, "y": 110})
+    assert drawn(desktop).locator("#pca figure:visible select").input_value() == "0"
+
+
+def test_on_a4_every_chart_is_whole_and_under_its_title(visit, report):
+    page = unfolded(visit(report), "pca", "probing-pos", "clustering", "divergence")
+    page.emulate_media(media="print")
+    page.set_viewport_size(A4)
+    # Chromium breaks columns by the same rules as pages, and a script can measure columns.
+    columns = "columns: {width}px; column-fill: auto; column-gap: 0; height: {height}px"
+    page.add_style_tag(content=f"body {{ {columns.format(**A4)} }}")
+    parts = page.locator("figure:visible").evaluate_all(
+        """(figures) => figures.map((figure) => {
+            const fold = figure.matches(":first-child") && figure.closest("#measurements .fold");
+            const parts = [...figure.querySelectorAll("figcaption, .marks")];
+            if (fold) parts.push(fold.querySelector("summary"));
+            return parts.flatMap((part) => [...part.getClientRects()].map((r) => r.toJSON()));
+        })"""
+    )
+    sheets = [
+        {(box[side] + inset) // A4["width"] for box in own for side, inset in SIDES}
+        for own in parts
+    ]
+    assert all(len(own) == 1 for own in sheets) and len(set.union(*sheets)) > 4
+    assert all(box["height"] <= A4["height"] for own in parts for box in own)
+    assert not page.locator("#controls").is_visible()
+
+
+def test_a_choice_redraws_only_the_open_charts_that_change_and_each_in_its_own_task(visit, report):
+    page = unfolded(visit(report), "clustering", "divergence")
+    page.evaluate(
+        """() => {
+            const embed = vegaEmbed;
+            let task = 0;
+            window.calls = [];
+            window.vegaEmbed = (target, ...rest) => {
+                calls.push([target.closest("figure").id, task]);
+                setTimeout(() => task++);
+                return embed(target, ...rest);
+            };
+        }"""
+    )
+    page.check("[name=log]")  # which the NMI has no use for
+    charts, tasks = zip(*drawn(page).evaluate("calls"), strict=True)
+    assert sorted(charts) == sorted(
+        f"chart-{measure}-domains-{model}"
+        for measure in ("coral", "mk_mmd")
+        for model in LAST_LAYER
+    )
+    assert len(set(tasks)) == len(tasks)
