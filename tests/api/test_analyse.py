@@ -31,31 +31,34 @@ def said(encoder):
         results = layershift.analyse(
             {"old": OLD, "new": new}, encoder, pooling="mean", measures=[], **options
         )
-        return " ".join(f.answer for f in results.findings if not f.is_warning), results
+        findings = (f for f in results.findings if not f.is_warning)
+        return " ".join(f"{f.answer} {f.detail}" for f in findings), results
 
     return said
 
 
 def test_two_halves_of_one_corpus_are_noise_and_are_not_described(said):
     text, results = said(SAME)
-    assert "new is no further from old than sampling noise" in text and "more of" not in text
-    assert results.tables["terms"].empty and results.charts == ["shift"]
+    assert "“new” is no further from “old” than sampling noise" in text
+    assert "more often" not in text
+    assert results.tables["terms"].empty and results.charts == ["shift-by-layer", "shift"]
 
 
 def test_a_planted_topic_is_named_and_is_no_artefact(said):
     text, results = said(SAME[:240] + CLINIC[:60])
-    assert "Yes, new differs from old" in text and "artefact" not in text
-    assert re.search("new has more of [^.]*“nurse", text)
-    assert re.search("The topic “[^”]*nurse[^”]*” (is new|grew): it has 2.% of new", text)
+    assert "Yes, “new” differs from “old”" in text and "artefact" not in text
+    assert re.search("“new” more often contain [^.]*“nurse", text)
+    assert re.search("The topic “[^”]*nurse[^”]*” (is new|grew): it covers 2.% of “new”", text)
     examples = results.tables["topics"].query("p_adjusted < 0.001")["examples"].iloc[0]
     assert set(examples.splitlines()) < set(CLINIC)
     assert {"terms-new", "topics-new", "follows-new"} < set(results.charts)
 
 
 def test_stripped_punctuation_is_called_an_artefact(said):
-    text, _ = said([text.rstrip(".") for text in SAME])
+    text, results = said([text.rstrip(".") for text in SAME])
     assert "formatting artefact" in text and "closing punctuation (0% against 100%)" in text
-    assert "No term stands out" in text and "follows surface features" in text
+    assert "No term stands out" in text and "changes in surface features explain" in text
+    assert "terms explain" not in text and "formatting artefact" in results.findings[-1].answer
 
 
 def test_other_content_in_another_format_is_no_artefact(said):
@@ -118,7 +121,9 @@ def test_vectors_need_no_transformers(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
-    assert "Yes, b differs from a" in done.stdout and done.stdout.endswith("False\n"), done.stderr
+    assert "Yes, “b” differs from “a”" in done.stdout and done.stdout.endswith("False\n"), (
+        done.stderr
+    )
 
 
 def test_months_of_a_dataframe_without_a_model():
@@ -127,13 +132,15 @@ def test_months_of_a_dataframe_without_a_model():
     )
     text = repr(layershift.analyse(table.groupby("month")["text"], pairs="previous"))
     assert (
-        "skipped: 1 (3)" in text and "How does 4 differ from 3?" in text and "3 differ" not in text
+        "skipped: 1 (3)" in text
+        and "How does “4” differ from “3”?" in text
+        and "“3” differ" not in text
     )
 
 
 @pytest.mark.parametrize(
     ("offsets", "expected"),
-    [((1, 2), "c is furthest"), ((2, 1), "b is furthest"), ((2, 2), "too small to rank")],
+    [((1, 2), "“c” is furthest"), ((2, 1), "“b” is furthest"), ((2, 2), "too small to rank")],
 )
 def test_the_furthest_domain_is_named(offsets, expected):
     domains = {"a": X, "b": Y + offsets[0], "c": Y - offsets[1]}
@@ -147,7 +154,7 @@ def test_all_pairs_are_corrected_for_their_number_and_none_depends_on_another():
     assert list(rows.query("p_adjusted <= 0.05").index) == [(name, "d") for name in "abc"]
     assert len(rows) == 6 and (rows["p_adjusted"] >= rows["p_value"]).all()
     assert "3 of 6 comparisons" in results.findings[0].answer
-    assert "d is in each of them" in results.findings[0].answer
+    assert "“d” is in each of them" in results.findings[0].answer
     assert sum("How does" in finding.question for finding in results.findings) == 1
     assert "rect" in json.dumps(results.chart("shift").to_dict())
     alone = layershift.analyse({n: domains[n] for n in "bc"}, measures=[]).tables["shift"]
@@ -181,4 +188,4 @@ def test_bad_input_is_named(domains, options, message):
 
 
 def test_one_dimension_is_enough():
-    assert "Yes, b differs" in repr(layershift.analyse({"a": X[0, :, :1], "b": Y[0, :, :1] + 2}))
+    assert "Yes, “b” differs" in repr(layershift.analyse({"a": X[0, :, :1], "b": Y[0, :, :1] + 2}))

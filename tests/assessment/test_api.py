@@ -33,7 +33,7 @@ def test_the_predictions_are_the_heads_from_one_pass_over_each_text(classifier, 
     assert score(found, "measured")["value"] == pytest.approx(right)
     default = score(found, "default")
     assert 0 <= default["low"] < default["value"] <= default["high"] <= 1
-    assert "By the labels of all of its texts" in repr(found)
+    assert "by the labels of all 80 new texts" in repr(found)
 
 
 def test_without_a_head_a_probe_stands_in_and_labels_keep_their_type(model_folder):

@@ -30,7 +30,7 @@ def named(labels, names="abcde"):
 def said(old, new, labels=None, head=()):
     given = {} if labels is None else named(labels)
     findings = assessment_findings(assessed(old, new, head).tables(given), "it", "")
-    return " ".join(f"{finding.question} {finding.answer}" for finding in findings)
+    return " ".join(f"{f.question} {f.answer} {f.detail}" for f in findings)
 
 
 @pytest.mark.parametrize("has_head", [False, True])
@@ -79,7 +79,7 @@ def test_a_class_of_the_head_that_no_labelled_text_has_is_left_to_the_head():
     tables = assessed(old, new, head="abc").tables({})
     assert np.mean(tables["predictions"]["corrected"] == np.array([*"abc"])[new[1]]) > 0.97
     assert tables["estimates"]["value"][0] > 0.95
-    assert "predicts 'c', of which there is no labelled text" in said(old, new, head="abc")
+    assert "predicts “c”, of which there is no labelled text" in said(old, new, head="abc")
 
 
 def test_new_labels_change_no_estimate_and_without_use_labels_no_correction():
@@ -95,8 +95,8 @@ def test_new_labels_change_no_estimate_and_without_use_labels_no_correction():
 def test_a_new_class_counts_as_an_error_and_a_typo_is_shown_where_it_is():
     old, new = domain(300, separation=9), domain(300, seed=1, separation=9)
     truth = np.where(np.arange(300) < 60, 2, new[1])
-    assert "include 'c', which counts as an error" in (text := said(old, new, truth))
-    assert "It does worse. By the labels of all of its texts, the accuracy is 80%" in text
+    assert "include “c”, which counts as an error" in (text := said(old, new, truth))
+    assert "It does worse: by the labels of all 300 new texts, its accuracy is 80%" in text
     with pytest.raises(InputError, match="row 0: the label 'positve' is none"):
         further_classes([Label("positve", "row 0"), *[Label("Positive", "")] * 9], ["positive"])
     with pytest.raises(InputError, match="is none of the classifier's classes"):
@@ -106,9 +106,9 @@ def test_a_new_class_counts_as_an_error_and_a_typo_is_shown_where_it_is():
 def test_a_few_labels_replace_no_finding_and_many_settle_the_shares():
     old, new = domain(1000), domain(1000, offset=3, seed=1)
     few = said(old, new, np.where(np.arange(1000) < 3, new[1], UNLABELLED))
-    assert WORSE in few and "only 3 of its texts" in few and "cannot be seen" in few
+    assert WORSE in few and "only 3 new texts" in few and "cannot be seen" in few
     assert "shares have moved" not in said(old, new, new[1])
-    assert "shares have moved, 'b' from 50% to about 100%" in said(old, new, np.ones(1000, int))
+    assert "shares have moved, “b” from 50% to about 100%" in said(old, new, np.ones(1000, int))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -123,7 +123,7 @@ def test_an_offset_is_called_a_loss_and_changed_shares_are_called_that():
     offset = said(domain(1000), domain(1000, offset=3, seed=1))
     assert WORSE in offset and MOVED not in offset and "correction does harm" in offset
     thinned = said(domain(1000), domain(1000, (0.2, 0.8), seed=1))
-    assert f"{MOVED}, 'b' from 50% to about 8" in thinned.replace("about 7", "about 8")
+    assert f"{MOVED}, “b” from 50% to about 8" in thinned.replace("about 7", "about 8")
     assert "harm" not in thinned and DISAGREE in thinned
 
 
@@ -138,9 +138,24 @@ def test_labels_that_contradict_the_estimate_are_said_to():
 def test_a_classifier_that_guesses_or_never_errs_gets_a_warning():
     def warning(separation, seed=0):
         old, new = (domain(300, seed=n, separation=separation, has_head=True) for n in (seed, 99))
-        return said(old, new, head="ab").partition("Does it")[0]
+        return said(old, new, head="ab").partition("Does the classifier")[0]
 
     assert sum("better than chance" in warning(0, seed) for seed in range(20)) >= 18
     assert "better than chance" in warning(-2)
     assert "If the model was trained on these texts" in warning(9)
     assert warning(2) == ""
+
+
+def test_the_correction_is_said_to_help_or_harm_as_it_does_and_many_domains_are_counted():
+    old, moved = domain(600, has_head=True), domain(600, offset=3, seed=1, has_head=True)
+    assert "raises the macro F1" in said(old, moved, moved[1], head="ab")
+    as_predicted = moved[0].logits.argmax(axis=1)
+    assert "lowers the macro F1 from 100% to" in said(old, moved, as_predicted, head="ab")
+
+    labelled = Labelled(old[0], list(np.array([*"ab"])[old[1]]), np.arange(600))
+    truths = {"x": moved[1], "y": moved[1], "z": as_predicted}
+    results = Results("it", labelled, [(name, New(moved[0], {}, 0)) for name in truths], "ab")
+    tables = results.tables({name: named(truth)["new"] for name, truth in truths.items()})
+    *_, correction = assessment_findings(tables, "it", "")
+    assert correction.question.endswith("the predictions of the classifier “it”?")
+    assert "raises the macro F1 in 2 of 3 labelled domains, and lowers it in 1" in correction.answer

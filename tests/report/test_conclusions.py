@@ -73,34 +73,39 @@ def evidence(shifts=(1, 0.5), splits=5, probe_scores=None, words=1.6, **settings
 
 
 def answers(**settings):
-    return [finding.answer for finding in find(evidence(**settings))]
+    return [f"{finding.answer} {finding.detail}" for finding in find(evidence(**settings))]
 
 
 def test_findings_give_accuracy_layers_and_the_warning_about_scale():
-    furthest, *_, separable, dominant, warning = answers()
-    assert "biomedical is furthest from standard" in furthest
-    assert "In roberta-base and distilbert, biomedical is furthest too" in furthest
+    furthest, separable, dominant, clusters, warning, *_ = answers()
+    assert "“biomedical” is furthest from “standard”" in furthest
+    assert "“roberta-base” and the model “distilbert”, “biomedical” is furthest too" in furthest
     assert "it need not do worst" in furthest
-    assert "tells biomedical from standard 52.6% to 60.1%" in separable
-    assert "words alone give 90.0%" in separable
-    assert "highest at layer 3" in dominant and "at layers 3–4, so" in dominant
+    assert "tells “biomedical” from “standard” 52.6% to 60.1%" in separable
+    assert "Words alone give 90.0%" in separable
+    assert "highest at layer 3" in dominant and "nearly as high" not in dominant
+    assert (
+        "“biomedical” from “standard” at layers 3–4" in clusters and "best at layer 3" in clusters
+    )
+    assert "“twitter” from “standard” at no layer" in clusters
     assert "relative CORAL does not" in warning
 
 
 def test_findings_say_when_they_cannot_tell():
-    assert all("too small to tell" in answer for answer in answers(splits=1)[-2:])
-    assert "highest at" not in answers(splits=1, shifts=(0, 0))[-1]
-    shift, separable, dominant = answers(shifts=(0, 0), words=0.01)
+    assert all("too small to tell" in answer for answer in answers(splits=1)[1:3])
+    assert "K-means" not in str(answers(splits=1))
+    assert "highest at" not in str(answers(splits=1, shifts=(0, 0)))
+    shift, separable, dominant, _ = answers(shifts=(0, 0), words=0.01)
     assert "than sampling noise" in shift and "chance" in separable and "no layer" in dominant
     assert "a shift of up to 0.010" in shift and "all the same" not in shift
-    assert "Add variance_share to `measures`." in answers(measures=["coral"])
+    assert "Add `variance_share` to `measures`." in str(answers(measures=["coral"]))
 
 
 def test_no_shift_is_never_said_without_a_classifier_that_separates_the_domains():
-    shift, separable, dominant = answers(shifts=(0, 0))
+    shift, separable, dominant, _ = answers(shifts=(0, 0))
     assert "chance" not in separable
     for answer in (shift, dominant):
-        assert "words alone tells twitter from standard 90.0% of the time" in answer
+        assert "words alone tells “twitter” from “standard” 90.0% of the time" in answer
 
 
 def test_the_layer_to_use_comes_from_dev_and_never_from_a_test_set():
@@ -124,14 +129,16 @@ def test_the_layer_to_use_comes_from_dev_and_never_from_a_test_set():
     probe = dict(
         name="pos", task="pos", models="bert-base", train=source, test=[{"name": "web", **source}]
     )
-    answer = answers(
+    said = answers(
         probes=[probe],
         probe_scores={"probe_intervals": scores, "probe_data": sizes, "probes": baseline},
-    )[-1]
-    assert answer.startswith("bert-base at layer 1, chosen on the dev set: micro F1 0.700 on web")
-    assert "In hindsight, bert-base at layer 3" in answer and "too small" in answer
-    assert "not clearly above a baseline (0.800)" in answer
-    assert "50% of web is in the training set" in answer
+    )
+    [answer] = (each for each in said if "dev set" in each)
+    assert answer.startswith("Layer 1 of the model “bert-base” does best on the dev set")
+    assert "its micro F1 is 70.0% on “web”" in answer
+    assert "In hindsight, layer 3 of the model “bert-base”" in answer and "too small" in answer
+    assert "not clearly above a baseline (80.0%)" in answer
+    assert "50% of “web” is in the training set" in answer
 
 
 def test_every_claim_gets_a_row_and_those_without_models_are_not_run():

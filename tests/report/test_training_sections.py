@@ -10,6 +10,7 @@ from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
 from layershift.report.page import render_page
+from layershift.report.selection import recovery_panels
 from layershift.report.wording import Finding
 
 SOURCE = {"files": ["a.csv"]}
@@ -57,34 +58,50 @@ def evidence(low, high, study=STUDY, **more):
 @pytest.mark.parametrize(
     ("low", "high", "verdict"),
     [
-        (0.01, 0.03, "better than plain's 0.730, by +0.020 (+0.010 to +0.030)"),
-        (-0.03, -0.01, "worse than plain's 0.770, by -0.020 (-0.030 to -0.010)"),
-        (-0.01, 0.05, "not clearly apart from plain's 0.730, by +0.020 (-0.010 to +0.050)"),
+        (0.01, 0.03, "better on “new” (+2.0 points, 95% interval +1.0 to +3.0)"),
+        (-0.03, -0.01, "worse on “new” (-2.0 points, 95% interval -3.0 to -1.0)"),
+        (-0.01, 0.05, "not clearly different on “new” (+2.0 points, 95% interval -1.0 to +5.0)"),
     ],
 )
 def test_a_gain_is_claimed_only_where_its_interval_leaves_out_zero(low, high, verdict):
     *_, other = find(evidence(low, high))
-    assert other.answer == f"The macro F1 of classify went from 0.500 to 0.750 on new, {verdict}."
+    assert other.question == "What did the adaptation “other” change?"
+    assert other.answer == (
+        "The macro F1 went from 50.0% to 75.0% on “new”. "
+        f"Against the baseline “plain”, it is {verdict}."
+    )
 
 
 def test_a_random_head_has_no_score_before_training():
     keys = dict(adaptation="other", seed=0, stage="before", objective="classify")
     own = evidence(0.01, 0.03, adaptation=[keys | dict(metric="new_head", value=1)])
     *_, plain, other = find(own)
-    assert "0.500" in plain.answer and other.answer.startswith(
-        "The macro F1 of classify is 0.750 on new, better"
-    )
+    assert "50.0%" in plain.answer and other.answer.startswith("The macro F1 is 75.0% on “new”.")
     assert list(scores(own, STUDY.adaptations[1]).rows["Before"]) == [""]
 
 
-@pytest.mark.parametrize(("auroc", "is_threshold"), [(0.001, True), (-0.02, True), (0.04, False)])
-def test_a_gain_that_auroc_does_not_share_is_called_a_moved_threshold(auroc, is_threshold):
+@pytest.mark.parametrize(
+    ("auroc", "gain", "ranks_alike"),
+    [
+        (0.8, 0.001, True),
+        (0.8, -0.002, True),
+        (0.8, 0.04, False),
+        (0.8, -0.02, False),  # it ranks worse
+        (0.94, 0.009, False),  # which is an eighth of what there was to gain
+        (0.99, 0.0, False),  # there was nothing to gain
+    ],
+)
+def test_a_gain_stays_a_gain_and_auroc_is_named_only_if_it_could_have_followed(
+    auroc, gain, ranks_alike
+):
     keys = dict(adaptation="other", objective="classify", dataset="new", metric="auroc")
-    gap = keys | dict(value=auroc, low=auroc - 0.01, high=auroc + 0.01)
+    gap = keys | dict(value=gain, low=gain - 0.01, high=gain + 0.01)
     own = evidence(
-        0.04, 0.06, adaptation=[keys | dict(seed=0, stage="after", value=0.9)], differences=[gap]
+        0.04, 0.06, adaptation=[keys | dict(seed=0, stage="after", value=auroc)], differences=[gap]
     )
-    assert ("mostly a moved decision threshold" in find(own)[-1].answer) == is_threshold
+    finding = find(own)[-1]
+    assert "it is better on “new” (+5.0 points" in finding.answer and "AUROC" not in finding.answer
+    assert ("labels the texts better and ranks them alike" in finding.detail) == ranks_alike
 
 
 def test_with_unequal_seeds_the_scores_are_of_those_that_the_difference_is_of():
@@ -92,24 +109,51 @@ def test_with_unequal_seeds_the_scores_are_of_those_that_the_difference_is_of():
     study = STUDY.model_copy(
         update={"adaptations": [plain.model_copy(update={"seeds": [1]}), other]}
     )
-    answer = find(evidence(0.01, 0.03, study))[-1].answer
-    assert "to 0.800 on new, better than plain's 0.780, by +0.020" in answer
-    assert "seeds that both have: 1." in answer and "With one seed" in answer
+    finding = find(evidence(0.01, 0.03, study))[-1]
+    assert "to 80.0% on “new”" in finding.answer and "(+2.0 points" in finding.answer
+    assert "seeds that both have: 1." in finding.detail and "only one seed" in finding.detail
 
 
 def test_a_selection_is_told_by_what_it_favours():
-    assert "90% are from b.csv, against 50% of the pool" in find(evidence(0, 1))[0].answer
+    assert "90% are from “b.csv”, against 50% of the pool" in find(evidence(0, 1))[0].answer
 
 
 def test_a_study_that_only_trains_has_no_empty_sections_and_keeps_text_as_text():
     own = evidence(0.01, 0.03)
     contents = sections(own, judge_claims(own), [])
-    assert [section.title for section in contents] == ["Selection", "Adaptation", "Data"]
+    assert [section.title for section in contents[1:]] == ["What can you do?", "About this study"]
     page = render_page(own, find(own), contents)
     assert "&lt;/script&gt;&lt;b&gt;x" in page and "<b>x" not in page
 
 
 def test_a_key_in_a_finding_is_shown_as_code_and_the_text_around_it_stays_text():
     finding = Finding("Why?", "<i>a` Set `retweets: true` or `sample.size`.", "data")
-    page = render_page(evidence(0.01, 0.03), [finding], [])
+    own = evidence(0.01, 0.03)
+    page = render_page(own, [finding], sections(own, judge_claims(own), []))
     assert "&lt;i&gt;a` Set <code>retweets: true</code> or <code>sample.size</code>." in page
+
+
+@pytest.mark.parametrize(
+    ("on_vectors", "expected"),
+    [
+        (
+            0.9,
+            "embedding cosine scorer at layer 4 of the model “m” (mean): its mean precision is 90%",
+        ),
+        (0.6, "TF-IDF classifier scorer: its mean precision is 70%, and chance gives 50%."),
+    ],
+)
+def test_the_best_scorer_is_named_beside_a_chart_of_its_precision(on_vectors, expected):
+    domains = [{"name": name, **SOURCE} for name in "ab"]
+    study = Study(study="s", models=STUDY.models, domains=domains, compare_scorers=True)
+    vectors = dict(scorer="embedding", model="m", pooling="mean")
+    trials = [
+        dict(scorer="classifier", model="", pooling="", precision=0.7),
+        vectors | dict(layer=0, precision=0.5),
+        vectors | dict(layer=4, precision=on_vectors),
+    ]
+    rows = [trial | {"domain": name} for trial in trials for name in "ab"]
+    own = Evidence(study, made_up.tables({"recovery": rows}))
+    assert expected in find(own)[-1].answer
+    drawn = next(recovery_panels(own)).rows.set_index("name")["value"]
+    assert drawn.to_dict() == {"TF-IDF classifier": 0.7, "embedding cosine": on_vectors}

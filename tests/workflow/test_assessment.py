@@ -49,7 +49,7 @@ def test_the_command_and_python_agree(assessed, classifier):
         same = [column for column in stored if column not in ("source", "label")]
         pd.testing.assert_frame_equal(stored[same], tables[table.name][same], atol=1e-4)
     assert stored["source"][0] == "May's.csv:2"
-    assert "Does the classifier still work on may-s?" in assessed.first_run.stdout
+    assert "Does the classifier still work on “may-s”?" in assessed.first_run.stdout
     assert "<img src=x" not in (assessed.folder / STUDY / "report.html").read_text()
 
 
@@ -63,7 +63,7 @@ def test_labels_come_back_from_a_spreadsheet_and_the_model_does_not_run_again(as
     sheet["label"] = [f" {TRUTH[row].title()}" for row in sheet["row"][:25]] + [""] * 5
     sheet.sort_values("text").to_csv(path, sep=";", index=False, quoting=csv.QUOTE_ALL)
     saved, done = path.read_bytes(), project.call(*COMMAND, "--new-labels", path)
-    assert "By the labels of 25 of its texts" in done.stdout and "vectors" not in done.stderr
+    assert "by the labels of 25 new texts" in done.stdout and "vectors" not in done.stderr
     assert path.read_bytes() == saved
     further = pd.read_csv(second := path.with_stem("to_label-2"))
     assert len(further) == 30 and set(further["id"]).isdisjoint(sheet["id"][:25])
@@ -75,7 +75,7 @@ def test_labels_come_back_from_a_spreadsheet_and_the_model_does_not_run_again(as
         second.with_suffix(".xlsx")
     )
     done = project.call(*COMMAND, "--new-labels", second.with_suffix(".xlsx"))
-    assert "By the labels of 55 of its texts" in done.stdout
+    assert "by the labels of 55 new texts" in done.stdout
     assert "use_labels: false" in (project.folder / STUDY / "study.yaml").read_text()
 
     project.edit("May's.csv", NEW[sheet["row"][1]], "another text")

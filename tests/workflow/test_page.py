@@ -21,7 +21,7 @@ def test_the_overview_comes_first_and_every_chart_is_drawn(page):
     box = first.locator("figure .marks").bounding_box()
     assert box["y"] + box["height"] < page.viewport_size["height"]
     for link in page.locator("a").evaluate_all("(links) => links.map((link) => link.hash)"):
-        assert page.locator(f"[id='{link[1:]}']").count() == 1, link
+        assert page.locator(f"[id='{link[1:].partition('&')[0]}']").count() == 1, link
     page.click("#unfold")
     charts = drawn(page).locator("figure:visible")
     assert charts.count() == page.locator("figure:visible .chart > .marks").count() > 8
@@ -44,7 +44,7 @@ def test_the_controls_change_the_charts(page):
     chosen(page, pooling="mean")
     assert page.locator(f"{CORAL} .mark-symbol.role-mark path").count() == 4
     assert "(mean)" in page.locator("#pca figure:visible").inner_text()
-    page.click("#probe-pos a[href='#probing-pos']")
+    page.click("#probe-pos a[href^='#probing-pos']")
     assert drawn(page).locator("#chart-probe-pos-tiny .marks").is_visible()
 
 

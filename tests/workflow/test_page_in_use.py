@@ -21,7 +21,15 @@ pytestmark = pytest.mark.xdist_group("page_in_use")
 TEXTS = {name: tiny.texts(name, 40) for name in ("garden", "clinic", "chat")}
 LAST_LAYER = {"teacher": 12, "student": 6}
 A4 = {"width": 718, "height": 1047}  # in CSS pixels, within margins of 1 cm
-SIDES = (("left", 1), ("right", -1))
+# For each figure, the sheets that hold its title, its charts and a heading right above it.
+SHEETS_OF_FIGURES = """(figures, width) => figures.map((figure) => {
+    const parts = [...figure.querySelectorAll("figcaption, .marks")];
+    const fold = figure.closest(".fold");
+    if (fold?.querySelector("figure:not([hidden])") === figure) parts.push(fold.firstElementChild);
+    const boxes = parts.flatMap((part) => [...part.getClientRects()]);
+    const edges = boxes.flatMap((box) => [box.left + 1, box.right - 1]);
+    return [...new Set(edges.map((edge) => Math.floor(edge / width)))];
+})"""
 
 
 def _probe_rows():
@@ -131,13 +139,15 @@ def test_tables_and_legends_follow_the_choices_or_say_that_they_do_not(visit, re
     def words(selector):
         return " ".join(page.locator(selector).all_inner_texts())
 
-    tables = [f"#{anchor} tr:visible" for anchor in folds[:3]]
+    tables, models = [f"#{anchor} tr:visible" for anchor in folds[:2]], "#models tr:visible"
+    assert "teacher" in words(models)
     assert all("teacher" in words(rows) and "clinic" in words(rows) for rows in tables)
     finding = page.locator("#shift .chart").first.inner_html()
     chosen(page, model="student", domain="chat")
     for rows in (*tables, "#texts .caption:visible"):
         assert "student" in words(rows) and "chat" in words(rows)
         assert "teacher" not in words(rows) and "clinic" not in words(rows)
+    assert "student" in words(models) and "teacher" not in words(models)
     legends = page.locator("#divergence figure:visible .role-legend-label").all_text_contents()
     assert set(legends) == {"student"}
     assert "run only on teacher, not on the chosen model" in words("#probing-pos")
@@ -179,26 +189,16 @@ def test_a_points_text_is_reached_by_a_tap_the_mouse_and_the_keyboard(visit, rep
 
 
 def test_on_a4_every_chart_is_whole_and_under_its_title(visit, report):
-    page = unfolded(visit(report), "pca", "probing-pos", "clustering", "divergence")
+    page = unfolded(visit(report), "pca", "probing-pos", "clustering", "divergence", "scale")
     page.emulate_media(media="print")
     page.set_viewport_size(A4)
     # Chromium breaks columns by the same rules as pages, and a script can measure columns.
     columns = "columns: {width}px; column-fill: auto; column-gap: 0; height: {height}px"
     page.add_style_tag(content=f"body {{ {columns.format(**A4)} }}")
-    parts = page.locator("figure:visible").evaluate_all(
-        """(figures) => figures.map((figure) => {
-            const fold = figure.matches(":first-child") && figure.closest("#measurements .fold");
-            const parts = [...figure.querySelectorAll("figcaption, .marks")];
-            if (fold) parts.push(fold.querySelector("summary"));
-            return parts.flatMap((part) => [...part.getClientRects()].map((r) => r.toJSON()));
-        })"""
-    )
-    sheets = [
-        {(box[side] + inset) // A4["width"] for box in own for side, inset in SIDES}
-        for own in parts
-    ]
-    assert all(len(own) == 1 for own in sheets) and len(set.union(*sheets)) > 4
-    assert all(box["height"] <= A4["height"] for own in parts for box in own)
+    for above in range(0, A4["height"], 100):  # so that the sheets end at other places
+        page.locator("h1").evaluate("(h1, above) => h1.style.paddingTop = `${above}px`", above)
+        sheets = page.locator("figure:visible").evaluate_all(SHEETS_OF_FIGURES, A4["width"])
+        assert all(len(own) == 1 for own in sheets) and sheets[-1][0] > 4
     assert not page.locator("#controls").is_visible()
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import h5py
 import numpy as np
@@ -17,7 +18,8 @@ def table(project, name):
 def test_a_run_shows_progress_and_ends_with_findings_and_the_path(project):
     assert "done  embed tiny chat" in project.first_run.stderr
     assert "MB for 60 sentences" in project.first_run.stderr
-    assert "How well can the domains be told apart?" in project.first_run.stdout
+    assert "Yes, “chat” differs from “garden”" in project.first_run.stdout
+    assert re.search(r"\nDomain +Shift .*\nchat +0\.\d{3} ", project.first_run.stdout)
     assert project.first_run.stdout.endswith("Report: results/toy/report.html\n")
 
 

@@ -41,7 +41,7 @@ def test_it_opens_whole_and_is_neither_embedded_nor_trained_again(old):
         assert list(now)[: table.shape[1]] == list(table), path.name
         if path.stem in ("divergence", "scale", "models", "training", "probe_data"):
             pd.testing.assert_frame_equal(now[list(table)], table, rtol=1e-4, obj=path.name)
-    assert "What did tuned change?" in (old.results / "report.html").read_text()
+    assert "What did the adaptation “tuned” change?" in (old.results / "report.html").read_text()
 
 
 def test_bare_snakemake_keeps_its_vectors_and_weights_too(old):

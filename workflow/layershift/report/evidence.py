@@ -11,6 +11,8 @@ from layershift.config import Domain, Probe, Source, Study
 from layershift.corpora.reading import Slice, sources_of
 from layershift.report.wording import quoted
 
+GIVEN = "given"  # the pooling of the user's own vectors
+
 
 def rows_with(data: pd.DataFrame, **keys: Any) -> pd.DataFrame:
     for key, value in keys.items():
@@ -77,10 +79,11 @@ class Evidence:
     def is_over_time(self) -> bool:
         return any(source.split_by and source.split_by.period for source in self.study.domains)
 
-    def title(self, model: str) -> str:
+    def title(self, model: str, pooling: str = GIVEN) -> str:
         """The user's own vectors come from no model that has an id."""
-        has_id = any(each.id for each in self.study.all_models if each.name == model)
-        return model if has_id else "these vectors"
+        if not any(each.id for each in self.study.all_models if each.name == model):
+            return "these vectors"
+        return model if pooling == GIVEN else f"{model} ({pooling})"
 
     def called(self, model: str) -> str:
         """For a finding."""

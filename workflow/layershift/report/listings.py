@@ -9,7 +9,7 @@ import pandas as pd
 from layershift.config import Probe
 from layershift.measures.counts import LEVEL
 from layershift.report.claims import CLAIMS
-from layershift.report.evidence import Evidence
+from layershift.report.evidence import GIVEN, Evidence
 from layershift.report.panels import Tags
 from layershift.report.wording import BASELINES, MEASURES, METRICS, layer_ranges
 
@@ -244,7 +244,7 @@ def claim(claims: pd.DataFrame, name: str) -> Listing:
     )
     # A key that is the same in every row would only push the verdicts off a narrow screen.
     constant = [key for key in keys if verdicts[key].nunique() == 1]
-    about = ", ".join(value for key in constant if (value := verdicts[key].iloc[0]))
+    about = ", ".join(v for key in constant if (v := verdicts[key].iloc[0]) not in ("", GIVEN))
     titles = _CLAIM_KEYS | {"verdict": "Verdict"} | {m: title for m, (title, _) in MEASURES.items()}
     if name == "rises_with_depth":
         titles["mk_mmd"] += " (no rise)"
@@ -264,7 +264,7 @@ def claim(claims: pd.DataFrame, name: str) -> Listing:
 def typical_texts(evidence: Evidence, model: str, pooling: str, domain: str) -> Listing:
     ends = evidence.rows("typicality", model=model, pooling=pooling, domain=domain)
     return listing(
-        f"{domain}, at layer {ends['layer'].iloc[0]} of {evidence.title(model)} ({pooling})",
+        f"{domain}, at layer {ends['layer'].iloc[0]} of {evidence.title(model, pooling)}",
         (
             {
                 "": "most typical" if rank < len(ends) / 2 else "least typical",

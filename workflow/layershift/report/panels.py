@@ -149,7 +149,7 @@ def pca_panel(evidence: Evidence, model: str, pooling: str, domain: str) -> Pane
     rows = rows[["layer", "of", "row"]].assign(panel=panel, **scaled)
     return Panel(
         f"pca-{model}-{pooling}-{domain}",
-        f"PCA of {model} ({pooling}): {domain} and {evidence.reference}",
+        f"PCA of {evidence.title(model, pooling)}: {domain} and {evidence.reference}",
         "Fitted per layer on the first split. The percentage is the variance that the panel shows.",
         Scatter([evidence.reference, domain]),
         rows.sort_values(["layer", "row"]),  # so that neither domain is drawn over the other

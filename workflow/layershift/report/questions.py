@@ -66,7 +66,7 @@ def _probes(evidence: Evidence) -> Iterator[Block]:
         yield Block(
             anchor=f"probe-{probe.name}",
             panels=[probe_panel(evidence, probe, best_model(evidence, probe))],
-            link=("Every model, the baselines and the labels", f"probing-{probe.name}"),
+            link=("Every model, the baselines and the labels", f"probing-{probe.name}&model="),
             is_key=True,
         )
 

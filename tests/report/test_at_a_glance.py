@@ -1,0 +1,103 @@
+"""The first screen, the terminal and the findings stay short, and say what is so."""
+
+import functools
+import re
+
+import numpy as np
+import pytest
+
+import layershift
+import tiny
+from layershift.report.layout import blocks_of
+from layershift.report.overview import MOST_ROWS, summary
+
+GARDEN = tiny.texts("garden", 240)
+OLD, NEW = GARDEN[:120], GARDEN[120:]
+PEAK = 2
+
+
+@functools.cache
+def analysed(count):
+    """Each domain lies further from the first than the one before, and most so at one layer."""
+    rng, profile = np.random.default_rng(0), np.array([0.2, 0.4, 1, 0.4])[:, None, None]
+    offsets = np.linspace(0, 2, count)
+    vectors = {f"d{n}": rng.normal(size=(4, 150, 4)) + o * profile for n, o in enumerate(offsets)}
+    return layershift.analyse(vectors, measures=["variance_share"], size=30)
+
+
+def first_screen(results):
+    [block] = results._sections[0].blocks
+    return block
+
+
+@pytest.mark.parametrize("count", [2, 26])
+def test_the_first_screen_has_the_largest_shifts_and_one_picture_of_all_domains(count):
+    block = first_screen(analysed(count))
+    [table], [picture] = block.listings, block.panels
+    rest = [name for fold in block.folds for name in fold.listings[0].rows["Domain"]]
+    names = [f"d{n}" for n in range(1, count)]
+    assert sorted([*table.rows["Domain"], *rest]) == sorted(names)
+    assert len(table.rows) <= MOST_ROWS and set(table.rows["Domain"]) >= set(names[-4:])
+    assert set(table.rows["Peak layer"]) == {str(PEAK)}
+    assert set(picture.rows["series"]) == set(names)
+
+
+def test_26_domains_get_no_more_words_or_open_charts_than_two():
+    def sizes(results):
+        blocks = [block for section in results._sections for block in section.blocks]
+        lines = summary(results.findings, results._sections).splitlines()
+        return len(results.findings), sum(len(block.panels) for block in blocks), len(lines)
+
+    few, many = sizes(analysed(2)), sizes(analysed(26))
+    assert many[1] == few[1] and many[0] <= few[0] + 2 and many[2] <= few[2] + MOST_ROWS + 1
+    for finding in analysed(26).findings:
+        assert len(re.findall(r"\.(?: |$)", finding.answer)) <= 2
+        assert len(finding.answer.split()) <= 50
+
+
+def test_a_findings_numbers_are_in_the_chart_beside_it():
+    results = analysed(26)
+    said = {finding.anchor: finding.answer for finding in results.findings}
+    drawn = {b.anchor: b.panels[0].rows for b in blocks_of(results._sections) if b.panels}
+    top = drawn["shift"].nlargest(1, "value").iloc[0]
+    assert f"“{top['name']}”" in said["shift"] and f"{top['value']:.3f}" in said["shift"]
+    for anchor, digits in (("measure-variance_share", ".1%"), ("measure-nmi", ".2f")):
+        own = drawn[anchor].query("series == @top['name']").set_index("layer")["value"]
+        assert own.idxmax() == PEAK and f"at layer {PEAK}" in said[anchor]
+        assert f"{own.max():{digits}}" in said[anchor]
+
+
+def test_a_domain_without_a_shift_gets_no_number_and_no_peak():
+    x, y, z = np.random.default_rng(0).normal(size=(3, 3, 100, 4))
+    results = layershift.analyse({"old": x, "same": y, "moved": z + 1}, measures=[])
+    same, moved = first_screen(results).listings[0].rows.to_dict("records")
+    assert (same["Shift"], same["Peak layer"]) == ("within noise", "")
+    assert float(moved["Shift"]) > 0.1 and moved["Peak layer"]
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"), [("her", ["her"]), ("her refund", ["refund", "her"])]
+)
+def test_function_words_give_way_to_other_terms(added, expected):
+    """Every text gets the first word, so it has the highest score."""
+    first, *others = added.split()
+    new = [" ".join([first, text, *others[: n % 2]]) for n, text in enumerate(NEW)]
+    results = layershift.analyse({"old": OLD, "new": new})
+    assert results.tables["terms"]["term"].iloc[0] == "her"
+    [terms] = first_screen(results).listings[0].rows["Marking terms"]
+    assert terms.split(", ")[: len(expected)] == expected
+
+
+@pytest.mark.parametrize(
+    ("new", "note"),
+    [
+        ([f"{text}." for text in NEW], "The difference of “new” looks like a formatting artefact."),
+        ([f"{t}." for t in tiny.texts("clinic", 120)], "Formatting may cause part of the"),
+        (tiny.texts("clinic", 120), None),
+    ],
+)
+def test_the_first_screen_and_the_terminal_say_when_formatting_differs(new, note):
+    results = layershift.analyse({"old": OLD, "new": new})
+    [table] = first_screen(results).listings
+    assert table.caption.startswith(note) if note else not table.caption
+    assert table.caption in " ".join(summary(results.findings, results._sections).split())
