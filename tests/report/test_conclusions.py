@@ -34,7 +34,7 @@ def evidence(shifts=(1, 0.5), splits=5, probe_scores=None, words=1.6, **settings
     }
     for (model, (architecture, factor)), domain in itertools.product(FACTS.items(), domains):
         keys = {"model": model, "pooling": "cls", "domain": domain}
-        rows["scale"].append(keys)
+        rows["scale"] += [keys | {"layer": layer} for layer in range(5)]
         rows["models"].append(
             keys | dict(architecture=architecture, layers=4, default_pooling="cls", truncated=0)
         )

@@ -38,7 +38,7 @@ def said(pooling, norm_ratio=1, length=0, stop=0, noise=0, shift=0):
 
 def test_a_massive_first_token_is_named_with_the_pooling_that_leaves_it_out():
     [warning] = said("mean", norm_ratio=140, length=400 * ONE_DIMENSION)
-    assert "layer 2 of m, the first token's vector is up to 140 times" in warning
+    assert "layer 2 of the model “m”, the first token's vector is up to 140 times" in warning
     assert "mean_without_first" in warning
 
 
@@ -50,7 +50,7 @@ def test_the_first_token_is_not_blamed_where_it_is_small_or_left_out(pooling, no
 
 def test_a_dimension_that_dominates_is_named():
     [warning] = said("cls", noise=20 * ONE_DIMENSION)
-    assert "layer 2 of m" in warning and "in dimension 7" in warning
+    assert "layer 2 of the model “m”" in warning and "in dimension 7" in warning
 
 
 def test_a_last_token_that_follows_the_full_stop_is_named():

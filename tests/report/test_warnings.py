@@ -65,13 +65,13 @@ def test_sound_text_with_blank_lines_and_a_few_repeats_gets_none(said):
 def test_a_script_that_the_tokenizer_lacks_is_named_with_its_share(said):
     rng = random.Random(0)
     lines = [" ".join("".join(rng.choices("ሀለሐመሠረሰቀበተ", k=4)) for _ in range(6)) for _ in range(99)]
-    assert "The tokenizer of m makes unknown tokens of 100% of new," in said(lines)
+    assert "The tokenizer of “m” makes unknown tokens of 100% of “new”," in said(lines)
 
 
 def test_a_part_in_an_unknown_script_without_spaces_is_noticed(said):
     rng = random.Random(0)
     khmer = ["".join(rng.choices("កខគឃងចឆជ", k=30)) for _ in range(40)]
-    assert re.search(r"unknown tokens of [234]\d% of new", said(sentences(80, 1) + khmer))
+    assert re.search(r"unknown tokens of [234]\d% of “new”", said(sentences(80, 1) + khmer))
 
 
 def test_texts_that_training_cuts_are_counted(tmp_path, write, model_folder):
@@ -88,13 +88,13 @@ def test_texts_that_training_cuts_are_counted(tmp_path, write, model_folder):
         write_json(plan.results / name, content)
     found = in_process.run(plan, *plan.jobs(CheckTokens), {"texts": [], **{n: n for n in files}})
     [warning] = warnings(Evidence(plan.study, made_up.tables({}) | found))
-    assert "cut 50% of the adaptation a's train set at 8 tokens" in warning.answer
+    assert "cut 50% of the set “train” of the adaptation “a” at 8 tokens" in warning.answer
 
 
 def test_what_is_dropped_is_told_by_reason_with_how_to_keep_it(said):
     lines = [*sentences(100, 1), *(f"RT @a: {t}" for t in sentences(60, 2)), *["ok"] * 40]
     warning = said(lines, tweets=True)
-    assert "Of new, layershift dropped 30% as retweets and 20% as too short." in warning
+    assert "Of “new”, layershift dropped 30% as retweets and 20% as too short." in warning
     assert (
         "`retweets: true`" in warning and "`sample.min_words`" in warning and "sound" not in warning
     )
@@ -106,12 +106,12 @@ def test_near_copies_are_found(said):
         for n, text in enumerate(sentences(20, 1))
         for copy in range(5)
     ]
-    assert re.search(r"(9\d|100)% of new has a near copy in its sample", said(lines))
+    assert re.search(r"(9\d|100)% of “new” has a near copy in its sample", said(lines))
 
 
 def test_code_is_shown_by_a_line_unless_texts_are_private(said):
     lines = [f"{a} = load({b}, mode={c})" for a, b, c, *_ in map(str.split, sentences(120, 1))]
-    assert "100% of new looks like code, markup or data, as at" in said(lines)
+    assert "100% of “new” looks like code, markup or data, as at" in said(lines)
     assert "= load(" in said(lines) and "load" not in said(lines, show_texts=False)
 
 
@@ -165,11 +165,11 @@ def test_labelled_data_is_told_by_label_and_a_mistyped_key_is_reported(tmp_path,
     )
     dropped, unused = warnings(Evidence(plan.study, made_up.tables({}) | {"data_checks": found}))
     assert dropped.answer == (
-        "Of the adaptation a's texas set, layershift dropped 25% as retweets. That is 50% of the "
-        "label on and 0% of the label off, and scores hold only for the rest. "
+        "Of the set “texas” of the adaptation “a”, layershift dropped 25% as retweets. That is 50% "
+        "of the label “on” and 0% of the label “off”, and scores hold only for the rest. "
         "Set `retweets: true` to keep retweets."
     )
-    assert unused.answer.endswith("texas set has the label 'of'. Did you mean 'off'?")
+    assert unused.answer.endswith("adaptation “a” has the label 'of'. Did you mean 'off'?")
 
 
 @pytest.mark.parametrize(
@@ -189,5 +189,6 @@ def test_truncation_names_its_cause_and_stands_before_the_findings(tmp_path, wri
         "selection_origins": [dict(selection="s", pool=2, selected=1)],
     }
     first, _ = find(Evidence(study, made_up.tables(rows)))
-    assert first.is_warning and "m cut 61% of long at" in first.answer and advice in first.answer
+    assert first.is_warning and advice in first.answer
+    assert "The model “m” cut 61% of “long” at" in first.answer
     assert ("`max_length` of 64" in first.answer) == bool(limit) and "short" not in first.answer

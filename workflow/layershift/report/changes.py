@@ -59,7 +59,7 @@ def _terms_panels(each: Comparison) -> Iterator[Panel]:
     yield Panel(
         f"terms-{_name(each)}",
         f"Terms: {each.title}",
-        "The terms that differ most, at a false discovery rate of 5%. Content words come first.",
+        "At a false discovery rate of 5%. Function words are shown only if few other terms differ.",
         Bars("Weighted log-odds (z-score)", names, sides, format="~f"),
         pd.DataFrame(
             {"name": names, "series": np.where(scores > 0, *sides[::-1]), "value": scores}

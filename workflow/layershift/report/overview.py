@@ -123,9 +123,19 @@ def summary(findings: list[Finding], sections: Sequence[Section]) -> str:
     for table in first.listings:
         rows = table.rows.copy()
         if _TERMS in rows:
-            rows[_TERMS] = [
-                textwrap.shorten(c, _TERMS_WIDTH, placeholder=" …") for c in rows[_TERMS]
-            ]
+            rows[_TERMS] = rows[_TERMS].map(_first_terms)
         lines = textwrap.wrap(f"{sections[0].introduction} {table.caption}".strip(), 100)
         parts.append("".join(f"{line}\n" for line in lines) + in_columns(rows))
     return "\n".join(filter(None, [*parts, as_text(key)]))
+
+
+def _first_terms(cell: str) -> str:
+    """As many as fit a terminal's column, each of them whole.
+
+    >>> _first_terms("movie, film, story, one of them")
+    'movie, film, story'
+    """
+    terms = cell.split(", ")
+    while terms[1:] and len(", ".join(terms)) > _TERMS_WIDTH:
+        terms.pop()
+    return ", ".join(terms)

@@ -18,9 +18,10 @@ def first_token(evidence: Evidence) -> Iterator[str]:
     rows = _variance_sources(evidence)
     for (model, pooling), of in rows[rows["by_first_token"]].groupby(_READING, sort=False):
         yield (
-            f"At {layers_named(of['layer'])} of {model}, the first token's vector is up to "
-            f"{of['norm_ratio'].max():,.0f} times as large as the others'. Under `{pooling}`, "
-            f"up to {_percent(of['length_share'])} of the variance then follows a text's length."
+            f"At {layers_named(of['layer'])} of {evidence.called(model)}, the first token's vector "
+            f"is up to {of['norm_ratio'].max():,.0f} times as large as the others'. Under "
+            f"`{pooling}`, up to {_percent(of['length_share'])} of the variance then follows a "
+            "text's length."
         )
     if rows["by_first_token"].any():
         yield "That can hide a shift or feign one. Set `pooling: mean_without_first`."
@@ -31,7 +32,7 @@ def one_dimension(evidence: Evidence) -> Iterator[str]:
     rows = rows[(rows["dimension_share"] > _DOMINANT) & ~rows["by_first_token"]]
     for (model, pooling), of in rows.groupby(_READING, sort=False):
         top = of.loc[of["dimension_share"].idxmax()]
-        where = evidence.title(model) + ("" if pooling == "given" else f" under `{pooling}`")
+        where = evidence.called(model) + ("" if pooling == "given" else f" under `{pooling}`")
         if evidence.has_layers:
             where = f"{layers_named(of['layer'])} of {where}"
         yield (
@@ -47,9 +48,9 @@ def punctuation(evidence: Evidence) -> Iterator[str]:
     rows = rows[rows["punctuation_share"] > rows["domain_share"].clip(lower=_MUCH_PUNCTUATION)]
     for model, of in rows.groupby("model", sort=False):
         yield (
-            f"At {layers_named(of['layer'])} of {model}, whether a text ends in a full stop or "
-            f"another mark explains more of the variance under `last` than its domain does "
-            f"(up to {_percent(of['punctuation_share'])})."
+            f"At {layers_named(of['layer'])} of {evidence.called(model)}, whether a text ends in "
+            "a full stop or another mark explains more of the variance under `last` than its "
+            f"domain does (up to {_percent(of['punctuation_share'])})."
         )
     if len(rows):
         yield "K-means may then cluster by that. `pooling: mean_without_first` reads all the text."

@@ -7,7 +7,7 @@ import pandas as pd
 
 from layershift.report import pooling_warnings
 from layershift.report.evidence import Evidence
-from layershift.report.wording import Finding, first_few, listing
+from layershift.report.wording import Finding, first_few, listing, quoted
 from layershift.segmentation import shortened
 
 # The share of a set of texts, or of its tokens, above which each is worth a warning.
@@ -57,7 +57,10 @@ def _unknown_tokens(evidence: Evidence) -> Iterator[str]:
     rows = _serious(evidence, "unknown_tokens")
     for model, of_model in rows.groupby("model", sort=False):
         shares = _some([f"{row.share:.0%} of {_place(row)}" for row in _distinct(of_model)])
-        yield f"The tokenizer of {model} makes unknown tokens of {shares}, in the average text."
+        yield (
+            f"The tokenizer of {quoted(model)} makes unknown tokens of {shares}, "
+            "in the average text."
+        )
     if len(rows):
         yield (
             "Unknown tokens all look alike to a model, so its results say little about that text. "
@@ -90,7 +93,7 @@ def _dropped(evidence: Evidence) -> Iterator[str]:
         )
         sentence = f"Of {_place(main[0])}, layershift dropped {shares}."
         if len(by_label := lost["share"].drop("").sort_values(ascending=False)):
-            labels = _some([f"{share:.0%} of the label {name}" for name, share in by_label.items()])
+            labels = _some([f"{s:.0%} of the label {quoted(name)}" for name, s in by_label.items()])
             sentence += f" That is {labels}, and scores hold only for the rest."
         yield sentence
         advice += [fix for _, fix in reasons if fix]
@@ -101,7 +104,7 @@ def _skipped(evidence: Evidence) -> Iterator[str]:
     sample = evidence.study.sample
     for source, slices in evidence.slices.items():
         if thin := [f"{s.value} ({s.usable:,})" for s in slices if s.value and not s.size]:
-            place = f" of {source}" if source else ""
+            place = f" of {quoted(source)}" if source else ""
             yield f"These parts{place} have too few usable texts and are skipped: {_some(thin)}."
             if sample.by_group:
                 yield "With `sample.by_group`, each split needs five documents or more."
@@ -109,7 +112,8 @@ def _skipped(evidence: Evidence) -> Iterator[str]:
             yield f"To allow fewer texts, lower `{key}`."
         for count in (each.usable for each in slices if not each.value and each.usable):
             least = "at least " if count >= sample.size * sample.splits else ""
-            yield f"Texts of {source} with nothing to split by are left out ({least}{count:,})."
+            texts = f"Texts of {quoted(source)}" if source else "Texts"
+            yield f"{texts} with nothing to split by are left out ({least}{count:,})."
 
 
 def _unused_labels(evidence: Evidence) -> Iterator[str]:
@@ -132,31 +136,33 @@ def _near_duplicates(evidence: Evidence) -> Iterator[str]:
 
 def _overlap(evidence: Evidence) -> Iterator[str]:
     shared = evidence.rows("bag_of_words").groupby("domain", sort=False)["shared"].mean()
-    if parts := [f"{share:.0%} of {d}" for d, share in shared.items() if share > _MUCH_OVERLAP]:
+    if parts := [f"{s:.0%} of {quoted(d)}" for d, s in shared.items() if s > _MUCH_OVERLAP]:
         yield (
-            f"{_some(parts)} is also in the sample of {evidence.reference}, which makes the "
-            "domains look closer than their own texts are."
+            f"{_some(parts)} is also in the sample of {quoted(evidence.reference)}, which makes "
+            "the domains look closer than their own texts are."
         )
 
 
 def _truncation(evidence: Evidence) -> Iterator[str]:
     shares = [
-        (row.model, row.domain, row.truncated) for row in evidence.rows("models").itertuples()
+        (row.model, quoted(row.domain), row.truncated)
+        for row in evidence.rows("models").itertuples()
     ]
     for row in evidence.rows("probes", metric="truncated").itertuples():
-        shares.append((row.model, f"the probe {row.probe}'s {row.dataset} set", row.value))
+        shares.append((row.model, _set_of("probe", row.probe, row.dataset), row.value))
     for row in evidence.rows("assessed").itertuples():
         [used] = (a.model for a in evidence.study.assessments if a.name == row.assessment)
-        shares.append((used, f"the new domain {row.domain}", row.truncated))
+        shares.append((used, f"the new domain {quoted(row.domain)}", row.truncated))
     cut = [(model, f"{s:.0%} of {place}") for model, place, s in shares if s > _MUCH["truncated"]]
     advice = []
     for model in evidence.study.active_models:
         parts = [part for name, part in cut if name == model.name]
+        called = f"The model {quoted(model.name)}"
         if parts and model.max_length:
-            yield f"{model.name} cut {_some(parts)} at its `max_length` of {model.max_length}."
+            yield f"{called} cut {_some(parts)} at its `max_length` of {model.max_length}."
             advice.append(_RAISE)
         elif parts:
-            yield f"{model.name} cut {_some(parts)} at the most that it can read."
+            yield f"{called} cut {_some(parts)} at the most that it can read."
             advice.append("Set `sentences: true` to split long texts.")
     if rows := _distinct(_serious(evidence, "truncated")):
         parts = [f"{row.share:.0%} of {_place(row)} at {row.detail} tokens" for row in rows]
@@ -188,13 +194,17 @@ def _is_repeat(rows: pd.DataFrame) -> pd.Series:
 
 
 def _place(row: Any) -> str:
-    return row.name if row.use == "domain" else f"the {row.use} {row.name}'s {row.dataset} set"
+    return quoted(row.name) if row.use == "domain" else _set_of(row.use, row.name, row.dataset)
+
+
+def _set_of(use: str, name: str, dataset: str) -> str:
+    return f"the set {quoted(dataset)} of the {use} {quoted(name)}"
 
 
 def _example(evidence: Evidence, row: Any) -> str:
     text = evidence.text_at(row.name, row.detail) if row.use == "domain" else None
-    quoted = f": {shortened(' '.join(text.split()), 80)!r}" if text else ""
-    return f"as at {row.detail}{quoted}"
+    shown = f": {shortened(' '.join(text.split()), 80)!r}" if text else ""
+    return f"as at {row.detail}{shown}"
 
 
 def _some(parts: list[str]) -> str:
