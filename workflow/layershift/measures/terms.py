@@ -18,6 +18,12 @@ _WORD = regex.compile(r"[@#]?\b(?!(?:\d\d?|[b-hj-z])\b(?!'))\w+(?:'\w+)*")
 _SPLIT_CLITIC = regex.compile(r" (?=n't\b|'(?:s|m|d|re|ve|ll)\b)")
 MARKUP = regex.compile(r"</?[a-zA-Z][^<>]*>|&#?\w+;")
 LINK = regex.compile(r"\b(?:https?://|www\.)\S+|HTTPURL")
+_FUNCTION_WORDS = regex.compile(
+    r"\b(an?|the|this|that|these|those|and|or|but|so|as|if|than|of|in|on|at|to|for|from|by|with"
+    r"|into|i|me|my|you|your|he|him|his|she|her|it|its|we|us|our|they|them|their|which|who|what"
+    r"|am|is|are|was|were|be|been|has|have|had|do|does|did|will|would|can|could|such|very"
+    r"|any|all|some|there|then|when|about|up|out|just|also|both|may|should|too)\b"
+)
 FEWEST_TEXTS = 5
 _LEVEL_PER_WORD = 0.01
 _SAME_TEXTS = 0.7  # of a word's texts, that have it in a phrase which then stands for it
@@ -97,3 +103,12 @@ def distinct(counted: Iterable[tuple[str, float]], most: int) -> list[str]:
             chosen.append(next((p for p in phrases if used.isdisjoint(words[p])), term))
             used |= words[chosen[-1]]
     return chosen[:most]
+
+
+def telling_first(terms: Iterable[str]) -> list[str]:
+    """English function words say little at a glance, so they go after all other terms.
+
+    >>> telling_first(["her", "of the", "refund", "the parcel"])
+    ['refund', 'the parcel', 'her', 'of the']
+    """
+    return sorted(terms, key=lambda term: not _FUNCTION_WORDS.sub("", term).strip())

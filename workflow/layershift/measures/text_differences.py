@@ -98,7 +98,8 @@ class TextDifferences:
             )
             best = kept[np.argsort(-scores, kind="stable")[: (scores > 0).sum()]]
             counted = zip(self._vocabulary[best], counts[best], strict=True)
-            found.append(terms.distinct(counted, _TERMS_OF_A_TOPIC))
+            candidates = terms.distinct(counted, 3 * _TERMS_OF_A_TOPIC)
+            found.append(terms.telling_first(candidates)[:_TERMS_OF_A_TOPIC])
         return found
 
     def _by_letters(self) -> Any:

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +9,7 @@ import pandas as pd
 
 from layershift.config import pairs_of
 from layershift.measures.counts import LEVEL
-from layershift.measures.terms import distinct
+from layershift.measures.terms import distinct, telling_first
 from layershift.report.evidence import Evidence
 from layershift.report.wording import quoted
 
@@ -18,12 +17,6 @@ FACTORS = {"surface": "surface features", "terms": "terms", "topics": "topics"}
 _STRICT_LEVEL = 0.01  # for words and surface features where the model shows no shift
 _TERMS_CONSIDERED = 30
 _CHANGES = ["new", "gone", "grew", "shrank"]
-_FUNCTION_WORDS = re.compile(
-    r"\b(an?|the|this|that|these|those|and|or|but|so|as|if|than|of|in|on|at|to|for|from|by|with"
-    r"|into|i|me|my|you|your|he|him|his|she|her|it|its|we|us|our|they|them|their|which|who|what"
-    r"|am|is|are|was|were|be|been|has|have|had|do|does|did|will|would|can|could|such|very"
-    r"|any|all|some|there|then|when|about|up|out|just|also)\b"
-)
 
 
 @dataclass(frozen=True)
@@ -93,9 +86,7 @@ class Comparison:
         return distinct(zip(rows["term"], counts, strict=True), most)
 
     def telling_terms(self, most: int, of_reference: bool = False) -> list[str]:
-        """English function words say little at a glance, so they only fill what room is left."""
-        terms = self.terms(_TERMS_CONSIDERED, of_reference)
-        return sorted(terms, key=lambda term: not _FUNCTION_WORDS.sub("", term).strip())[:most]
+        return telling_first(self.terms(_TERMS_CONSIDERED, of_reference))[:most]
 
     @functools.cached_property
     def topics(self) -> pd.DataFrame:

@@ -71,8 +71,8 @@ def layer_findings(evidence: Evidence) -> Iterator[Finding]:
     if misled := _misled(lead):
         yield Finding(
             "Does raw CORAL mislead here?",
-            f"Yes. For {listing(map(quoted, misled))} it rises with depth in {lead.title}, but "
-            "only with the scale of the activations: relative CORAL does not.",
+            f"Yes. For {listing(map(quoted, misled))} it tends to rise with depth in "
+            f"{lead.title}, but only with the scale of the activations: relative CORAL does not.",
             "measure-coral_relative",
         )
 

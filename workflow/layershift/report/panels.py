@@ -9,7 +9,7 @@ import pandas as pd
 from layershift.config import Probe
 from layershift.report.charts import MOST_LINES, Chart, LayerMap, Lines, Scatter
 from layershift.report.evidence import Evidence
-from layershift.report.wording import BASELINES, MEASURES, METRICS, is_percentage
+from layershift.report.wording import BASELINES, MEASURES, METRICS, is_percentage, listing, quoted
 
 # Raw measures stand next to their scale-free kin.
 _ORDER = [
@@ -65,10 +65,6 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
     has_floor = bool(rows["floor"].notna().any())
     note = meaning + (f" {BAND}" if evidence.study.sample.splits > 1 else "")
     note += " Dashed: noise floor." if has_floor else ""
-    if len({evidence.default_pooling[model] for model in models}) > 1:
-        note += (
-            f" First poolings: {', '.join(f'{m} {evidence.default_pooling[m]}' for m in models)}."
-        )
     floor_title = "Noise floor" if has_floor else ""
     chart = Lines(title, models, evidence.models, floor_title, allows_log=measure not in _BOUNDED)
     chart = replace(chart, format="~%") if measure == "variance_share" else chart
@@ -79,7 +75,7 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
 def measure_panels(evidence: Evidence, measure: str) -> list[Panel]:
     single = {d: measure_panel(evidence, measure, d, evidence.models) for d in evidence.compared}
     if len(single) == 1:
-        return list(single.values())
+        return [_naming_poolings(evidence, panel) for panel in single.values()]
     title = f"{MEASURES[measure][0]} against {evidence.reference}"
     return _shared_and_single(evidence, measure, title, MEASURES[measure][1], single)
 
@@ -115,9 +111,20 @@ def _shared_and_single(
         for model in evidence.models
     ]
     return shared + [
-        replace(panel, tags={"chosen_domain": evidence.compared if d == evidence.reference else d})
-        for d, panel in single.items()
+        replace(
+            _naming_poolings(evidence, panel),
+            tags={"chosen_domain": evidence.compared if domain == evidence.reference else domain},
+        )
+        for domain, panel in single.items()
     ]
+
+
+def _naming_poolings(evidence: Evidence, panel: Panel) -> Panel:
+    """For a chart that models with different poolings share."""
+    if len(set(evidence.default_pooling.values())) == 1:
+        return panel
+    named = listing(f"{p} for {quoted(model)}" for model, p in evidence.default_pooling.items())
+    return replace(panel, note=f"{panel.note} The default pooling is {named}.")
 
 
 def domain_palette(evidence: Evidence) -> list[str]:
