@@ -3,55 +3,69 @@
 A measure that adds up dimensions sees little else where one source holds most of the variance.
 """
 
-import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import regex
 
 from layershift.measures.domain import DomainData, Row
 from layershift.measures.rounding import is_one_point
 
 # With fewer, one source may hold half of the variance by chance.
 _FEWEST_TEXTS, _FEWEST_DIMENSIONS = 30, 16
+# After another mark, as in ")." or "...", the full stop is part of a different token.
+_FULL_STOP = regex.compile(r"(?<!\p{P})\.\s*$")
 
 
 def variance_sources(domains: Mapping[str, DomainData]) -> Iterator[Row]:
     """Shares of each layer's variance, on the first split of every domain.
 
-    All but the domain's are of what is left within the domains, so a real shift raises none.
+    Those of the length and of a dimension are of what is left within the domains, so a real shift
+    raises neither.
     """
     first, splits = next(iter(domains.values())), [d.splits[0] for d in domains.values()]
     if sum(map(len, splits)) < _FEWEST_TEXTS or first.vectors.shape[2] < _FEWEST_DIMENSIONS:
         return
-    traits = [_traits(domain, domain.splits[0].positions) for domain in domains.values()]
-    centred = {name: _within([each[name] for each in traits]) for name in traits[0]}
+    sampled = [(d, d.splits[0].positions) for d in domains.values()]
+    # A token that is the same in every text adds 1 / length of itself to the mean.
+    lengths = [1 / d.token_counts[rows] for d, rows in sampled if d.token_counts is not None]
+    stops = [[bool(_FULL_STOP.search(d.texts[r])) for r in rows] for d, rows in sampled if d.texts]
     for layer in first.layers:
         parts = [split.layer(layer) for split in splits]
         if is_one_point(pooled := np.concatenate(parts)):
             continue
         total, within = len(pooled) * pooled.var(axis=0, dtype=np.float64).sum(), _within(parts)
         by_dimension = np.square(within).sum(axis=0) / total
-        shares = {
-            name: np.square(trait @ within).sum() / (trait @ trait) / total if trait.any() else 0.0
-            for name, trait in centred.items()
-        }
-        yield shares | {
+        row = {
             "layer": layer,
             "domain_share": 1 - by_dimension.sum(),
             "dimension": by_dimension.argmax(),
             "dimension_share": by_dimension.max(),
         }
+        if lengths:
+            row["length_share"] = _explained(within, _within(lengths)) / total
+        if stops[1:]:
+            row["punctuation_share"], row["pair_share"] = _by_stop_and_domain(parts, stops)
+        yield row
 
 
-def _traits(domain: DomainData, rows: np.ndarray) -> dict[str, np.ndarray]:
-    """A token that is the same in every text adds 1 / length of itself to the mean."""
-    traits = {}
-    if domain.token_counts is not None:
-        traits["length_share"] = 1 / domain.token_counts[rows]
-    if domain.texts:
-        ends = (domain.texts[row].rstrip()[-1:] or " " for row in rows)
-        traits["punctuation_share"] = np.array([unicodedata.category(c)[0] == "P" for c in ends])
-    return traits
+def _by_stop_and_domain(parts: list[np.ndarray], stops: Sequence[list[bool]]) -> np.ndarray:
+    """The shares of two ways to split a domain and the reference. K-means prefers the larger.
+
+    They are those of the domain for which the split by the full stop leads by the most.
+    """
+    shares = []
+    for part, own in zip(parts[1:], stops[1:], strict=True):
+        pair = _within([np.concatenate([parts[0], part])])
+        splits = (np.array(stops[0] + own), np.arange(len(pair)) < len(parts[0]))
+        explained = np.array([_explained(pair, _within([split])) for split in splits])
+        shares.append(explained / (np.square(pair).sum() or 1))
+    return max(shares, key=lambda both: both[0] - both[1])
+
+
+def _explained(vectors: np.ndarray, trait: np.ndarray) -> float:
+    """The sum of squares that a regression on the trait explains. Both are centred."""
+    return float(np.square(trait @ vectors).sum() / (trait @ trait)) if trait.any() else 0.0
 
 
 def _within(parts: list[np.ndarray]) -> np.ndarray:

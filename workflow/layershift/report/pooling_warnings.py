@@ -8,7 +8,7 @@ from layershift.report.evidence import Evidence
 from layershift.report.wording import layers_named
 
 _DOMINANT = 0.5  # of a layer's variance
-_MUCH_PUNCTUATION = 0.1
+_MUCH_PUNCTUATION, _CLEAR_LEAD = 0.1, 0.01
 _MASSIVE = 5  # times the norm of the median token
 _MEANS_WITH_FIRST = ("mean", "mean_without_prompt", "mean_sqrt_length", "weighted_mean")
 _READING = ["model", "pooling"]
@@ -45,11 +45,12 @@ def one_dimension(evidence: Evidence) -> Iterator[str]:
 
 def punctuation(evidence: Evidence) -> Iterator[str]:
     rows = _variance_sources(evidence).query("pooling == 'last'")
-    rows = rows[rows["punctuation_share"] > rows["domain_share"].clip(lower=_MUCH_PUNCTUATION)]
+    least = (rows["pair_share"] + _CLEAR_LEAD).clip(lower=_MUCH_PUNCTUATION)
+    rows = rows[rows["punctuation_share"] > least]
     for model, of in rows.groupby("model", sort=False):
         yield (
             f"At {layers_named(of['layer'])} of {evidence.called(model)}, whether a text ends in "
-            "a full stop or another mark explains more of the variance under `last` than its "
+            "a full stop explains more of the variance under `last` than its "
             f"domain does (up to {_percent(of['punctuation_share'])})."
         )
     if len(rows):

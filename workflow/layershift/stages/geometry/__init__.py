@@ -33,6 +33,7 @@ VARIANCE_SOURCES = Table(
     domain_share=float,
     length_share=float,
     punctuation_share=float,
+    pair_share=float,
     dimension=int,
     dimension_share=float,
 )
