@@ -22,8 +22,8 @@ Tables = Mapping[str, pd.DataFrame]
 def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterator[Finding]:
     yield from _warnings(tables, name, rows_with(tables["assessed"], assessment=name).iloc[0])
     yield from _unlabelled_classes(tables, name)
-    domains, corrections = worst_first(tables, name), []
-    corrections += _tallies(tables, name, domains)
+    domains = worst_first(tables, name)
+    corrections = list(_tallies(tables, name, domains))
     for rank, row in enumerate(domains):
         scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
         shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
