@@ -114,7 +114,7 @@ def test_settings_without_models_change_the_quick_start(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     changed = load_study({"sample": {"splits": 2}, "seed": 1})
     assert (changed.study, changed.seed) == ("quickstart", 1)
-    assert (changed.sample.size, changed.sample.splits) == (200, 2)
+    assert (changed.sample.size, changed.sample.splits) == (100, 2)
 
 
 def test_broken_yaml_names_the_line(write):

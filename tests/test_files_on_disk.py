@@ -58,7 +58,8 @@ def test_a_changed_byte_is_blamed_on_its_own_file_among_several_open_ones(tmp_pa
     paths = [tmp_path / f"{name}.h5" for name in ("hurt", "fine")]
     for path in paths:
         with store.create(path, {}) as file:
-            store.add_layers(file, "cls", (2, 300, 8), "text")[:] = 1.5
+            store.Layers.add(file, "cls", (2, 300, 8), "text")
+            file["cls"][:] = 1.5
     content = bytearray(paths[0].read_bytes())
     content[content.index(np.float32(1.5).tobytes() * 9)] ^= 1
     paths[0].write_bytes(content)

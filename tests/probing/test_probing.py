@@ -1,3 +1,4 @@
+import io
 import json
 from collections import Counter
 
@@ -42,11 +43,10 @@ def planted(name, sentences, seed):
     gold = rng.integers(3, size=words)
     states = rng.normal(size=(2, 2 * words, 8)).astype("f4")
     states[1, 2 * np.arange(words) + 1, gold] += 8
-    file = {
-        "states": states,
-        "word_offsets": np.arange(0, 2 * words + 1, 2),
-        "sentence_offsets": np.arange(0, words + 1, 4),
-    }
+    file = h5py.File(io.BytesIO(), "w")
+    file["states"] = states
+    file["word_offsets"] = np.arange(0, 2 * words + 1, 2)
+    file["sentence_offsets"] = np.arange(0, words + 1, 4)
     return examples([LABELS[g] for g in gold], [f"{name}{n}" for n in range(words)], 4, name), file
 
 

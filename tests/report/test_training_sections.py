@@ -77,6 +77,8 @@ def test_a_random_head_has_no_score_before_training():
     own = evidence(0.01, 0.03, adaptation=[keys | dict(metric="new_head", value=1)])
     *_, plain, other = find(own)
     assert "50.0%" in plain.answer and other.answer.startswith("The macro F1 is 75.0% on “new”.")
+    assert "no score from before" in other.answer + other.detail
+    assert "no score from before" not in plain.answer + plain.detail
     assert list(scores(own, STUDY.adaptations[1]).rows["Before"]) == [""]
 
 

@@ -12,6 +12,8 @@ import pytest
 import tiny
 from layershift import Encoder, read_annotated
 from layershift.encoding.words import average
+from layershift.stages.adapt import Adapt
+from layershift.stages.embed import Embed
 from marks import is_marked, mark_vectors, weights
 
 pytestmark = pytest.mark.xdist_group("cache")
@@ -175,13 +177,17 @@ def test_only_new_sentences_of_a_probe_are_embedded(study):
 
 def test_a_new_version_redoes_only_what_it_affects_and_says_why(study):
     for stage, reason, affects in (
-        ("embed", "chat was misread", "job.domain == 'chat'"),
-        ("adapt", "the warm-up was too short", "True"),
+        (Embed, "chat was misread", "job.domain == 'chat'"),
+        (Adapt, "the warm-up was too short", "True"),
     ):
-        change = f"= 2\n    changes = {{2: Change({reason!r}, lambda job: {affects})}}\n"
-        study.edit(f"stages/{stage}/__init__.py", "= 1\n", change)
-        imports = "import Plan\nfrom layershift.stages.stage import Change\n"
-        study.edit(f"stages/{stage}/__init__.py", "import Plan\n", imports)
+        path, version = f"stages/{stage.__name__.lower()}/__init__.py", stage.version + 1
+        change = f"{version}: Change({reason!r}, lambda job: {affects})"
+        changes = f"{stage.__base__.__name__}.changes | {{{change}}}"
+        raised = f"    version = {version}\n    changes = {changes}\n\n    def cost("
+        study.edit(path, "    def cost(", raised)
+        study.edit(
+            path, "import Plan\n", "import Plan\nfrom layershift.stages.stage import Change\n"
+        )
     study.environment = OFFLINE_HUB  # with a server of its own, for the edited code
     trained = weights(study.results)
     targets = [f"results/toy/embeddings/tiny/{name}.h5" for name in ("garden", "chat")]

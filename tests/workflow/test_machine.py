@@ -1,6 +1,7 @@
 """Local jobs keep to the machine's cores, memory and GPUs."""
 
 import contextlib
+import itertools
 import os
 import re
 from types import SimpleNamespace
@@ -69,3 +70,14 @@ def test_a_number_of_jobs_does_not_lift_the_limit_on_cores(monkeypatch, jobs, co
     monkeypatch.setattr(running, "Interrupts", SimpleNamespace(arm=list, was_stopped=False))
     running._snakemake(["--cores", "4", "-j", str(jobs)], [], is_local=True)
     assert (seen[0].cores, seen[0].jobs) == (cores, None)
+
+
+@pytest.mark.parametrize(
+    ("profile", "cores", "given"),
+    [(None, None, "all"), (None, 1, "1"), ("slurm", 3, "3"), ("slurm", None, None)],
+)
+def test_cores_are_all_unless_given_or_left_to_a_profile(monkeypatch, profile, cores, given):
+    calls = []
+    monkeypatch.setattr(running.subprocess, "call", calls.append)
+    running.run_workflow(None, profile, ["-n"], cores)
+    assert dict(itertools.pairwise(calls[0])).get("--cores") == given

@@ -84,6 +84,7 @@ def run(
     ] = None,
     profile: Profile = None,
     fail_above: FailAbove = None,
+    cores: Cores = None,
     snakemake_args: Annotated[
         list[str] | None,
         Argument(help="After `--`: arguments for Snakemake, such as `-n` or `--config seed=1`."),
@@ -99,7 +100,7 @@ def run(
         study, extra = None, after_dashes
     if extra != after_dashes or (study or "").startswith("-"):
         sys.exit("Give one study, and put Snakemake's arguments after `--`: layershift run -- -n")
-    raise typer.Exit(run_workflow(study, profile, extra, fail_above=fail_above))
+    raise typer.Exit(run_workflow(study, profile, extra, cores, fail_above))
 
 
 @app.command()
@@ -161,7 +162,7 @@ def compare(
     else:
         split_by = validate(SplitBy, splitting, "--by")
         study = write_split_study(first, split_by, models, size, settings)
-    raise typer.Exit(run_workflow(str(study), None, [], str(cores or "all"), fail_above))
+    raise typer.Exit(run_workflow(str(study), None, [], cores, fail_above))
 
 
 @app.command()
@@ -201,7 +202,7 @@ def assess(
     if new_labels:
         options["new_labels"] = {"files": new_labels, **read_options(new_labels_option or [])}
     study = write_study(with_label_column(known), sources, model, max_length, seed, options)
-    raise typer.Exit(run_workflow(str(study), None, [], str(cores or "all")))
+    raise typer.Exit(run_workflow(str(study), None, [], cores))
 
 
 @app.command()

@@ -33,7 +33,7 @@ def run_workflow(
     study: str | None,
     profile: str | None,
     extra: list[str],
-    cores: str = "all",
+    cores: int | None = None,
     fail_above: float | None = None,
 ) -> int:
     options = _options(extra)
@@ -43,7 +43,8 @@ def run_workflow(
     files = [_study_file(study)] if study else []
     files = [path.resolve() for path in (*files, *map(Path, options.get("configfile") or ()))]
     arguments = ["--snakefile", str(workflow_root() / "Snakefile")]
-    arguments += ["--profile", _profile(profile)] if profile else ["--cores", cores]
+    arguments += ["--profile", _profile(profile)] if profile else []
+    arguments += ["--cores", str(cores or "all")] if cores or not profile else []
     # Snakemake keeps the last of a repeated flag, so this list of files replaces the user's.
     arguments += [*extra, *(["--configfile", *map(str, files)] if files else [])]
     is_whole = not any(map(options.get, _PARTIAL))

@@ -221,6 +221,8 @@ def _changes(headline: _Headline, adaptation: Adaptation) -> Iterator[str]:
     if gaps := [_against_baseline(row) for row in rows if pd.notna(row["value"])]:
         baseline = quoted(str(adaptation.baseline))
         yield f"Against the baseline {baseline}, it is {wording.listing(gaps)}."
+    if pd.isna(rows[0]["before"]):
+        yield "Its head is new, so there is no score from before training."
 
 
 def _change(row: pd.Series) -> str:
