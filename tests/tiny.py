@@ -153,6 +153,8 @@ MORE_FAMILIES = {
         "opt": {**_SIZE, "ffn_dim": 64, "word_embed_proj_dim": 32},
         "modernbert": {**_ENCODER, "cls_token_id": 0, "sep_token_id": 2},
         "mpnet": _ENCODER,
+        "convbert": {**_ENCODER, "embedding_size": 32},
+        "mamba": {"hidden_size": 32, "num_hidden_layers": 3, "state_size": 4},
         "deberta-v2": {**_ENCODER, "relative_attention": True, "pos_att_type": ["p2c", "c2p"]},
         "xlnet": {"d_model": 32, "n_layer": 3, "n_head": 4, "d_inner": 64},
     }.items()

@@ -32,10 +32,11 @@ def test_a_sentence_encoder_keeps_its_pooling_prompts_and_later_modules(
     fit(model := make(base, "classify"))
     model.save(tuned)
     after = SentenceTransformer(str(tuned), device="cpu")
-    pooled = torch.from_numpy(Encoder(tuned).embed(TEXTS)[-1])
+    pooled = torch.from_numpy(Encoder(tuned, prompt="query").embed(TEXTS)[-1])
     expected = before[3](before[2]({"sentence_embedding": pooled}))["sentence_embedding"]
     np.testing.assert_allclose(after.encode(TEXTS), expected.detach(), atol=1e-4)
     assert not np.allclose(after.encode(TEXTS), before.encode(TEXTS), atol=1e-2)
+    assert Encoder(tuned).prefix == ""  # as the head was trained
 
 
 @pytest.mark.parametrize(

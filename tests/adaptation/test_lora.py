@@ -44,7 +44,7 @@ def test_it_learns_by_a_low_rank_change_to_the_linear_layers(
     np.testing.assert_allclose(adapter, merged, atol=1e-4)
 
 
-@pytest.mark.parametrize("family", ["bert", "distilbert", "roberta", "gpt2"])
+@pytest.mark.parametrize("family", ["bert", "distilbert", "roberta", "gpt2", "deberta-v2"])
 def test_peft_reads_the_adapter_as_the_classifier_that_was_trained(
     make, fit, tmp_path, model_folder, family
 ):

@@ -86,3 +86,30 @@ def test_an_adapter_that_cannot_be_merged_is_refused(model_folder, tmp_path):
     peft.get_peft_model(model, config).save_pretrained(tmp_path)
     with pytest.raises(InputError, match="cannot be merged"):
         Encoder(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [("base_model_name_or_path", "names itself"), ("layer_replication", "repeats layers")],
+)
+def test_an_adapter_of_itself_or_with_more_layers_is_refused(
+    model_folder, tmp_path, change, message
+):
+    save_adapter(model_folder("bert"), tmp_path)
+    path = tmp_path / "adapter_config.json"
+    value = [[0, 2], [1, 3]] if change == "layer_replication" else str(tmp_path)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {change: value}))
+    with pytest.raises(InputError, match=message):
+        Encoder(tmp_path)
+
+
+@pytest.mark.parametrize("task", [None, "CAUSAL_LM"])
+def test_an_adapter_that_names_no_task_loads_with_or_without_the_head(model_folder, tmp_path, task):
+    base, adapter = shutil.copytree(model_folder("llama"), tmp_path / "base"), tmp_path / "adapter"
+    AUTO["CAUSAL_LM"].from_pretrained(base).save_pretrained(base)
+    theirs = AUTO[task].from_pretrained(base)
+    theirs.add_adapter(peft.LoraConfig(init_lora_weights=False))
+    theirs.save_pretrained(adapter)
+    encoder = Encoder(adapter)
+    expected = [output.hidden_states[-1][0, -1] for output in outputs(theirs.eval(), encoder)]
+    np.testing.assert_allclose(encoder.embed(TEXTS)[-1], np.stack(expected), atol=1e-4)

@@ -134,3 +134,23 @@ def test_a_nested_text_config_gives_the_limit_and_the_cost(tmp_path):
     np.testing.assert_allclose(encoder.embed(TEXTS, "mean"), expected, atol=1e-4)
     shape = shape_of(str(tmp_path), None)
     assert (shape.layers, shape.hidden) == (3, 32)
+
+
+@pytest.mark.parametrize(
+    ("family", "changes"),
+    [("convbert", {}), ("gpt2", {"pad_token_id": -1})],
+)
+def test_padding_changes_no_vector(tmp_path, family, changes):
+    encoder = Encoder(tiny.build_model(family, tmp_path, **changes), device="cpu")
+    np.testing.assert_allclose(
+        encoder.embed(TEXTS, "mean"), means_alone(tmp_path, encoder), atol=1e-4
+    )
+
+
+def test_layer_0_is_the_embeddings_though_mamba_does_not_give_them(model_folder):
+    encoder = Encoder(folder := model_folder("mamba"), device="cpu")
+    found, theirs = encoder.embed(TEXTS, "mean"), means_alone(folder, encoder)
+    np.testing.assert_allclose(found[1:], theirs[[0, 1, 3]], atol=1e-4)
+    table = transformers.AutoModel.from_pretrained(folder).embeddings.weight.detach()
+    expected = [table[ids].mean(0) for ids in encoder.tokenise(TEXTS).ids]
+    np.testing.assert_allclose(found[0], np.stack(expected), atol=1e-5)

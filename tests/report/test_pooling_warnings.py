@@ -16,7 +16,9 @@ STUDY = Study(study="s", models=[{"name": "m", "id": "x"}], domains=DOMAINS)
 EVERYWHERE, ONE_DIMENSION = np.ones(HIDDEN), np.eye(HIDDEN)[7]
 
 
-def said(pooling, norm_ratio=1, length=0, stop=0, noise=0, shift=0, stops=(0.5, 0.5)):
+def said(
+    pooling, norm_ratio=1, length=0, stop=0, noise=0, shift=0, stops=(0.5, 0.5), ends=(".", ").")
+):
     """Noise at three layers. At the last, each trait of a text adds so much of a direction."""
     rng, domains = np.random.default_rng(0), {}
     for index, name in enumerate(("old", "new")):
@@ -25,7 +27,7 @@ def said(pooling, norm_ratio=1, length=0, stop=0, noise=0, shift=0, stops=(0.5, 
         traits = (1 / counts, has_stop, rng.normal(size=TEXTS), np.full(TEXTS, index))
         for trait, direction in zip(traits, (length, stop, noise, shift), strict=True):
             vectors[2] += np.outer(trait, direction)
-        texts = ["it rains." if own else "it (rains)." for own in has_stop]
+        texts = ["it rains" + ends[0 if own else 1] for own in has_stop]
         domains[name] = DomainData(vectors, [slice(None)], texts=texts, token_counts=counts)
     keys = {"model": "m", "pooling": pooling}
     rows = {
@@ -53,10 +55,11 @@ def test_a_dimension_that_dominates_is_named():
     assert "layer 2 of the model “m”" in warning and "in dimension 7" in warning
 
 
+@pytest.mark.parametrize("ends", [(".", ")."), ("!", "")])
 @pytest.mark.parametrize("stops", [(0.5, 0.5), (0.1, 0.9)])
-def test_a_last_token_that_follows_the_full_stop_is_named(stops):
+def test_a_last_token_that_follows_the_full_stop_is_named(stops, ends):
     """Even where the full stop goes with the domain, and so varies little within each."""
-    [warning] = said("last", stop=2 * EVERYWHERE, shift=0.5 * EVERYWHERE, stops=stops)
+    [warning] = said("last", stop=2 * EVERYWHERE, shift=0.5 * EVERYWHERE, stops=stops, ends=ends)
     assert "ends in a full stop" in warning
 
 

@@ -6,6 +6,7 @@ import sys
 import h5py
 import numpy as np
 import pytest
+import yaml
 
 import tiny
 from layershift.cli.main import main
@@ -91,13 +92,14 @@ def test_init_writes_a_study_and_a_profile_and_overwrites_neither(tmp_path, laye
     assert (tmp_path / "study.schema.json").is_file()
 
 
-def test_compare_passes_on_its_cores_and_length(write, tmp_path, layershift, monkeypatch):
+def test_compare_passes_on_its_cores_length_and_pooling(write, tmp_path, layershift, monkeypatch):
     started = []
     monkeypatch.setattr("layershift.cli.running.run_workflow", lambda *given: started.extend(given))
     files = [write(f"{name}.txt", "\n".join(tiny.texts(name, 9))) for name in ("garden", "chat")]
     with contextlib.chdir(tmp_path):
-        layershift("compare", *files, "--cores", 3, "--max-length", 16)
-    assert "max_length: 16" in (tmp_path / started[0]).read_text() and started[3] == "3"
+        layershift("compare", *files, "--cores", 3, "--max-length", 16, "--pooling", "mean")
+    [model] = yaml.safe_load((tmp_path / started[0]).read_text())["models"]
+    assert (model["max_length"], model["pooling"], started[3]) == (16, "mean", 3)
 
 
 @pytest.mark.xdist_group("project")

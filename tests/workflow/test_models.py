@@ -9,7 +9,7 @@ import pytest
 
 import sentence
 import tiny
-from layershift import Encoder, divergence
+from layershift import Encoder, InputError, divergence, export_neurox
 from marks import is_marked, mark_vectors
 
 pytestmark = pytest.mark.xdist_group("models")
@@ -94,6 +94,12 @@ def test_every_table_numbers_the_kept_layers_and_no_claim_is_judged_across_a_gap
         assert set(tables[name]["layer"].dropna()) == {1, 3}, name
     claims = tables["claims"].query("claim == 'last_layer_drops'")
     assert set(claims["verdict"]) == {"not run"} and claims["evidence"].str.contains("all").all()
+
+
+def test_states_with_a_gap_are_not_exported_to_neurox(finished, tmp_path):
+    states = next(finished.results.glob("states/decoder/*.h5"))
+    with pytest.raises(InputError, match="holds only some layers"):
+        export_neurox(states, tmp_path / "out.h5")
 
 
 def test_an_adaptation_leaves_its_adapter_beside_the_merged_model(finished):

@@ -60,7 +60,7 @@ def _head(task: Task) -> list[str]:
     with torch.device("meta"):  # the shared backbone has a pooler even where this class has none
         model = type(task.model)(task.model.config)
     backbone = model.base_model
-    parts = dict(model.named_children()) | {"pooler": getattr(backbone, "pooler", None)}
+    parts = {"pooler": getattr(backbone, "pooler", None)} | dict(model.named_children())
     return [n for n, p in parts.items() if p and p is not backbone and [*p.parameters()]]
 
 

@@ -23,6 +23,12 @@ def export_neurox(states: str | os.PathLike[str], target: str | os.PathLike[str]
                 f"{states} has no words. Name an edge probe's file under results/<study>/states/, "
                 "written with embed.store_text on."
             )
+        stored = store.Layers(file, "states")
+        if len(stored.numbers) < len(stored):
+            raise InputError(
+                f"{states} holds only some layers, and NeuroX needs all. Remove `layers` from the "
+                "study, and run it again."
+            )
         Path(target).parent.mkdir(parents=True, exist_ok=True)
         if Path(target).exists():
             raise InputError(f"{target} is already there. Remove it, or choose another name.")

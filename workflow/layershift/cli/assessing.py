@@ -19,7 +19,7 @@ def write_study(
     options: Settings,
 ) -> Path:
     """`options` are further keys of the assessment."""
-    [entry], domains = one_model(model, max_length), _domains(new, labelled.label_column)
+    [entry], domains = one_model(model, max_length=max_length), _domains(new, labelled.label_column)
     assessment = {
         "name": UNNAMED,
         "model": entry["name"],

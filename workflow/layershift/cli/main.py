@@ -19,6 +19,7 @@ from layershift.config import (
     SplitBy,
 )
 from layershift.config.files import read_options, validate
+from layershift.config.section import Pooling
 from layershift.corpora.files import origin_of
 from layershift.errors import InputError
 from layershift.runtime.outcome import explain
@@ -141,6 +142,15 @@ def compare(
     seed: Seed = 0,
     max_length: MaxLength = None,
     cores: Cores = None,
+    pooling: Annotated[
+        Pooling | None,
+        Option(
+            metavar="NAME",
+            help="How tokens become one vector, such as `mean`. For a decoder, "
+            "`mean_without_first` is best.",
+            show_default="auto",
+        ),
+    ] = None,
 ) -> None:
     """Say how far files, or one file's months or categories, differ, and in what way."""
     from layershift.cli.comparing import write_split_study, write_study
@@ -154,7 +164,8 @@ def compare(
             "Give two files or more, or one file and --by COLUMN. --period, --day-first and "
             "--min-texts go with --by, and --b-option with a second file."
         )
-    first, models = _source(a, a_option, "--a-option"), one_model(model, max_length)
+    first = _source(a, a_option, "--a-option")
+    models = one_model(model, max_length=max_length, pooling=pooling)
     settings = {"seed": seed, "pairs": pairs}
     if b:
         sources = [first, *(_source(path, b_option, "--b-option") for path in b)]

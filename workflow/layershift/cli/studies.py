@@ -31,9 +31,9 @@ def save_study(file: Path, earlier: Settings, changes: Settings) -> None:
         file.write_text(text, encoding="utf-8")
 
 
-def one_model(model: str, max_length: int | None) -> list[dict[str, Any]]:
-    limit = {"max_length": max_length} if max_length else {}
-    return [{"name": as_name(Path(model).name, "model"), "id": model, **limit}]
+def one_model(model: str, **options: object) -> list[dict[str, Any]]:
+    given = {key: value for key, value in options.items() if value is not None}
+    return [{"name": as_name(Path(model).name, "model"), "id": model, **given}]
 
 
 def name_of_file(source: Source) -> str:

@@ -35,10 +35,21 @@ def config_of(of_base: Any, name: str, commit: str | None) -> Any:
             f"The adapter {name!r} is of the type {settings['peft_type']}, which cannot be merged "
             "into its base model. Use a LoRA adapter, or a whole model."
         )
+    if settings.get("layer_replication"):
+        raise InputError(
+            f"The adapter {name!r} repeats layers of its base model. Merge it with peft, and save "
+            "it as a whole model."
+        )
+    weights = peft.load_peft_weights(name, "cpu", revision=commit)
     of_task = _CLASSES_OF_TASKS.get(settings.get("task_type"), {}).get(config.model_type)
     stated = (settings.get("auto_mapping") or {}).get("base_model_class")
-    config.architectures = [stated or of_task] if stated or of_task else None
-    for key, weight in peft.load_peft_weights(name, "cpu", revision=commit).items():
+    # Without either, the weights' names tell whether the base was loaded with its own head.
+    within_head = f"base_model.model.{getattr(model_class(config), 'base_model_prefix', '')}."
+    if stated or of_task:
+        config.architectures = [stated or of_task]
+    elif not any(key.startswith(within_head) for key in weights):
+        config.architectures = None
+    for key, weight in weights.items():
         if key.endswith(_OUTPUT_LAYERS):
             config.num_labels = len(weight)
         elif key.replace(".base_layer", "").endswith(_EMBEDDINGS):

@@ -119,7 +119,7 @@ def _unmapped_and_quiet() -> Iterator[None]:
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     try:
-        with mock.patch("transformers.modeling_utils.safe_open", unmapped, create=True):
+        with mock.patch("transformers.modeling_utils.safe_open", unmapped):
             yield
     finally:
         transformers.logging.set_verbosity(verbosity)

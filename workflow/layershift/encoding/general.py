@@ -33,11 +33,23 @@ class GeneralPath:
         if self._on_cpu:
             unpadded.speed_up(module, dtype, backend := fastest_backend())
             self.backend += f" with {backend.__name__}"
-        self._is_causal = False
+        self._is_causal = self._lacks_layer_0 = False
         with torch.inference_mode():
             self._is_causal = self._ignores_later_tokens(trial)
             self.final_norm = detach_final_norm(module, lambda: [*self.layers([trial])][-1])
-            self._bytes_per_token = sum(states[0].nbytes for states in self.layers([trial]))
+            states = [*self.layers([trial])]
+            # Mamba and RWKV give no embeddings, and their last layer before and after its norm.
+            self._lacks_layer_0 = self.final_norm is not None and torch.equal(*states[-2:])
+            self._bytes_per_token = sum(layer[0].nbytes for layer in states)
+            if self._reads_padding(trial):
+                self._budget = 1  # so every text is a batch of its own
+
+    def _reads_padding(self, trial: TokenIds) -> bool:
+        """ConvBERT and FNet do, in spite of the mask."""
+        short = trial[: len(trial) // 2 + 1]
+        alone, padded = ([*self.layers([short, *more])][-1][: len(short)] for more in ([], [trial]))
+        tolerance = 1e-3 if self._dtype == torch.float32 else 5e-2
+        return bool((padded - alone).norm() > tolerance * alone.norm())
 
     def _ignores_later_tokens(self, trial: TokenIds) -> bool:
         """Then padding needs no mask, and attention can skip the half that no token reads."""
@@ -86,7 +98,8 @@ class GeneralPath:
         lengths = np.array([len(ids) for ids in batch])
         is_token = np.arange(lengths.max()) < lengths[:, None]
         # Padding goes on the right and is masked, so any id will do where a model has none.
-        padded = np.full(is_token.shape, getattr(self._module.config, "pad_token_id", None) or 0)
+        pad = getattr(self._module.config, "pad_token_id", None) or 0
+        padded = np.full(is_token.shape, max(pad, 0))
         padded[is_token] = list(itertools.chain.from_iterable(batch))
         # Indexing by the mask would make each layer wait for the device to count the tokens.
         ids, mask, tokens = (
@@ -99,8 +112,11 @@ class GeneralPath:
         ):
             read = torch.ones_like(mask) if self._is_causal else mask
             output = self._module(input_ids=ids, attention_mask=read, output_hidden_states=True)
-        shape = (*ids.shape, output.hidden_states[0].shape[-1])
-        for states in output.hidden_states:
+        layers = output.hidden_states
+        if self._lacks_layer_0:
+            layers = (self._module.get_input_embeddings()(ids), *layers[:-1])
+        shape = (*ids.shape, layers[0].shape[-1])
+        for states in layers:
             if states.shape != shape:
                 raise InputError(
                     f"The layers of this {self._module.config.model_type} model differ in width "

@@ -57,6 +57,11 @@ def base_of(model_id: str, commit: str | None) -> Base | None:
             f"The adapter {model_id} names no base model. "
             f"Set `base_model_name_or_path` in its {ADAPTER_CONFIG}."
         )
+    if base == model_id or Path(base).expanduser().resolve() == folder.resolve():
+        raise InputError(
+            f"The adapter {model_id} names itself as its base model. "
+            f"Correct `base_model_name_or_path` in its {ADAPTER_CONFIG}."
+        )
     return Base(base, config.get("revision"))
 
 

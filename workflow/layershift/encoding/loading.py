@@ -46,10 +46,16 @@ class Pretrained:
         return poolings
 
     def prefix(self, prefix: str, prompt: str | None) -> str:
-        """What goes before each text: a prefix, a named prompt, or the model's default prompt."""
+        """What goes before each text: a prefix, a named prompt, or the model's default prompt.
+
+        A classifier keeps the prompts of its base, but is trained and used without the default.
+        """
         model = self.sentence_model
         if prompt is None or prompt == "auto":
-            return prefix or (model.default_prompt if model and prompt else "")
+            is_classifier = _is_saved_as(self.checkpoint.config, "Classification")
+            return prefix or (
+                model.default_prompt if model and prompt and not is_classifier else ""
+            )
         if prefix:
             raise InputError(
                 "A prompt is a model's own prefix. Set `prompt` or `prefix`, not both."

@@ -13,8 +13,8 @@ from layershift.measures.rounding import is_one_point
 
 # With fewer, one source may hold half of the variance by chance.
 _FEWEST_TEXTS, _FEWEST_DIMENSIONS = 30, 16
-# After another mark, as in ")." or "...", the full stop is part of a different token.
-_FULL_STOP = regex.compile(r"(?<!\p{P})\.\s*$")
+# A full stop by itself, since in ")." or "..." it is part of a different token, and any mark.
+_ENDINGS = (regex.compile(r"(?<!\p{P})\.\s*$"), regex.compile(r"\p{P}\s*$"))
 
 
 def variance_sources(domains: Mapping[str, DomainData]) -> Iterator[Row]:
@@ -29,7 +29,7 @@ def variance_sources(domains: Mapping[str, DomainData]) -> Iterator[Row]:
     sampled = [(d, d.splits[0].positions) for d in domains.values()]
     # A token that is the same in every text adds 1 / length of itself to the mean.
     lengths = [1 / d.token_counts[rows] for d, rows in sampled if d.token_counts is not None]
-    stops = [[bool(_FULL_STOP.search(d.texts[r])) for r in rows] for d, rows in sampled if d.texts]
+    endings = [_endings([d.texts[row] for row in rows]) for d, rows in sampled if d.texts]
     for layer in first.layers:
         parts = [split.layer(layer) for split in splits]
         if is_one_point(pooled := np.concatenate(parts)):
@@ -44,22 +44,27 @@ def variance_sources(domains: Mapping[str, DomainData]) -> Iterator[Row]:
         }
         if lengths:
             row["length_share"] = _explained(within, _within(lengths)) / total
-        if stops[1:]:
-            row["punctuation_share"], row["pair_share"] = _by_stop_and_domain(parts, stops)
+        if endings[1:]:
+            row["punctuation_share"], row["pair_share"] = _by_ending_and_domain(parts, endings)
         yield row
 
 
-def _by_stop_and_domain(parts: list[np.ndarray], stops: Sequence[list[bool]]) -> np.ndarray:
+def _endings(texts: Sequence[str]) -> np.ndarray:
+    """[texts, endings]: whether the text ends in that way."""
+    return np.array([[bool(ending.search(text)) for ending in _ENDINGS] for text in texts])
+
+
+def _by_ending_and_domain(parts: list[np.ndarray], endings: list[np.ndarray]) -> np.ndarray:
     """The shares of two ways to split a domain and the reference. K-means prefers the larger.
 
-    They are those of the domain for which the split by the full stop leads by the most.
+    They are those of the domain for which the split by closing punctuation leads by the most.
     """
     shares = []
-    for part, own in zip(parts[1:], stops[1:], strict=True):
+    for part, own in zip(parts[1:], endings[1:], strict=True):
         pair = _within([np.concatenate([parts[0], part])])
-        splits = (np.array(stops[0] + own), np.arange(len(pair)) < len(parts[0]))
-        explained = np.array([_explained(pair, _within([split])) for split in splits])
-        shares.append(explained / (np.square(pair).sum() or 1))
+        splits = (np.arange(len(pair)) < len(parts[0]), *np.concatenate([endings[0], own]).T)
+        by_domain, *by_endings = (_explained(pair, _within([split])) for split in splits)
+        shares.append(np.array([max(by_endings), by_domain]) / (np.square(pair).sum() or 1))
     return max(shares, key=lambda both: both[0] - both[1])
 
 

@@ -50,7 +50,7 @@ def punctuation(evidence: Evidence) -> Iterator[str]:
     for model, of in rows.groupby("model", sort=False):
         yield (
             f"At {layers_named(of['layer'])} of {evidence.called(model)}, whether a text ends in "
-            "a full stop explains more of the variance under `last` than its "
+            "a full stop or other punctuation explains more of the variance under `last` than its "
             f"domain does (up to {_percent(of['punctuation_share'])})."
         )
     if len(rows):
