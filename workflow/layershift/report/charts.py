@@ -1,10 +1,13 @@
 """The kinds of chart, in Altair. The page and the figure files draw the same ones."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import altair as alt
+
+from layershift.report.wording import short_names
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the difference.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
@@ -12,13 +15,14 @@ SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down"
 FACET_SIZE, FACET_GAP = 132, 10
 MOST_LINES = 6  # more series than these cannot be told apart by colour
 _NOISE = "#e4e4e4"
+_AXIS_LABEL, _BAR_LABEL, _LEGEND_LABEL = 24, 32, 48  # the most characters
 _WHOLE = "datum.value % 1 ? '' : datum.value"  # Vega puts ticks between two or three layers
 
 CONFIG: dict[str, Any] = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "view": {"stroke": None},
     "axis": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": 400, "gridColor": "#eee"},
-    "legend": {"orient": "top", "labelFontSize": 12, "labelLimit": 300, "symbolOpacity": 1},
+    "legend": {"orient": "top", "labelFontSize": 12, "symbolOpacity": 1},
     "header": {"labelFontSize": 11, "labelPadding": 3},
     "title": {"anchor": "start", "fontSize": 14, "subtitleColor": "#555", "subtitleFontSize": 11},
 }
@@ -108,18 +112,19 @@ class LayerMap:
 
     title: str
     series: Sequence[str]
-    is_labelled: bool = False  # with each cell's value
+    decimals: int | None = None  # of each cell's value, if the cells are labelled
     allows_log: bool = False
     format: str = ""
+    is_all_noise: bool = False  # then a legend would have no values to span
 
     def views(self) -> list[View]:
         return [View(), View(log=True)] if self.allows_log else [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        y = alt.Y("series:N", title=None).scale(domain=list(self.series))
+        y = alt.Y("series:N", title=None, scale=_in_order(self.series))
         base = alt.Chart(data).encode(
             x=alt.X("layer:O", title="Layer").axis(labelAngle=0, labelOverlap="parity"),
-            y=y.axis(labelExpr=_shortened(self.series), labelOverlap="greedy", labelLimit=120),
+            y=y.axis(labelOverlap="greedy", **_domain_labels(self.series)),
             tooltip=[
                 _OF,
                 alt.Tooltip("layer:O", title="Layer"),
@@ -136,17 +141,17 @@ class LayerMap:
             tickCount=3,
         )
         shown = base.transform_filter(is_shown)
-        layers = [
-            base.mark_rect(color=_NOISE, stroke="white").transform_filter(f"!({is_shown})"),
-            shown.mark_rect(stroke="white", strokeWidth=0.5).encode(color=colour),
-        ]
-        if self.is_labelled:
+        layers = [base.mark_rect(color=_NOISE, stroke="white").transform_filter(f"!({is_shown})")]
+        if not self.is_all_noise:
+            layers.append(shown.mark_rect(stroke="white", strokeWidth=0.5).encode(color=colour))
+        if self.decimals:
             ink = alt.when("datum.value > 0.55 * datum.most").then(alt.value("white"))
             layers.append(
                 shown.transform_joinaggregate(most="max(value)")
                 .mark_text(fontSize=10, aria=False)
                 .encode(
-                    text=alt.Text("value:Q", format=".2f"), color=ink.otherwise(alt.value("black"))
+                    text=alt.Text("value:Q", format=f".{self.decimals}f"),
+                    color=ink.otherwise(alt.value("black")),
                 )
             )
         rows = len(self.series)
@@ -269,10 +274,10 @@ class Intervals:
     def draw(self, data: Any, view: View) -> Any:
         colour, shape = _by_series("series", self.series, self.series)
         base = alt.Chart(data).encode(
-            y=alt.Y("name:N", title=None, sort=list(self.names)).axis(
-                labelExpr=_shortened(self.names), labelLimit=130
+            y=alt.Y("name:N", title=None, scale=_in_order(self.names)).axis(
+                **_domain_labels(self.names)
             ),
-            yOffset=alt.YOffset("series:N", sort=list(self.series)),
+            yOffset=_offset(self.series),
             color=colour,
         )
         bars = base.mark_rule(strokeWidth=1.8).encode(
@@ -304,18 +309,22 @@ class Bars:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        offset = {"yOffset": alt.YOffset("series:N", sort=list(self.series))}
+        offset = {"yOffset": _offset(self.series)}
         digits = _digits(self.format)
+        colour, _ = _by_series("series", self.series, self.series)
         step = 4 + 12 * len(self.series) if self.is_grouped else 15
         return (
             alt.Chart(data)
             .mark_bar()
             .encode(
-                x=alt.X("value:Q", title=self.x_title).axis(tickCount=5, format=self.format),
-                y=alt.Y("name:N", title=None, sort=list(self.names)).axis(labelLimit=170),
-                color=_by_series("series", self.series, self.series)[0].legend(
-                    title=None, columns=1
+                # Vega-Lite would order a stack as `sort` does.
+                x=alt.X("value:Q", title=self.x_title, stack=None).axis(
+                    tickCount=5, format=self.format
                 ),
+                y=alt.Y("name:N", title=None, scale=_in_order(self.names)).axis(
+                    **_labels(self.names, _BAR_LABEL)
+                ),
+                color=colour.legend(title=None, columns=1, **_labels(self.series, _LEGEND_LABEL)),
                 tooltip=[_NAME, _OF, alt.Tooltip("value:Q", title=self.x_title, format=digits)],
                 **(offset if self.is_grouped else {}),
             )
@@ -335,9 +344,9 @@ class Timeline:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        x = alt.X("name:N", title=None).scale(domain=list(self.names))
+        x = alt.X("name:N", title=None, scale=_in_order(self.names))
         base = alt.Chart(data).encode(
-            x=x.axis(labelAngle=-45, labelOverlap="greedy", labelExpr=_shortened(self.names)),
+            x=x.axis(labelAngle=-45, labelOverlap="greedy", **_domain_labels(self.names)),
             y=alt.Y("value:Q", title="Shift").axis(format="~r", tickCount=6),
             color=_by_series("series", self.series, self.series)[0],
         )
@@ -355,37 +364,61 @@ class Heatmap:
     """Shifts between all `names`. Rows are as for a timeline, with each pair both ways round."""
 
     names: Sequence[str]
+    is_all_noise: bool = False
 
     def views(self) -> list[View]:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        scale, labels = alt.Scale(domain=list(self.names)), _shortened(self.names)
+        scale, labels = _in_order(self.names), _domain_labels(self.names)
         base = alt.Chart(data).encode(
-            x=alt.X("reference:N", title=None, scale=scale).axis(labelAngle=-45, labelExpr=labels),
-            y=alt.Y("name:N", title=None, scale=scale).axis(labelExpr=labels),
+            x=alt.X("reference:N", title=None, scale=scale).axis(labelAngle=-45, **labels),
+            y=alt.Y("name:N", title=None, scale=scale).axis(**labels),
             tooltip=_OF_A_SHIFT,
         )
         colour = alt.Color("value:Q", title="Shift", scale=_FROM_ZERO)
         side = min(520, 44 * len(self.names))
-        return alt.layer(
-            base.mark_rect(color=_NOISE).transform_filter("!datum.significant"),
-            base.mark_rect()
-            .encode(color=colour.legend(format="~r", orient="right"))
-            .transform_filter("datum.significant"),
-        ).properties(width=side, height=side)
+        layers = [base.mark_rect(color=_NOISE).transform_filter("!datum.significant")]
+        if not self.is_all_noise:
+            shown = base.mark_rect().transform_filter("datum.significant")
+            layers.append(shown.encode(color=colour.legend(format="~r", orient="right")))
+        return alt.layer(*layers).properties(width=side, height=side)
 
 
 Chart = Lines | LayerMap | Scatter | Training | Histogram | Intervals | Bars | Timeline | Heatmap
 
 
-def _shortened(names: Sequence[str]) -> str:
+def _in_order(names: Sequence[str]) -> alt.Scale:
+    """Not by `sort`, which quotes each name in an expression: see `_strings`."""
+    return alt.Scale(domain=list(names))
+
+
+def _offset(series: Sequence[str]) -> alt.YOffset:
+    """The scale decides the order. Without a `sort`, Vega-Lite would make one of the colours."""
+    return alt.YOffset("series:N", scale=_in_order(series), sort="ascending")
+
+
+def _strings(texts: Sequence[str]) -> str:
+    """For an expression, each after a space: Vega takes "if" or "constructor" for a keyword."""
+    return json.dumps([f" {text}" for text in texts])
+
+
+def _labels(names: Sequence[str], width: int, prefix: str = "") -> dict[str, Any]:
+    """Settings for an axis or a legend, whose own limit would cut off what tells names apart."""
+    labels = short_names([name.removeprefix(prefix) for name in names], width)
+    if labels == list(names):
+        return {"labelLimit": 0}
+    label = f"{_strings(labels)}[indexof({_strings(names)}, ' ' + datum.value)]"
+    return {"labelLimit": 0, "labelExpr": f"slice({label}, 1)"}
+
+
+def _domain_labels(names: Sequence[str]) -> dict[str, Any]:
     """An axis's labels, less a first word that all have: the name of a source with `split_by`."""
     first, _, _ = names[0].partition("-")
     is_shared = (
         names[1:] and first.isalpha() and all(name.startswith(f"{first}-") for name in names)
     )
-    return f"slice(datum.label, {len(first) + 1 if is_shared else 0})"
+    return _labels(names, _AXIS_LABEL, f"{first}-" if is_shared else "")
 
 
 def _by_series(field: str, series: Sequence[str], palette: Sequence[str]) -> tuple[Any, Any]:
@@ -393,8 +426,9 @@ def _by_series(field: str, series: Sequence[str], palette: Sequence[str]) -> tup
         chosen = [choices[palette.index(name) % len(choices)] for name in series]
         return alt.Scale(domain=list(series), range=chosen)
 
+    columns = max(1, 42 // (4 + max(map(len, series))))
     legend = alt.Legend(
-        title=None, columns=max(1, 42 // (4 + max(map(len, series)))), symbolSize=70
+        title=None, columns=columns, symbolSize=70, **_labels(series, _LEGEND_LABEL)
     )
     return (
         alt.Color(f"{field}:N", scale=scale(COLOURS), legend=legend),

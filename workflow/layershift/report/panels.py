@@ -96,7 +96,7 @@ def _shared_and_single(
     note = first.note
     if len(domains) > MOST_LINES:
         chart = LayerMap(
-            first.chart.y_title, domains, False, first.chart.allows_log, first.chart.format
+            first.chart.y_title, domains, None, first.chart.allows_log, first.chart.format
         )
         note, rows = meaning, rows[["series", "model", "pooling", "layer", "value"]]
     shared = [

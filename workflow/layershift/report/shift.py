@@ -1,5 +1,6 @@
 """The charts and tables of how far the text has shifted."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -14,7 +15,8 @@ from layershift.report.shift_findings import reference_points, with_interval
 from layershift.report.wording import decimals, p_value, readable
 
 _TERMS_IN_A_CELL = 4
-_MOST_LABELLED = 8, 14  # the rows and columns of a heatmap whose cells have room for their values
+# What a heatmap has room for, if its cells are to show their values.
+_MOST_ROWS, _MOST_LAYERS, _MOST_CHARACTERS_IN_A_ROW = 8, 14, 65
 
 
 def against(evidence: Evidence) -> str:
@@ -32,15 +34,23 @@ def by_layer_panel(evidence: Evidence) -> Panel | None:
         )
         for each in found
     )
-    most_rows, most_layers = _MOST_LABELLED
-    has_room = len(found) <= most_rows and rows["layer"].nunique() <= most_layers
+    places, is_all_noise = _decimals(found, rows["layer"].nunique()), not rows["significant"].any()
     return Panel(
         "shift-by-layer",
         f"The shift from {against(evidence)} at each layer of {found[0].model_title}",
         "" if all(each.has_shifted for each in found) else "A grey row is within sampling noise.",
-        LayerMap("Shift", [each.domain for each in found], is_labelled=has_room),
+        LayerMap("Shift", [each.domain for each in found], places, is_all_noise=is_all_noise),
         rows,
     )
+
+
+def _decimals(found: list[Comparison], layers: int) -> int | None:
+    """Enough that no significant shift reads as 0, or None if the cells lack the room."""
+    shifts = [max(each.shift.value, 1e-6) for each in found if each.has_shifted]
+    if not shifts or len(found) > _MOST_ROWS or layers > _MOST_LAYERS:
+        return None
+    places = max(2, -math.floor(math.log10(min(shifts))))
+    return places if layers * (places + len("0.")) <= _MOST_CHARACTERS_IN_A_ROW else None
 
 
 def panels(evidence: Evidence) -> Iterator[Panel]:
@@ -58,7 +68,7 @@ def panels(evidence: Evidence) -> Iterator[Panel]:
                 "shift" if model == evidence.trained_models[0] else f"shift-{model}",
                 f"The shift between all domains in {evidence.title(model)}",
                 "A grey pair is within sampling noise.",
-                Heatmap(evidence.domains),
+                Heatmap(evidence.domains, is_all_noise=not own["significant"].any()),
                 pd.concat([own, mirrored]),
             )
         return

@@ -122,7 +122,7 @@ def _no_shift(found: list[Comparison]) -> Iterator[str]:
             f"none of the {len(found)} comparisons shows more than sampling noise "
             f"(at best {least}, corrected for their number)"
         )
-    yield f"In {first.model_title}, {claim}."
+    yield f"No. In {first.model_title}, {claim}."
     separations = filter(None, (separation(evidence, first.model, d) for d in evidence.domains[1:]))
     if reasons := list(separations):
         yield f"The texts differ all the same: {first_few(reasons, 2)}."

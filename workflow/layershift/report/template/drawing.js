@@ -68,6 +68,13 @@ async function draw(figure) {
   if (spec.facet) await enlarge(figure, spec.datasets.rows);
 }
 
+function sayFailed(figure, error) {
+  console.error(error);
+  const target = figure.querySelector(".chart");
+  target.style.minHeight = "";
+  target.textContent = `This chart could not be drawn (${error.message}).`;
+}
+
 let queue = Promise.resolve();
 let latest = 0;
 
@@ -79,7 +86,7 @@ function drawAll() {
     for (const figure of figures.filter(isOpen).sort((a, b) => distance(a) - distance(b))) {
       await nextTask();
       if (turn !== latest) return;
-      if (isOpen(figure)) await draw(figure).catch(console.error);
+      if (isOpen(figure)) await draw(figure).catch((error) => sayFailed(figure, error));
     }
     if (turn === latest) document.body.dataset.state = "drawn";
   });
