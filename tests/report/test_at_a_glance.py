@@ -1,5 +1,6 @@
 """The first screen, the terminal and the findings stay short, and say what is so."""
 
+import dataclasses
 import functools
 import re
 
@@ -8,6 +9,8 @@ import pytest
 
 import layershift
 import tiny
+from layershift.report.change_findings import aspects
+from layershift.report.comparison import FACTORS, comparisons_of
 from layershift.report.layout import blocks_of
 from layershift.report.overview import MOST_ROWS, summary
 
@@ -101,3 +104,45 @@ def test_the_first_screen_and_the_terminal_say_when_formatting_differs(new, note
     [table] = first_screen(results).listings
     assert table.caption.startswith(note) if note else not table.caption
     assert table.caption in " ".join(summary(results.findings, results._sections).split())
+
+
+def test_a_significant_shift_is_not_hidden_by_larger_ones_that_are_noise():
+    rng = np.random.default_rng(1)
+    vectors = {"old": rng.normal(size=(1500, 8)), "big": rng.normal(0.1, size=(1500, 8))}
+    vectors |= {f"small{n}": rng.normal(0.12, size=(12, 8)) for n in range(24)}
+    results = layershift.analyse(vectors, measures=[])
+    assert "big" not in set(results.tables["shift"].nlargest(MOST_ROWS, "value")["domain"])
+    [table] = first_screen(results).listings
+    assert "big" in set(table.rows["Domain"]) and "significant shift counts" in table.caption
+    assert results._panels["shift"].chart.names[0] == "big"
+    assert "Among the significant comparisons" in results.findings[0].answer
+    assert "Among" not in analysed(26).findings[0].answer
+    assert not first_screen(analysed(2)).listings[0].caption
+
+
+def test_a_measure_that_is_left_out_is_mentioned_with_the_settings(tmp_path):
+    page = analysed(2).save(tmp_path / "report.html").read_text(encoding="utf-8")
+    before, settings = page.split('id="settings"')
+    question = "How well can the domains be told apart?"
+    assert question in settings and question not in before
+
+
+@pytest.mark.parametrize(
+    ("shares", "expected"),
+    [
+        ((0.84, 0.86, 0.85), "mean vectors about equally (84%, 86% and 85%)."),
+        ((0.4, 0.86, 0.85), "in terms and topics explain the gap"),
+        ((0.4, 0.86, 0.7), "in terms explain 86% of the gap"),
+    ],
+)
+def test_one_kind_of_feature_gets_the_credit_only_by_a_margin(shares, expected):
+    rng, texts = (
+        np.random.default_rng(0),
+        {"old": OLD, "new": [f"{t}." for t in tiny.texts("clinic", 120)]},
+    )
+    vectors = {name: rng.normal(3 * n, size=(4, 120, 4)) for n, name in enumerate(texts)}
+    evidence = layershift.analyse(vectors, texts=texts, measures=[])._evidence
+    by_layer = evidence.tables["shift_by_layer"].assign(**dict(zip(FACTORS, shares, strict=True)))
+    evidence = dataclasses.replace(evidence, tables={**evidence.tables, "shift_by_layer": by_layer})
+    [sentence] = aspects(*comparisons_of(evidence))["follows"]
+    assert sentence.startswith("At layers 0–3 of") and expected in sentence

@@ -1,5 +1,6 @@
 """Findings, claims and the paper's figures, from made-up tables whose story is known."""
 
+import dataclasses
 import itertools
 
 import numpy as np
@@ -13,6 +14,7 @@ from layershift.report.certainty import exceeds
 from layershift.report.claims import CLAIMS, judge_claims
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
+from layershift.report.overview import overview
 
 MODELS = [
     {"name": "bert-base", "id": "x"},
@@ -139,6 +141,49 @@ def test_the_layer_to_use_comes_from_dev_and_never_from_a_test_set():
     assert "In hindsight, layer 3 of the model “bert-base”" in answer and "too small" in answer
     assert "not clearly above a baseline (80.0%)" in answer
     assert "50% of “web” is in the training set" in answer
+
+
+def with_probe(layers, has_domains=True):
+    """A study that keeps these layers, with a probe that is best at the last in both its tests."""
+    scores = [
+        dict(probe="pos", model="bert-base", dataset=dataset, layer=n, metric="micro_f1")
+        | dict(value=0.9, low=0.9, high=0.9, best=n == 4, tied=n == 4)
+        for dataset in ("dev", "news", "web")
+        for n in layers or range(5)
+    ]
+    source = {"corpus": "gutenberg"}
+    tests = [{"name": name, **source} for name in ("news", "web")]
+    probe = dict(name="pos", task="pos", models="bert-base", train=source, test=tests)
+    own = evidence(
+        probes=[probe], probe_scores={"probe_intervals": scores}, embed={"layers": layers}
+    )
+    tables = {
+        name: rows[rows["layer"].isin(layers)] if layers and "layer" in rows else rows
+        for name, rows in own.tables.items()
+    }
+    if has_domains:
+        tables["shift_by_layer"] = tables["shift"].assign(layer=4)
+        return dataclasses.replace(own, tables=tables)
+    study = own.study.model_copy(update={"domains": []})
+    return dataclasses.replace(own, study=study, tables=made_up.tables({"probe_intervals": scores}))
+
+
+@pytest.mark.parametrize("has_domains", [True, False])
+@pytest.mark.parametrize(("layers", "verdict"), [([4], "not run"), (None, "holds")])
+def test_a_probes_peak_is_judged_only_from_all_layers(layers, verdict, has_domains):
+    claims = judge_claims(with_probe(layers, has_domains))
+    assert list(claims.query("claim == 'probes_peak_together'")["verdict"]) == [verdict]
+
+
+@pytest.mark.parametrize("layers", [[2, 4], None])
+def test_whatever_ranks_layers_says_if_only_some_were_kept(layers):
+    own = with_probe(layers)
+    anchors = ("measure-a_distance", "measure-variance_share", "measure-nmi", "probe-pos")
+    said = {finding.anchor: finding.answer for finding in find(own)}
+    for text in (overview(own).listings[0].caption, *map(said.get, anchors)):
+        assert (
+            text.endswith("The study keeps only layers 2 and 4.") if layers else "keeps" not in text
+        )
 
 
 def test_every_claim_gets_a_row_and_those_without_models_are_not_run():

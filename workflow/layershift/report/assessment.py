@@ -87,7 +87,7 @@ def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
         chart = Bars("Share of the predictions", list(changed), ["changed"], format="~%")
         title = _title(name, "The predictions that the correction changes")
         panels.append(Panel(f"changed-{name}", title, "", chart, pd.DataFrame(bars)))
-    note = "The corrected labels are in the column `corrected` of the table of predictions."
+    note = "The corrected labels are in the column `corrected` of tables/predictions.csv."
     yield Block(anchor=f"correction-{name}", notes=[note], panels=panels, is_key=True)
     if changed:
         yield Block(anchor=f"labelling-{name}", is_key=True)
@@ -173,7 +173,7 @@ def _class_shares(evidence: Evidence, name: str) -> Listing:
 def _likeliest_errors(evidence: Evidence, name: str, domain: str) -> Listing:
     rows = evidence.rows("predictions", assessment=name, domain=domain)
     is_repeat = (rows["text"] != "") & rows["text"].duplicated()
-    rows = rows[~is_repeat & (rows["label"] != rows["predicted"])]
+    rows = rows[~is_repeat]
     return listing(
         f"The likeliest errors in {domain}. tables/predictions.csv has every text.",
         (

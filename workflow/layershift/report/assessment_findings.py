@@ -30,15 +30,16 @@ def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterato
         shares = shares.set_index("label")
         doubts = [*_doubts(shares, row)]
         said = [*_measured(scores, row)] if has_labels(row) else [*_estimated(scores, row, doubts)]
+        stand_in = "" if row.classifier == "head" else f" (a {row.classifier})"
         yield brief(
-            f"Does {_called(name)} still work on {quoted(row.domain)}?",
+            f"Does {_called(name)}{stand_in} still work on {quoted(row.domain)}?",
             said,
             f"assessment-{name}" if rank < MOST_SHOWN else f"assessment-{name}-others",
             _classifier(row),
         )
         question = f"How do its predictions change on {quoted(row.domain)}?"
         yield brief(question, _shift(shares, row), own, _confidence(row))
-        corrections += [_correction(scores, row), *doubts]
+        corrections.append(" ".join([_correction(scores, row), *doubts]))
     question = f"Does it help to correct the predictions of {_called(name)}?"
     yield brief(question, corrections, f"correction-{name}")
     if not all(map(has_labels, domains)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.config import MIN_SIZE
-from layershift.report.comparison import FACTORS, Comparison, comparisons_of, largest_first
+from layershift.report.comparison import FACTORS, Comparison, assessed_first, comparisons_of
 from layershift.report.evidence import Evidence
 from layershift.report.shift_findings import MOST_DESCRIBED
 from layershift.report.wording import (
@@ -22,6 +22,7 @@ from layershift.report.wording import (
 NO_CHANGES = "changes"  # the anchor of findings that are about no one comparison
 _MOST_NAMED = 5
 _LEAST_SHARE = 0.33  # of a layer's shift, for something to be said to explain it
+_MARGIN = 0.1  # by which one kind of feature must explain more than another, to be named alone
 _SEPARATES = 0.9  # the accuracy from which something is said to tell the domains apart
 _CLEAN = "clean both alike and compare again (`bare: true` drops case and punctuation)"
 
@@ -61,9 +62,9 @@ def question(each: Comparison) -> str:
 
 
 def described(found: list[Comparison]) -> list[Comparison]:
-    """The largest differences. Of all pairs, one odd domain would otherwise be in each of them."""
+    """The few that matter most. Of all pairs, one odd domain would otherwise be in each of them."""
     chosen: list[Comparison] = []
-    for each in largest_first([each for each in found if each.differs]):
+    for each in assessed_first([each for each in found if each.differs]):
         named = {name for other in chosen for name in (other.reference, other.domain)}
         is_new = each.evidence.study.pairs != "all" or named.isdisjoint(
             (each.reference, each.domain)
@@ -149,15 +150,14 @@ def _follows(each: Comparison) -> Iterator[str]:
     }
     shares = each.follows * (pd.Series(differing) > 0)
     shares = shares[shares.max(axis=1) >= _LEAST_SHARE]
-    parts = [
-        (f"{FACTORS[factor]} explain {rows[factor].mean():.0%}", layers_named(rows.index))
-        for factor, rows in shares.groupby(shares.idxmax(axis=1), sort=False)
-    ]
-    for explain, layers in parts[:1]:
-        where = f"At {layers} of" if each.evidence.has_layers else "In"
-        yield (
-            f"{where} {each.model_title}, the changes in {explain} of the gap between the two "
-            "domains' mean vectors."
-        )
-    for explain, layers in parts[1:]:
-        yield f"At {layers}, the changes in {explain} of it."
+    leading: dict[tuple[str, ...], list[int]] = {}
+    for layer, own in shares.iterrows():
+        leading.setdefault(tuple(own.index[own > own.max() - _MARGIN]), []).append(layer)
+    for number, (factors, layers) in enumerate(leading.items()):
+        where, gap = f"At {layers_named(layers)}", "it"
+        if number == 0:
+            where = f"{f'{where} of' if each.evidence.has_layers else 'In'} {each.model_title}"
+            gap = "the gap between the two domains' mean vectors"
+        sizes = listing(f"{shares.loc[layers, factor].mean():.0%}" for factor in factors)
+        explained = f"{gap} about equally ({sizes})" if factors[1:] else f"{sizes} of {gap}"
+        yield f"{where}, the changes in {listing(FACTORS[f] for f in factors)} explain {explained}."

@@ -49,6 +49,7 @@ _BASELINE_KEY = {
     "adapted_is_higher": "adapted_from",
     "distilled_is_higher": "distilled_from",
 }
+_NEEDS_ALL_LAYERS = "The rule needs all layers of {}."
 _A_DISTANCE_CEILING = 1.8
 _PAPERS_PEAK = {"pos": 5, "ner": 10, "coref": 8}
 
@@ -120,12 +121,7 @@ def _cases(
 
 def _with_gaps(evidence: Evidence, models: Sequence[str]) -> list[str]:
     """Those of which the study keeps only some layers. The rules compare neighbouring ones."""
-
-    def has_gaps(model: str) -> bool:
-        kept = evidence.rows("scale", model=model)["layer"]
-        return kept[kept > 0].nunique() < evidence.rows("models", model=model)["layers"].max()
-
-    return list(filter(has_gaps, models))
+    return [m for m in models if evidence.has_gaps(m, evidence.rows("scale", model=m)["layer"])]
 
 
 def _row(
@@ -135,7 +131,7 @@ def _row(
         models = [keys[key] for key in ("model", "baseline_model") if key in keys]
         why, *_ = (
             *(f"{model} is skipped." for model in sorted(evidence.study.skipped & {*models})),
-            *(f"The rule needs all layers of {model}." for model in _with_gaps(evidence, models)),
+            *(_NEEDS_ALL_LAYERS.format(model) for model in _with_gaps(evidence, models)),
             "The models share no pooling.",
         )
         return {"claim": claim, **keys, "verdict": "not run", "evidence": why}
@@ -171,6 +167,11 @@ def _of_probes(evidence: Evidence) -> Rows:
             curves = [
                 evidence.probe_curve(probe.name, model, t.name) for t in (probe.test[0], test)
             ]
+            keys = {"claim": "probes_peak_together", "model": model}
+            keys |= {"domain": test.name, "probe": probe.name}
+            if evidence.has_gaps(model, curves[0].index):
+                yield keys | {"verdict": "not run", "evidence": _NEEDS_ALL_LAYERS.format(model)}
+                continue
             verdict, text = rules.probes_peak_together(
                 [curve.index[curve["best"]][0] for curve in curves],
                 [list(curve.index[curve["tied"]]) for curve in curves],
@@ -178,11 +179,7 @@ def _of_probes(evidence: Evidence) -> Rows:
             )
             if probe.task in _PAPERS_PEAK:
                 text += f" The paper has layer {_PAPERS_PEAK[probe.task]} for bert-base."
-            yield {
-                "claim": "probes_peak_together",
-                "model": model,
-                "domain": test.name,
-                "probe": probe.name,
+            yield keys | {
                 "verdict": verdict,
                 "evidence": f"{text} {_data_note(evidence, [probe.train, probe.test[0], test])}",
             }

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from layershift.config import pairs_of
 from layershift.measures.counts import LEVEL
 from layershift.measures.terms import distinct, telling_first
+from layershift.report.assessment_findings import worst_first
 from layershift.report.evidence import Evidence
 from layershift.report.wording import quoted
 
@@ -126,4 +128,38 @@ def comparisons_of(evidence: Evidence, model: str | None = None) -> list[Compari
 
 
 def largest_first(found: list[Comparison]) -> list[Comparison]:
-    return sorted(found, key=lambda each: -(each.shift.value if each.shift else each.summary.terms))
+    """The significant ones lead, since a small domain may have a large shift by chance alone."""
+
+    def rank(each: Comparison) -> tuple[bool, float]:
+        if each.shift:
+            return not each.has_shifted, -each.shift.value
+        return not each.differs, -each.summary.terms
+
+    return sorted(found, key=rank)
+
+
+def assessed_first(found: list[Comparison]) -> list[Comparison]:
+    """Of those that differ, the assessed domains lead, the worst first. Then come the largest."""
+    assessed = assessed_domains(found[0].evidence) if found else []
+
+    def rank(each: Comparison) -> int:
+        leads = each.differs and each.is_main and each.domain in assessed
+        return assessed.index(each.domain) if leads else len(assessed)
+
+    return sorted(largest_first(found), key=rank)
+
+
+def assessed_domains(evidence: Evidence) -> list[str]:
+    """Under the names that the study's domains have, and with the lowest accuracy first."""
+    domains = []
+    for assessment in evidence.study.active_assessments:
+        named = {new.name: new.domain for new in assessment.new}
+        rows = worst_first(evidence.tables, assessment.name)
+        domains += [named.get(row.domain) or row.domain for row in rows]
+    return domains
+
+
+def ranking_note(found: list[Comparison]) -> Iterator[str]:
+    """For a caption that speaks of the largest shifts."""
+    if len({each.has_shifted for each in found}) > 1:
+        yield "A significant shift counts as larger than any that is within noise."

@@ -1,7 +1,7 @@
 """All that a report rests on, with the cuts through it that several of its parts need."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from layershift.config import Domain, Probe, Source, Study
 from layershift.corpora.reading import Slice, sources_of
-from layershift.report.wording import quoted
+from layershift.report.wording import layers_named, quoted
 
 GIVEN = "given"  # the pooling of the user's own vectors
 
@@ -126,6 +126,18 @@ class Evidence:
         """These layers as shares of the model's depth, whether or not its last layer is stored."""
         known = self.rows("models", model=model)["layers"]
         return layers / (known.max() if len(known) else layers.max())
+
+    def has_gaps(self, model: str, layers: Iterable[int]) -> bool:
+        """Whether these layers, which have results, are only some of the model's."""
+        if len(known := self.rows("models", model=model)["layers"]):
+            return bool(len(set(layers) - {0}) < known.max())
+        # A study of probes alone does not record how deep its models are.
+        return any(self.study.layers_of(m) for m in self.study.all_models if m.name == model)
+
+    def gaps_note(self, model: str, layers: Iterable[int]) -> str:
+        """For whatever ranks or averages these layers. It is empty if they are all."""
+        kept = sorted(set(layers))
+        return f"The study keeps only {layers_named(kept)}." if self.has_gaps(model, kept) else ""
 
     def poolings(self, model: str) -> list[str]:
         return list(self.rows("scale", model=model)["pooling"].unique())

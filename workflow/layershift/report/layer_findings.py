@@ -9,6 +9,12 @@ from layershift.measures.counts import LEVEL
 from layershift.report.certainty import TOO_SMALL, can_tell, is_noise, separation
 from layershift.report.charts import MOST_LINES, Lines
 from layershift.report.claim_rules import rises_with_depth
+from layershift.report.comparison import (
+    assessed_domains,
+    assessed_first,
+    comparisons_of,
+    ranking_note,
+)
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.layout import Block
 from layershift.report.panels import BAND, Panel, domain_palette, spread
@@ -23,16 +29,15 @@ _CORALS = ("coral", "coral_relative")
 class _Lead:
     """A model that the findings speak of, under its first pooling, from layer 1 up.
 
-    `domains` are those with the largest shift, the largest first.
+    `domains` are those that matter most: the assessed ones, and those with the largest shift.
     """
 
     def __init__(self, evidence: Evidence, model: str) -> None:
         self.evidence, self.model, self.pooling = evidence, model, evidence.default_pooling[model]
-        self.title, shifts = evidence.called(model), evidence.rows("shift", model=model)
-        if evidence.study.pairs == "all":
-            shifts = rows_with(shifts, reference=evidence.reference)
-        largest = list(shifts.sort_values("value", ascending=False)["domain"])
-        self.domains = (largest or evidence.compared)[:MOST_DESCRIBED]
+        self.title = evidence.called(model)
+        self.found = [c for c in comparisons_of(evidence, model) if c.is_main and c.shift]
+        ranked = [each.domain for each in assessed_first(self.found)]
+        self.domains = (ranked or evidence.compared)[:MOST_DESCRIBED]
 
     def curves(self, domain: str, measure: str) -> pd.DataFrame:
         return self.evidence.curves(self.model, self.pooling, domain, measure).loc[:, 1:]
@@ -62,12 +67,13 @@ def layer_findings(evidence: Evidence) -> Iterator[Finding]:
     if not evidence.compared:
         return
     lead = _Lead(evidence, evidence.trained_models[0])
+    gaps = evidence.gaps_note(lead.model, evidence.rows("scale", model=lead.model)["layer"])
     for question, measure, answer in _QUESTIONS:
         if measure not in (*evidence.study.measures, "nmi"):
             yield Finding(question, f"Add `{measure}` to `measures`.", "settings")
         elif said := [own for domain in lead.domains if (own := [*answer(lead, domain)])]:
             others = (sentence for own in said[1:] for sentence in own)
-            yield brief(question, said[0], f"measure-{measure}", others)
+            yield brief(question, said[0], f"measure-{measure}", others).noting(gaps)
     if misled := _misled(lead):
         yield Finding(
             "Does raw CORAL mislead here?",
@@ -131,7 +137,14 @@ def _palette(lead: _Lead) -> list[str]:
 def _note(lead: _Lead) -> str:
     notes = [BAND] if lead.evidence.study.sample.splits > 1 else []
     if len(lead.domains) < (count := len(lead.evidence.compared)):
-        notes.append(f"Of {count} domains, those with the largest shift.")
+        has_assessed = set(lead.domains) & set(assessed_domains(lead.evidence))
+        which = "are assessed or have" if has_assessed else "have"
+        notes += [
+            f"Of {count} domains, these {which} the largest shift.",
+            *ranking_note(lead.found),
+        ]
+    if lead.evidence.poolings(lead.model)[1:]:
+        notes.append(f"The pooling is {lead.pooling}.")
     return " ".join(notes)
 
 

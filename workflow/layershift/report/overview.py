@@ -10,7 +10,7 @@ import pandas as pd
 from layershift.report import shift
 from layershift.report.assessment_findings import domain_anchor, has_labels, scores_of, worst_first
 from layershift.report.change_findings import anchor, is_formatting_telling
-from layershift.report.comparison import Comparison, comparisons_of, largest_first
+from layershift.report.comparison import Comparison, comparisons_of, largest_first, ranking_note
 from layershift.report.evidence import Evidence
 from layershift.report.layout import Block, Section, blocks_of
 from layershift.report.listings import listing
@@ -58,7 +58,12 @@ def overview(evidence: Evidence) -> Block:
     is_shown = whole.rows["Domain"].isin(sorted(rows, key=ranks.__getitem__)[:MOST_ROWS])
     shown, rest = (dataclasses.replace(whole, rows=whole.rows[s]) for s in (is_shown, ~is_shown))
     panel, count = shift.by_layer_panel(evidence), len(rest.rows)
-    caption = [*_which_are_shown(evidence, len(rows)), *_formatting(found)]
+    caption = [
+        *_which_are_shown(evidence, found, len(rows)),
+        *_gaps(found),
+        *_stand_ins(evidence),
+        *_formatting(found),
+    ]
     shown = dataclasses.replace(shown, caption=" ".join(caption))
     return Block(
         notes=[
@@ -83,11 +88,31 @@ def _of_shift(each: Comparison) -> dict[str, str]:
     return row
 
 
-def _which_are_shown(evidence: Evidence, count: int) -> Iterator[str]:
+def _which_are_shown(evidence: Evidence, found: list[Comparison], count: int) -> Iterator[str]:
     if count > MOST_ROWS:
         by = ["the largest shift"] if evidence.domains else []
         by += ["the lowest accuracy"] if evidence.study.active_assessments else []
         yield f"Of {count} domains, these have {' or '.join(by)}."
+        yield from ranking_note(found)
+
+
+def _gaps(found: list[Comparison]) -> Iterator[str]:
+    for each in found[:1]:
+        layers = each.evidence.rows("scale", model=each.model)["layer"]
+        if len(layers) and (note := each.evidence.gaps_note(each.model, layers)):
+            yield note
+
+
+def _stand_ins(evidence: Evidence) -> Iterator[str]:
+    assessments = evidence.study.active_assessments
+    for each in assessments:
+        classifier = evidence.rows("assessed", assessment=each.name)["classifier"].iloc[0]
+        if classifier != "head":
+            of = f" of {quoted(each.name)}" if assessments[1:] else ""
+            yield (
+                f"The model {quoted(each.model)} has no classification head, so the accuracy{of} "
+                f"is that of a {classifier}."
+            )
 
 
 def _formatting(found: list[Comparison]) -> Iterator[str]:

@@ -33,7 +33,7 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
         include={"seed", "sample", "embed", "measures", "permutations"}
     )
     settings = settings if evidence.study.report.show_texts else _without_values(settings)
-    places = {block.anchor for block in blocks_of(sections)}
+    places = {"settings", *(block.anchor for block in blocks_of(sections))}
     return _template("report.html").render(
         study=evidence.study,
         introduction=first.introduction,

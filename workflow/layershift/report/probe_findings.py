@@ -33,7 +33,8 @@ def probe_findings(evidence: Evidence) -> Iterator[Finding]:
             *_hindsight(evidence, probe, list(dev), model, layer),
         ]
         question = f"Which model and layer does the probe {quoted(probe.name)} do best on?"
-        yield brief(question, sentences, f"probe-{probe.name}")
+        finding = brief(question, sentences, f"probe-{probe.name}")
+        yield finding.noting(evidence.gaps_note(model, dev[model].index))
 
 
 def best_model(evidence: Evidence, probe: Probe) -> str:

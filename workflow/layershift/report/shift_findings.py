@@ -84,14 +84,18 @@ def _ranking(found: list[Comparison], shifted: list[Comparison]) -> Iterator[str
     odd_one = f", and {quoted(min(in_all))} is in each of them" if has_odd_one else ""
     yield f"Yes, in {len(shifted)} of {len(found)} comparisons{odd_one}."
     others = [f"{name(each)} ({decimals(each.shift.value)})" for each in rest]
+    is_passed = any(
+        not c.has_shifted and c.shift.value > shifted[:2][-1].shift.value for c in found
+    )
+    where = f"{'Among the significant comparisons in' if is_passed else 'In'} {top.model_title}"
     if rest and _furthest(found) is None:
         yield (
-            f"In {top.model_title}, the largest shifts {_SCALE} are those of {name(top)} "
+            f"{where}, the largest shifts {_SCALE} are those of {name(top)} "
             f"({decimals(top.shift.value)}) and {others[0]}, which the sample is too small to rank."
         )
         return
     domain, reference = top.names
-    yield f"In {top.model_title}, {domain} is furthest from {reference}: its shift is {_size(top)}."
+    yield f"{where}, {domain} is furthest from {reference}: its shift is {_size(top)}."
     if not rest:
         return
     yield f"Next {'come' if rest[1:] else 'comes'} {first_few(others, 3)}."

@@ -93,6 +93,10 @@ class Finding(NamedTuple):
     is_warning: bool = False
     detail: str = ""
 
+    def noting(self, note: str) -> "Finding":
+        """With a sentence that must be read with the answer, and so is never left to the detail."""
+        return self._replace(answer=f"{self.answer} {note}".rstrip())
+
 
 def brief(
     question: str, sentences: Iterable[str], anchor: str, more: Iterable[str] = ()
