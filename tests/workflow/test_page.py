@@ -48,6 +48,26 @@ def test_the_controls_change_the_charts(page):
     assert drawn(page).locator("#chart-probe-pos-tiny .marks").is_visible()
 
 
+def test_tables_follow_the_pooling_and_charts_name_it(page):
+    unfolded(page, "claims", "divergence")
+    for pooling, other in (("mean", "cls"), ("cls", "mean")):
+        cells = chosen(page, pooling=pooling).locator("[data-column=Pooling]:visible")
+        assert set(cells.all_inner_texts()) == {pooling}
+        assert page.locator(f"{CORAL} figcaption b").inner_text().endswith(f"({pooling})")
+        with page.expect_download() as download:
+            page.click(f"{CORAL} [value=svg]")
+        saved = download.value.path().read_text(encoding="utf-8")
+        assert f"({pooling})" in saved and f"({other})" not in saved
+
+
+def test_a_chart_that_fails_says_so(page):
+    page.evaluate(
+        "console.error = () => {}; window.vegaEmbed = () => Promise.reject(Error('no')); 0"
+    )
+    chart = unfolded(page, "divergence").locator(f"{CORAL} .chart")
+    assert chart.inner_text() == "This chart could not be drawn (no)."
+
+
 def test_users_text_shows_at_its_point_and_stays_text(page):
     texts, seen = texts_of(page, "garden"), set()
     assert any(text.startswith("</script><b id=injected>") for text in texts)

@@ -60,9 +60,9 @@ class Listing:
 
 
 def listing(caption: str, rows: Iterable[Row]) -> Listing:
-    """Where the reader can choose a model or a domain, the columns of those names follow."""
+    """Where the reader can choose a model, domain or pooling, the columns of those names follow."""
     cells = pd.DataFrame(list(rows), dtype=object).fillna("")
-    keys = cells.filter(["Model", "Domain"]).rename(columns=str.lower)
+    keys = cells.filter(["Model", "Domain", "Pooling"]).rename(columns=str.lower)
     return Listing(caption, cells, tags=keys.to_dict("records"))
 
 
@@ -75,7 +75,7 @@ def models(evidence: Evidence) -> Listing:
         if len(facts):
             first = facts.iloc[0]
             row["Layers × width"] = f"{first['layers']} × {first['hidden']}"
-            row["Pooling"] = ", ".join(evidence.poolings(model.name))
+            row["Poolings"] = ", ".join(evidence.poolings(model.name))
         for probe in evidence.probes:
             if model.name in evidence.study.models_of(probe):
                 layer = evidence.chosen_layer(probe.name, model.name)
@@ -251,6 +251,7 @@ def claim(claims: pd.DataFrame, name: str) -> Listing:
     tags = [
         ({"model": [row.model, row.baseline_model]} if row.model else {})
         | ({"domain": row.domain} if row.domain and not row.probe else {})
+        | ({"pooling": row.pooling} if row.pooling else {})
         for row in verdicts.itertuples()
     ]
     return Listing(

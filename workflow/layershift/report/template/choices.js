@@ -10,6 +10,7 @@ const follows = (element) => Boolean(controls?.parentElement.contains(element));
 const TAGS = {
   model: (values) => !choices.model || values.includes(choices.model),
   domain: (values) => !choices.domain || values.includes(choices.domain),
+  pooling: (values) => !choices.pooling || values.includes(choices.pooling),
   chosen_domain: (values) => values.includes(choices.domain),
   only_model: (values) => values.includes(one("model")),
   only_domain: (values) => values.includes(one("domain")),

@@ -16,6 +16,14 @@ function rowsOf(figure) {
   return follows(figure) ? rows.filter((row) => !row.pooling || isChosen(row)) : rows;
 }
 
+// Where the reader can choose a pooling, a title names the one that is drawn.
+function titleOf(figure) {
+  const { title } = panelOf(figure);
+  const poolings = new Set(rowsOf(figure).map((row) => row.pooling).filter(Boolean));
+  if (!controls?.elements.pooling || !poolings.size) return title;
+  return { ...title, text: `${title.text} (${[...poolings].join(", ")})` };
+}
+
 function viewOf(figure) {
   const wanted = follows(figure) ? choices : {};
   const narrowed = (views, key, value) => {
@@ -61,6 +69,7 @@ async function draw(figure) {
   const look = JSON.stringify(spec);
   if (drawnAs.get(figure) !== look) {
     drawnAs.set(figure, look);
+    figure.querySelector("figcaption b").textContent = titleOf(figure).text;
     if (spec.datasets.rows.length === 0) target.textContent = "This model was not run with the chosen pooling.";
     else if (spec.facet) enlargeOnClick(await embed(target, spec, "canvas"), figure);
     else await embed(target, spec);
@@ -94,7 +103,7 @@ function drawAll() {
 }
 
 async function save(figure, format) {
-  const spec = { ...specOf(figure, figure.matches(".points") ? 1040 : 640), title: panelOf(figure).title };
+  const spec = { ...specOf(figure, figure.matches(".points") ? 1040 : 640), title: titleOf(figure) };
   const { view, finalize } = await vegaEmbed(document.createElement("div"), spec, { actions: false });
   const href = await view.toImageURL(format, format === "png" ? 2 : 1);
   Object.assign(document.createElement("a"), { href, download: `${figure.dataset.name}.${format}` }).click();
