@@ -71,7 +71,7 @@ def evidence(shifts=(1, 0.5), splits=5, probe_scores=None, words=1.6, **settings
         **settings,
     )
     tables = made_up.tables(rows | (probe_scores or {}))
-    return Evidence(study, tables, corpora={"gutenberg": {"citation": ""}})
+    return Evidence(study, tables, corpora={"gutenberg": {"citation": "", "caveat": ""}})
 
 
 def answers(**settings):
