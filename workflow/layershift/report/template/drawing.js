@@ -16,6 +16,14 @@ function rowsOf(figure) {
   return follows(figure) ? rows.filter((row) => !row.pooling || isChosen(row)) : rows;
 }
 
+// Where the reader can choose a pooling, a title names the one that is drawn.
+function titleOf(figure) {
+  const { title } = panelOf(figure);
+  const poolings = new Set(rowsOf(figure).map((row) => row.pooling).filter(Boolean));
+  if (!controls?.elements.pooling || !poolings.size) return title;
+  return { ...title, text: `${title.text} (${[...poolings].join(", ")})` };
+}
+
 function viewOf(figure) {
   const wanted = follows(figure) ? choices : {};
   const narrowed = (views, key, value) => {
@@ -61,11 +69,19 @@ async function draw(figure) {
   const look = JSON.stringify(spec);
   if (drawnAs.get(figure) !== look) {
     drawnAs.set(figure, look);
+    figure.querySelector("figcaption b").textContent = titleOf(figure).text;
     if (spec.datasets.rows.length === 0) target.textContent = "This model was not run with the chosen pooling.";
     else if (spec.facet) enlargeOnClick(await embed(target, spec, "canvas"), figure);
     else await embed(target, spec);
   }
   if (spec.facet) await enlarge(figure, spec.datasets.rows);
+}
+
+function sayFailed(figure, error) {
+  console.error(error);
+  const target = figure.querySelector(".chart");
+  target.style.minHeight = "";
+  target.textContent = `This chart could not be drawn (${error.message}).`;
 }
 
 let queue = Promise.resolve();
@@ -79,7 +95,7 @@ function drawAll() {
     for (const figure of figures.filter(isOpen).sort((a, b) => distance(a) - distance(b))) {
       await nextTask();
       if (turn !== latest) return;
-      if (isOpen(figure)) await draw(figure).catch(console.error);
+      if (isOpen(figure)) await draw(figure).catch((error) => sayFailed(figure, error));
     }
     if (turn === latest) document.body.dataset.state = "drawn";
   });
@@ -87,7 +103,7 @@ function drawAll() {
 }
 
 async function save(figure, format) {
-  const spec = { ...specOf(figure, figure.matches(".points") ? 1040 : 640), title: panelOf(figure).title };
+  const spec = { ...specOf(figure, figure.matches(".points") ? 1040 : 640), title: titleOf(figure) };
   const { view, finalize } = await vegaEmbed(document.createElement("div"), spec, { actions: false });
   const href = await view.toImageURL(format, format === "png" ? 2 : 1);
   Object.assign(document.createElement("a"), { href, download: `${figure.dataset.name}.${format}` }).click();
