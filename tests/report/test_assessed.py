@@ -10,6 +10,7 @@ import layershift
 from layershift.assessment.new_labels import Label
 from layershift.assessment.results import Labelled, New, Results
 from layershift.config import Study
+from layershift.report import layer_findings
 from layershift.report.assessment_findings import assessment_findings
 from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
@@ -88,3 +89,9 @@ def test_one_domains_doubt_does_not_push_anothers_correction_out_of_view():
     [answer] = (each.answer for each in findings if each.anchor == "correction-it")
     assert "On “moved”" in answer and "On “same”" in answer
     assert "shares of “moved” are the true ones" in answer and "shares of “same”" not in answer
+
+
+def test_the_peak_layer_is_that_of_a_domain_that_has_one(monkeypatch):
+    monkeypatch.setattr(layer_findings._Lead, "is_noise", lambda _, own, __: own == "near")
+    said = {finding.anchor: finding.answer for finding in report("near")[0]}
+    assert said["measure-variance_share"].startswith("For “far”")

@@ -53,6 +53,13 @@ class _Lead:
         direct = rows_with(shifts, reference=self.evidence.reference, domain=domain)
         return bool((direct if len(direct) else shifts)["p_adjusted"].min() > LEVEL)
 
+    def clearest_first(self, measure: str) -> list[str]:
+        """A domain whose variance share is noise has no layer to name."""
+        return sorted(
+            self.domains,
+            key=lambda own: measure == "variance_share" and self.is_noise(own, measure),
+        )
+
     def separation(self, domain: str) -> str | None:
         return separation(self.evidence, self.model, domain)
 
@@ -71,7 +78,7 @@ def layer_findings(evidence: Evidence) -> Iterator[Finding]:
     for question, measure, answer in _QUESTIONS:
         if measure not in (*evidence.study.measures, "nmi"):
             yield Finding(question, f"Add `{measure}` to `measures`.", "settings")
-        elif said := [own for domain in lead.domains if (own := [*answer(lead, domain)])]:
+        elif said := [own for d in lead.clearest_first(measure) if (own := [*answer(lead, d)])]:
             others = (sentence for own in said[1:] for sentence in own)
             yield brief(question, said[0], f"measure-{measure}", others).noting(gaps)
     if misled := _misled(lead):

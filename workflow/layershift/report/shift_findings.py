@@ -95,7 +95,10 @@ def _ranking(found: list[Comparison], shifted: list[Comparison]) -> Iterator[str
         )
         return
     domain, reference = top.names
-    yield f"{where}, {domain} is furthest from {reference}: its shift is {_size(top)}."
+    if evidence.study.pairs == "reference":
+        yield f"{where}, {domain} is furthest from {reference}: its shift is {_size(top)}."
+    else:
+        yield f"{where}, the shift is largest for {name(top)}, where it is {_size(top)}."
     if not rest:
         return
     yield f"Next {'come' if rest[1:] else 'comes'} {first_few(others, 3)}."
