@@ -9,9 +9,9 @@ import pytest
 
 import layershift
 from layershift.report import charts
+from layershift.report.chart_names import short_names
 from layershift.report.figures import as_svg
 from layershift.report.panels import Panel
-from layershift.report.wording import short_names
 
 KEYWORDS = ["toString", "constructor", "__proto__", "if", 'it\'s "so" \\']
 REGIONS = [f"Customer support, region {name} (tickets)" for name in ("West", "East", "Alps")]

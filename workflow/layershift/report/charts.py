@@ -1,21 +1,25 @@
 """The kinds of chart, in Altair. The page and the figure files draw the same ones."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import altair as alt
 
-from layershift.report.wording import short_names
+from layershift.report.chart_names import (
+    BAR_LABEL,
+    COLOURS,
+    LEGEND_LABEL,
+    by_series,
+    domain_labels,
+    in_order,
+    labels_of,
+    offset_of,
+)
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the difference.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
-SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right")
 FACET_SIZE, FACET_GAP = 132, 10
 MOST_LINES = 6  # more series than these cannot be told apart by colour
 _NOISE = "#e4e4e4"
-_AXIS_LABEL, _BAR_LABEL, _LEGEND_LABEL = 24, 32, 48  # the most characters
 _WHOLE = "datum.value % 1 ? '' : datum.value"  # Vega puts ticks between two or three layers
 
 CONFIG: dict[str, Any] = {
@@ -82,7 +86,7 @@ class Lines:
             if view.relative_depth
             else alt.X("layer:Q", title="Layer").axis(labelExpr=_WHOLE, tickMinStep=1, grid=False)
         )
-        colour, shape = _by_series("series", self.series, self.palette)
+        colour, shape = by_series("series", self.series, self.palette)
         base = alt.Chart(data).encode(x=x.scale(nice=False), color=colour)
 
         def of(column: str) -> Any:
@@ -121,10 +125,10 @@ class LayerMap:
         return [View(), View(log=True)] if self.allows_log else [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        y = alt.Y("series:N", title=None, scale=_in_order(self.series))
+        y = alt.Y("series:N", title=None, scale=in_order(self.series))
         base = alt.Chart(data).encode(
             x=alt.X("layer:O", title="Layer").axis(labelAngle=0, labelOverlap="parity"),
-            y=y.axis(labelOverlap="greedy", **_domain_labels(self.series)),
+            y=y.axis(labelOverlap="greedy", **domain_labels(self.series)),
             tooltip=[
                 _OF,
                 alt.Tooltip("layer:O", title="Layer"),
@@ -179,7 +183,7 @@ class Scatter:
     def _points(self, data: Any, size: int) -> Any:
         scale = alt.Scale(domain=[-105, 105], nice=False)
         axis = alt.Axis(labels=False, ticks=False, grid=False, domain=False)
-        colour, shape = _by_series("of", self.series, self.series)
+        colour, shape = by_series("of", self.series, self.series)
         return (
             alt.Chart(data, view=alt.ViewBackground(stroke="#ccc", fill="white"))
             .mark_point(filled=True, size=size, opacity=0.6, aria=False)
@@ -202,7 +206,7 @@ class Training:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        colour, shape = _by_series("series", self.series, self.series)
+        colour, shape = by_series("series", self.series, self.series)
         base, top, bottom = alt.Chart(data).encode(color=colour), 200, 210 + 12 * len(self.series)
         step = alt.X("step:Q", title="Step").axis(grid=False, tickMinStep=1).scale(nice=False)
         y = alt.Y("value:Q", title="Dev loss, as a share of its first").scale(range=[top, 0])
@@ -272,12 +276,12 @@ class Intervals:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        colour, shape = _by_series("series", self.series, self.series)
+        colour, shape = by_series("series", self.series, self.series)
         base = alt.Chart(data).encode(
-            y=alt.Y("name:N", title=None, scale=_in_order(self.names)).axis(
-                **_domain_labels(self.names)
+            y=alt.Y("name:N", title=None, scale=in_order(self.names)).axis(
+                **domain_labels(self.names)
             ),
-            yOffset=_offset(self.series),
+            yOffset=offset_of(self.series),
             color=colour,
         )
         bars = base.mark_rule(strokeWidth=1.8).encode(
@@ -309,9 +313,9 @@ class Bars:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        offset = {"yOffset": _offset(self.series)}
+        offset = {"yOffset": offset_of(self.series)}
         digits = _digits(self.format)
-        colour, _ = _by_series("series", self.series, self.series)
+        colour, _ = by_series("series", self.series, self.series)
         step = 4 + 12 * len(self.series) if self.is_grouped else 15
         return (
             alt.Chart(data)
@@ -321,10 +325,10 @@ class Bars:
                 x=alt.X("value:Q", title=self.x_title, stack=None).axis(
                     tickCount=5, format=self.format
                 ),
-                y=alt.Y("name:N", title=None, scale=_in_order(self.names)).axis(
-                    **_labels(self.names, _BAR_LABEL)
+                y=alt.Y("name:N", title=None, scale=in_order(self.names)).axis(
+                    **labels_of(self.names, BAR_LABEL)
                 ),
-                color=colour.legend(title=None, columns=1, **_labels(self.series, _LEGEND_LABEL)),
+                color=colour.legend(title=None, columns=1, **labels_of(self.series, LEGEND_LABEL)),
                 tooltip=[_NAME, _OF, alt.Tooltip("value:Q", title=self.x_title, format=digits)],
                 **(offset if self.is_grouped else {}),
             )
@@ -344,11 +348,11 @@ class Timeline:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        x = alt.X("name:N", title=None, scale=_in_order(self.names))
+        x = alt.X("name:N", title=None, scale=in_order(self.names))
         base = alt.Chart(data).encode(
-            x=x.axis(labelAngle=-45, labelOverlap="greedy", **_domain_labels(self.names)),
+            x=x.axis(labelAngle=-45, labelOverlap="greedy", **domain_labels(self.names)),
             y=alt.Y("value:Q", title="Shift").axis(format="~r", tickCount=6),
-            color=_by_series("series", self.series, self.series)[0],
+            color=by_series("series", self.series, self.series)[0],
         )
         points = base.encode(tooltip=_OF_A_SHIFT)
         return alt.layer(
@@ -370,7 +374,7 @@ class Heatmap:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        scale, labels = _in_order(self.names), _domain_labels(self.names)
+        scale, labels = in_order(self.names), domain_labels(self.names)
         base = alt.Chart(data).encode(
             x=alt.X("reference:N", title=None, scale=scale).axis(labelAngle=-45, **labels),
             y=alt.Y("name:N", title=None, scale=scale).axis(**labels),
@@ -386,51 +390,3 @@ class Heatmap:
 
 
 Chart = Lines | LayerMap | Scatter | Training | Histogram | Intervals | Bars | Timeline | Heatmap
-
-
-def _in_order(names: Sequence[str]) -> alt.Scale:
-    """Not by `sort`, which quotes each name in an expression: see `_strings`."""
-    return alt.Scale(domain=list(names))
-
-
-def _offset(series: Sequence[str]) -> alt.YOffset:
-    """The scale decides the order. Without a `sort`, Vega-Lite would make one of the colours."""
-    return alt.YOffset("series:N", scale=_in_order(series), sort="ascending")
-
-
-def _strings(texts: Sequence[str]) -> str:
-    """For an expression, each after a space: Vega takes "if" or "constructor" for a keyword."""
-    return json.dumps([f" {text}" for text in texts])
-
-
-def _labels(names: Sequence[str], width: int, prefix: str = "") -> dict[str, Any]:
-    """Settings for an axis or a legend, whose own limit would cut off what tells names apart."""
-    labels = short_names([name.removeprefix(prefix) for name in names], width)
-    if labels == list(names):
-        return {"labelLimit": 0}
-    label = f"{_strings(labels)}[indexof({_strings(names)}, ' ' + datum.value)]"
-    return {"labelLimit": 0, "labelExpr": f"slice({label}, 1)"}
-
-
-def _domain_labels(names: Sequence[str]) -> dict[str, Any]:
-    """An axis's labels, less a first word that all have: the name of a source with `split_by`."""
-    first, _, _ = names[0].partition("-")
-    is_shared = (
-        names[1:] and first.isalpha() and all(name.startswith(f"{first}-") for name in names)
-    )
-    return _labels(names, _AXIS_LABEL, f"{first}-" if is_shared else "")
-
-
-def _by_series(field: str, series: Sequence[str], palette: Sequence[str]) -> tuple[Any, Any]:
-    def scale(choices: Sequence[str]) -> alt.Scale:
-        chosen = [choices[palette.index(name) % len(choices)] for name in series]
-        return alt.Scale(domain=list(series), range=chosen)
-
-    columns = max(1, 42 // (4 + max(map(len, series))))
-    legend = alt.Legend(
-        title=None, columns=columns, symbolSize=70, **_labels(series, _LEGEND_LABEL)
-    )
-    return (
-        alt.Color(f"{field}:N", scale=scale(COLOURS), legend=legend),
-        alt.Shape(f"{field}:N", scale=scale(SHAPES), legend=legend),
-    )

@@ -121,7 +121,7 @@ def _cases(
 
 def _with_gaps(evidence: Evidence, models: Sequence[str]) -> list[str]:
     """Those of which the study keeps only some layers. The rules compare neighbouring ones."""
-    return [m for m in models if evidence.has_gaps(m, evidence.rows("scale", model=m)["layer"])]
+    return [m for m in models if evidence.has_gaps(m, evidence.kept_layers(m))]
 
 
 def _row(

@@ -127,6 +127,10 @@ class Evidence:
         known = self.rows("models", model=model)["layers"]
         return layers / (known.max() if len(known) else layers.max())
 
+    def kept_layers(self, model: str) -> pd.Series:
+        """Those at which the domains were measured."""
+        return self.rows("scale", model=model)["layer"]
+
     def has_gaps(self, model: str, layers: Iterable[int]) -> bool:
         """Whether these layers, which have results, are only some of the model's."""
         if len(known := self.rows("models", model=model)["layers"]):

@@ -74,7 +74,7 @@ def layer_findings(evidence: Evidence) -> Iterator[Finding]:
     if not evidence.compared:
         return
     lead = _Lead(evidence, evidence.trained_models[0])
-    gaps = evidence.gaps_note(lead.model, evidence.rows("scale", model=lead.model)["layer"])
+    gaps = evidence.gaps_note(lead.model, evidence.kept_layers(lead.model))
     for question, measure, answer in _QUESTIONS:
         if measure not in (*evidence.study.measures, "nmi"):
             yield Finding(question, f"Add `{measure}` to `measures`.", "settings")

@@ -98,7 +98,7 @@ def _which_are_shown(evidence: Evidence, found: list[Comparison], count: int) ->
 
 def _gaps(found: list[Comparison]) -> Iterator[str]:
     for each in found[:1]:
-        layers = each.evidence.rows("scale", model=each.model)["layer"]
+        layers = each.evidence.kept_layers(each.model)
         if len(layers) and (note := each.evidence.gaps_note(each.model, layers)):
             yield note
 

@@ -182,30 +182,6 @@ def first_few(items: Sequence[str], most: int) -> str:
     return listing([*items[:most], *more])
 
 
-def short_names(names: Sequence[str], width: int) -> list[str]:
-    """Cut to the width at the end, or else in the middle. Names that would be alike stay whole.
-
-    >>> short_names(["Support in region East", "Support in region West", "Sales in the East"], 14)
-    ['Supp…East', 'Supp…West', 'Sales in the…']
-    """
-
-    def cut(text: str) -> str:
-        return text if len(text) <= width else f"{text[: width - 1].rstrip()}…"
-
-    def label(name: str) -> str:
-        alike = {other for other in names if cut(other) == cut(name)}
-        if len(alike) == 1:
-            return cut(name)
-        shared = next(n for n in itertools.count() if len({o[: n + 1] for o in alike}) > 1)
-        head = width // 3
-        # From the start of the word that differs, if that leaves room for the difference.
-        start = max(name.rfind(" ", 0, shared) + 1, shared - head)
-        return cut(f"{name[:head].rstrip()}…{name[start:]}")
-
-    labels = list(map(label, names))
-    return [own if labels.count(own) == 1 else n for n, own in zip(names, labels, strict=True)]
-
-
 def layer_ranges(layers: Iterable[int]) -> str:
     """
     >>> layer_ranges([1, 2, 3, 7])
