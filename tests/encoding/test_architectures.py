@@ -103,6 +103,8 @@ def test_chosen_layers_are_those_of_the_whole_pass(model_folder, family):
     np.testing.assert_array_equal(chosen, encoder.embed(TEXTS)[[-1, 1]])
     with pytest.raises(InputError, match="has layers 0 to 3, not 4"):
         encoder.embed(TEXTS, layers=[4])
+    with pytest.raises(InputError, match=r"Write `layers=\[3\]`"):
+        encoder.embed(TEXTS, layers=3)
 
 
 def test_in_bfloat16_no_matrix_is_ever_loaded_in_float32(model_folder, monkeypatch):

@@ -98,7 +98,8 @@ def test_findings_say_when_they_cannot_tell():
     assert "K-means" not in str(answers(splits=1))
     assert "highest at" not in str(answers(splits=1, shifts=(0, 0)))
     shift, separable, dominant, _ = answers(shifts=(0, 0), words=0.01)
-    assert "than sampling noise" in shift and "chance" in separable and "no layer" in dominant
+    assert "than sampling noise" in shift and "chance" in separable
+    assert "no more of the variance than sampling noise does, on average" in dominant
     assert "a shift of up to 0.010" in shift and "all the same" not in shift
     assert "Add `variance_share` to `measures`." in str(answers(measures=["coral"]))
 

@@ -1,6 +1,7 @@
 """A study of a decoder that keeps some layers, of a sentence encoder, and of a LoRA adaptation."""
 
 import os
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 import sentence
 import tiny
 from layershift import Encoder, InputError, divergence, export_neurox
+from layershift.stages.embed.model import stored_outputs
 from marks import is_marked, mark_vectors
 
 pytestmark = pytest.mark.xdist_group("models")
@@ -115,6 +117,13 @@ def test_fewer_layers_are_copied_and_more_are_embedded(finished, tmp_path):
     assert is_marked(study.folder / target).all()
     study.finish("--", target, embed=CONFIG["embed"] | {"layers": [2, -1]})
     assert not is_marked(study.folder / target).any()
+
+
+def test_layer_0_alone_is_refused_under_its_negative_number_too(finished):
+    encoder = Encoder(finished.folder / "decoder")
+    assert [output.layer for output in stored_outputs(SimpleNamespace(layers=[-3]), encoder)] == [1]
+    with pytest.raises(InputError, match="keeps only layer 0"):
+        stored_outputs(SimpleNamespace(layers=[-4]), encoder)
 
 
 def test_files_from_before_final_norms_and_prompts_were_read_are_completed(finished, tmp_path):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -140,6 +141,8 @@ class Encoder:
     def outputs(self, layers: Iterable[int] | None = None, final_norm: bool = True) -> list[Output]:
         """Of those layers, or of all. Negative numbers count from the last."""
         numbers = range(self.layers + 1)
+        if isinstance(layers, Integral):
+            raise InputError(f"`layers` takes a list of layers. Write `layers=[{layers}]`.")
         asked = list(numbers if layers is None else layers)
         if not asked:
             raise InputError("`layers` is empty. Name a layer, or leave it out for all.")

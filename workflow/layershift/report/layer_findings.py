@@ -184,8 +184,8 @@ def _dominant(lead: _Lead, domain: str) -> Iterator[str]:
     doubts = [] if can_tell(lead.evidence, domain) else [TOO_SMALL]
     if lead.is_noise(domain, "variance_share"):
         yield (
-            f"For {quoted(domain)}, this sample shows no layer at which the domain explains more "
-            "of the variance than noise."
+            f"For {quoted(domain)}, the domain explains no more of the variance than sampling "
+            "noise does, on average over the layers."
         )
         if reason := lead.separation(domain):
             yield f"It differs all the same: {reason}."

@@ -7,6 +7,7 @@ import torch
 
 from layershift.disk import read_json
 from layershift.encoding.encoder import Encoder, Output
+from layershift.errors import InputError
 from layershift.stages.embed.manifest import Manifest
 from layershift.stages.encoding import Encoding
 from layershift.stages.job import Job
@@ -21,6 +22,11 @@ def load_encoder(settings: Encoding, job: Job) -> Encoder:
 def stored_outputs(settings: Encoding, encoder: Encoder) -> list[Output]:
     """In the order of `store.Layers`: the kept layers, and then the last before its norm."""
     normed, raw = (set(encoder.outputs(settings.layers, norm)) for norm in (True, False))
+    if max(raw).layer == 0:  # the config cannot see this of a negative number
+        raise InputError(
+            f"For {encoder.model}, `layers: {settings.layers}` keeps only layer 0, the embeddings. "
+            "Add a higher layer; -1 is the last."
+        )
     return [*sorted(normed), *(raw - normed)]
 
 
