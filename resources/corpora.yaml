@@ -324,6 +324,35 @@ crisislex-t6-oklahoma: {<<: *crisis, files: [crisislex_t6/2013_Oklahoma*]}
 crisislex-t6-queensland: {<<: *crisis, files: [crisislex_t6/2013_Queensland*]}
 crisislex-t6-west-texas: {<<: *crisis, files: [crisislex_t6/2013_West_Texas*]}
 
+crisislex-t26-philippines: &information
+  description: Tweets about one disaster, with one of six kinds of information (CrisisLexT26)
+  licence: MIT (repository); not stated for the tweets
+  citation: Olteanu, Vieweg and Castillo 2015, CrisisLexT26
+  files: [crisislex_t26/2012_Phil*]
+  options: &information-options
+    format: table
+    text_column: Tweet Text
+    label_column: Information Type
+    tweets: true
+    retweets: true
+    labels: {Not labeled: null, Not applicable: null}
+crisislex-t26-pablo: {<<: *information, files: [crisislex_t26/2012_Typhoon*]}
+crisislex-t26-boston: {<<: *information, files: [crisislex_t26/2013_Boston*]}
+crisislex-t26-colorado: {<<: *information, files: [crisislex_t26/2013_Colorado*]}
+crisislex-t26-manila: {<<: *information, files: [crisislex_t26/2013_Manila*]}
+crisislex-t26-new-york: {<<: *information, files: [crisislex_t26/2013_NY*]}
+crisislex-t26-queensland: {<<: *information, files: [crisislex_t26/2013_Queensland*]}
+crisislex-t26-russia: {<<: *information, files: [crisislex_t26/2013_Russia*]}
+crisislex-t26-savar: {<<: *information, files: [crisislex_t26/2013_Savar*]}
+crisislex-t26-singapore: {<<: *information, files: [crisislex_t26/2013_Singapore*]}
+crisislex-t26-yolanda: {<<: *information, files: [crisislex_t26/2013_Typhoon*]}
+crisislex-t26-west-texas: {<<: *information, files: [crisislex_t26/2013_West*]}
+crisislex-t26-unrelated:
+  <<: *information
+  description: The tweets of all twelve collections that have nothing to do with their disaster
+  files: [crisislex_t26/*]
+  options: {<<: *information-options, where: {Informativeness: Not related}, labels: {}}
+
 stance-abortion: &stance
   description: Tweets with their stance on one subject (TweetEval)
   licence: none of TweetEval's own; those of SemEval and Twitter may apply
@@ -340,6 +369,58 @@ stance-feminist:
   {<<: *stance, files: [stance/feminist.*_text.txt], label_files: [stance/feminist.*_labels.txt]}
 stance-hillary:
   {<<: *stance, files: [stance/hillary.*_text.txt], label_files: [stance/hillary.*_labels.txt]}
+
+# Intents. Queries that fit no intent are labelled NO_NODES_DETECTED in HINT3, and oos in CLINC150.
+
+hint3-curekart-train: &hint3
+  description: Queries that a shop's experts wrote to train its chatbot (HINT3)
+  licence: ODbL 1.0
+  citation: Arora, Jain, Chaturvedi and Modi 2020, HINT3
+  files: [hint3/curekart_train.csv]
+  options: {format: table, text_column: sentence, label_column: label}
+hint3-sofmattress-train: {<<: *hint3, files: [hint3/sofmattress_train.csv]}
+hint3-curekart-test: &hint3-test
+  <<: *hint3
+  description: Queries that customers then sent to that chatbot (HINT3)
+  files: [hint3/curekart_test.csv]
+hint3-sofmattress-test: {<<: *hint3-test, files: [hint3/sofmattress_test.csv]}
+
+clinc150-train: &clinc
+  description: Queries to a virtual assistant, with 150 intents (CLINC150)
+  licence: CC BY 3.0
+  citation: Larson et al. 2019, An Evaluation Dataset for Intent Classification and Out-of-Scope Prediction
+  files: [clinc150/data_full.json]
+  options: &clinc-options {format: json, header: false, text_column: 1, label_column: 2, split: train}
+clinc150-val: {<<: *clinc, options: {<<: *clinc-options, split: val}}
+clinc150-test: {<<: *clinc, options: {<<: *clinc-options, split: test}}
+clinc150-oos-test:
+  <<: *clinc
+  description: Queries that fit none of those intents (CLINC150)
+  options: {<<: *clinc-options, split: oos_test}
+
+# Topics. Each language has translations of the same sentences.
+
+sib200-eng-train: &sib
+  description: Sentences of one language with seven topics (SIB-200)
+  licence: Apache-2.0 (repository); the text CC BY-SA 4.0
+  citation: Adelani et al. 2024, SIB-200
+  files: [sib200/eng_Latn.train.tsv]
+  options: {format: table, text_column: text, label_column: category}
+sib200-eng-test: {<<: *sib, files: [sib200/eng_*.test.tsv]}
+sib200-arb-train: {<<: *sib, files: [sib200/arb_*.train.tsv]}
+sib200-arb-test: {<<: *sib, files: [sib200/arb_*.test.tsv]}
+sib200-deu-train: {<<: *sib, files: [sib200/deu_*.train.tsv]}
+sib200-deu-test: {<<: *sib, files: [sib200/deu_*.test.tsv]}
+sib200-hin-train: {<<: *sib, files: [sib200/hin_*.train.tsv]}
+sib200-hin-test: {<<: *sib, files: [sib200/hin_*.test.tsv]}
+sib200-jpn-train: {<<: *sib, files: [sib200/jpn_*.train.tsv]}
+sib200-jpn-test: {<<: *sib, files: [sib200/jpn_*.test.tsv]}
+sib200-swh-train: {<<: *sib, files: [sib200/swh_*.train.tsv]}
+sib200-swh-test: {<<: *sib, files: [sib200/swh_*.test.tsv]}
+sib200-tha-train: {<<: *sib, files: [sib200/tha_*.train.tsv]}
+sib200-tha-test: {<<: *sib, files: [sib200/tha_*.test.tsv]}
+sib200-zho-train: {<<: *sib, files: [sib200/zho_*.train.tsv]}
+sib200-zho-test: {<<: *sib, files: [sib200/zho_*.test.tsv]}
 
 # Inference: the text is the premise, and its pair the hypothesis
 

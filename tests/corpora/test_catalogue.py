@@ -8,10 +8,11 @@ import zipfile
 import pytest
 
 from layershift import InputError, read_annotated, read_texts
-from layershift.config import ReadOptions
+from layershift.config import ReadOptions, Source
 from layershift.corpora import catalogue, download
 from layershift.corpora.catalogue import Entry, PinnedFile
 from layershift.corpora.download import fetch
+from layershift.corpora.texts import TextStream
 
 
 def entry(content, origin, **more):
@@ -188,3 +189,18 @@ def test_the_shipped_sample_has_all_three_tasks_and_says_what_it_is():
             assert labels <= {
                 t.label for s in read_annotated(corpus=name, task=task) for t in s.targets
             }
+
+
+@pytest.mark.parametrize(
+    ("corpus", "texts", "classes"),
+    [
+        ("clinc150-val", 3000, 150),
+        ("clinc150-oos-test", 1000, 1),
+        ("hint3-curekart-test", 991, 21),
+        ("sib200-tha-test", 204, 7),
+        ("crisislex-t26-boston", 913, 6),
+    ],
+)
+def test_labelled_corpora_read_with_their_classes(mirror, corpus, texts, classes):
+    labels = [text.label for text in TextStream(Source(corpus=corpus))]
+    assert (len(labels), len(set(labels))) == (texts, classes)

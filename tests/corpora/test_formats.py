@@ -206,3 +206,13 @@ def test_whatever_was_written_is_read_back(tmp_path_factory, name, texts):
 def test_what_is_past_a_limit_is_refused(write, name, content, message):
     with pytest.raises(InputError, match=message):
         read(write(name, content("a" * (LONGEST_TEXT + 5))))
+
+
+def test_a_json_file_gives_one_of_its_splits_and_arrays_as_rows(tmp_path):
+    path = tmp_path / "a.json"
+    path.write_text(json.dumps({"train": [["a rose", "plant"]], "test": [["a dose", "drug"]]}))
+    columns = {"header": False, "text_column": 1, "label_column": 2}
+    [text], _ = read(path, split="test", **columns)
+    assert (text.text, text.label) == ("a dose", "drug")
+    with pytest.raises(InputError, match="Did you mean 'test'"):
+        read(path, split="tests", **columns)

@@ -32,7 +32,9 @@ TEXT_FORMATS = {
     "jsonl": Format(
         "layershift.corpora.readers.json_records:read_json_lines", (".jsonl", ".ndjson"), _COLUMNS
     ),
-    "json": Format("layershift.corpora.readers.json_records:read_json", (".json",), _COLUMNS),
+    "json": Format(
+        "layershift.corpora.readers.json_records:read_json", (".json",), (*_COLUMNS, "split")
+    ),
     "twitter_archive": Format(
         "layershift.corpora.readers.twitter:read_archive", (".js",), _COLUMNS
     ),

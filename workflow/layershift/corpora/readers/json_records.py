@@ -17,7 +17,7 @@ from layershift.corpora.readers.columns import (
     to_records,
 )
 from layershift.corpora.records import BLANK, Record, Skip
-from layershift.errors import InputError
+from layershift.errors import InputError, suggest
 
 _HEAD_RECORDS = 200
 _LONGEST_DOCUMENT = 1_000_000_000  # characters
@@ -41,13 +41,34 @@ def read_json(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
         )
     )
     if not head or (len(head) == 2 and head[0].endswith("}") and head[1].startswith("{")):
+        if options.split:
+            raise InputError(f"{file.name} is JSON lines, which have no splits. Remove `split`.")
         return read_json_lines(file, options)
-    records = _unwrap(file, parse(file, whole_text(file), 1), options.text_column)
+    document = parse(file, whole_text(file), 1)
+    if options.split:
+        document = _split_of(file, document, options.split)
+    records = _unwrap(file, document, options.text_column)
+    if not options.header:
+        records = [_numbered(record) for record in records]
     return read_records(file, enumerate(records, start=1), options)
 
 
 def whole_text(file: DataFile) -> str:
     return "\n".join(line for _, line in file.lines(_LONGEST_DOCUMENT))
+
+
+def _split_of(file: DataFile, document: Any, split: str) -> Any:
+    splits = list(document) if isinstance(document, dict) else []
+    if split not in splits:
+        raise InputError(f"{file.name} has no split {split!r}. {suggest(split, splits)}")
+    return document[split]
+
+
+def _numbered(record: Any) -> Any:
+    """An array as a row of a table without a header, whose columns are 1, 2 and so on."""
+    if not isinstance(record, list):
+        return record
+    return {str(number): cell for number, cell in enumerate(record, 1)}
 
 
 def _unwrap(file: DataFile, document: Any, columns: list[str]) -> list[Any]:
@@ -59,7 +80,7 @@ def _unwrap(file: DataFile, document: Any, columns: list[str]) -> list[Any]:
     if len(nested) > 1:
         raise InputError(
             f"{file.name} holds several lists of records: {', '.join(nested)}. "
-            "Save the one to read as a file of its own."
+            "Set `split` to the one to read, or save it as a file of its own."
         )
     if nested and "text" not in document:  # {"version": 1, "data": [{...}, {...}]}
         return nested.popitem()[1]
