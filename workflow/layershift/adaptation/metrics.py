@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from layershift.adaptation import translation_scores
+from layershift.metrics.counts import accuracy, f1, macro_f1, marks, support, totals
 
 Scores = dict[str, float]
 
@@ -23,19 +24,20 @@ def _with_exponential(name: str) -> Callable[[np.ndarray], Scores]:
     return lambda rows: (scores := _loss(rows)) | {name: math.exp(scores["loss"])}
 
 
+def _counts(rows: np.ndarray) -> np.ndarray:
+    classes = rows.shape[1] - 1
+    return totals(marks(rows[:, 0], classes), marks(rows[:, 1:].argmax(axis=1), classes))
+
+
 def _classes(rows: np.ndarray) -> Scores:
     gold, probabilities = rows[:, 0].astype(int), rows[:, 1:]
-    predicted, present = probabilities.argmax(axis=1), np.unique(gold)
-    f1 = [
-        2 * np.sum((predicted == c) & (gold == c)) / (np.sum(predicted == c) + np.sum(gold == c))
-        for c in present
-    ]
+    present, counts = np.unique(gold), _counts(rows)
     areas = (
         [_auroc(probabilities[:, c], gold == c) for c in present] if len(present) > 1 else [np.nan]
     )
     return {
-        "accuracy": np.mean(predicted == gold),
-        "macro_f1": np.mean(f1),
+        "accuracy": float(accuracy(counts)),
+        "macro_f1": float(macro_f1(counts)),
         "auroc": np.mean(areas),
     }
 
@@ -47,9 +49,8 @@ def _auroc(scores: np.ndarray, is_positive: np.ndarray) -> float:
 
 
 def _tags(rows: np.ndarray) -> Scores:
-    right, words, true_positives, false_positives, false_negatives = rows.sum(axis=0)
-    f1 = 2 * true_positives / max(2 * true_positives + false_positives + false_negatives, 1)
-    return {"accuracy": right / max(words, 1), "micro_f1": f1}
+    sums = rows.sum(axis=0)
+    return {"accuracy": sums[0] / max(sums[1], 1), "micro_f1": float(f1(sums[2:]))}
 
 
 def _translation(rows: np.ndarray) -> Scores:
@@ -73,14 +74,11 @@ def scoring(family: str, labels: Sequence[str], rows: np.ndarray) -> Callable[[n
     present = {int(c): labels[int(c)] for c in np.unique(rows[:, 0])}
 
     def by_class(rows: np.ndarray) -> Scores:
-        gold, predicted, scores = rows[:, 0], rows[:, 1:].argmax(axis=1), {}
+        counts, scores = _counts(rows), {}
         for c, label in present.items():
-            true_positives, count = (
-                np.sum((predicted == c) & (gold == c)),
-                np.sum(gold == c) or np.nan,
-            )
-            scores[f"recall:{label}"] = true_positives / count
-            scores[f"f1:{label}"] = 2 * true_positives / (np.sum(predicted == c) + count)
+            count = support(counts[c])  # a resample may lack the class
+            scores[f"recall:{label}"] = counts[c, 0] / count if count else np.nan
+            scores[f"f1:{label}"] = float(f1(counts[c])) if count else np.nan
         return scores
 
     return lambda rows: _classes(rows) | by_class(rows)

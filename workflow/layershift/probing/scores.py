@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from layershift.corpora.annotated.sentence import COREFERENT
+from layershift.metrics.counts import f1, macro_f1, outcomes
 from layershift.probing.examples import Examples
 
 Row = dict[str, Any]
@@ -44,7 +45,7 @@ class Scorer:
         return self._metrics[self.headline](self._counts(predicted))
 
     def score(self, predicted: np.ndarray) -> float:
-        return float(mean_f1(self.headline_counts(predicted).sum(axis=0)))
+        return float(macro_f1(self.headline_counts(predicted).sum(axis=0)))
 
     def accuracy(self, scores: np.ndarray) -> float:
         """How often the top label is right, whatever its score; or none is given and none due."""
@@ -57,7 +58,7 @@ class Scorer:
         """All metrics, overall and per label. A label is predicted where its score is above 0."""
         counts = self._counts(scores > 0).sum(axis=0)
         for metric, group in self._metrics.items():
-            yield {"metric": metric, "value": float(mean_f1(group(counts)))}
+            yield {"metric": metric, "value": float(macro_f1(group(counts)))}
         yield {"metric": "accuracy", "value": self.accuracy(scores)}
         for label, of_label in zip(self.labels, counts, strict=True):
             true_positives, false_positives, false_negatives = of_label
@@ -80,21 +81,7 @@ class Scorer:
         """[sentences, labels, 3]: true positives, false positives and false negatives."""
         gold = self._gold
         predicted = np.pad(predicted, ((0, 0), (0, gold.shape[1] - predicted.shape[1])))
-        outcomes = np.stack([predicted & gold, predicted & ~gold, ~predicted & gold], axis=-1)
-        return np.add.reduceat(outcomes, self._starts, axis=0, dtype=np.int32)
-
-
-def f1(counts: np.ndarray) -> np.ndarray:
-    true_positives, false_positives, false_negatives = np.moveaxis(counts, -1, 0)
-    return (
-        2 * true_positives / np.maximum(2 * true_positives + false_positives + false_negatives, 1)
-    )
-
-
-def mean_f1(counts: np.ndarray) -> np.ndarray:
-    """From [..., groups, 3], over the groups that have targets: a resample may lack a rare one."""
-    has_targets = counts[..., 0] + counts[..., 2] > 0
-    return f1(counts).sum(axis=-1) / np.maximum(has_targets.sum(axis=-1), 1)
+        return np.add.reduceat(outcomes(gold, predicted), self._starts, axis=0, dtype=np.int32)
 
 
 def choices(scores: np.ndarray) -> np.ndarray:
@@ -112,8 +99,8 @@ def intervals(counts: np.ndarray, seed: int) -> Iterator[Row]:
     weights = np.random.default_rng(seed).multinomial(
         sentences, [1 / sentences] * sentences, RESAMPLES
     )
-    resampled = mean_f1(np.tensordot(weights.astype(float), counts, axes=(1, 2))).mean(axis=2)
-    values = mean_f1(counts.sum(axis=2)).mean(axis=1)
+    resampled = macro_f1(np.tensordot(weights.astype(float), counts, axes=(1, 2))).mean(axis=2)
+    values = macro_f1(counts.sum(axis=2)).mean(axis=1)
     top = np.flatnonzero(values == values.max())  # of equal layers, the middle one is the safest
     best, tail = int(top[len(top) // 2]), (1 - LEVEL) / 2
     low, high = np.quantile(resampled, [tail, 1 - tail], axis=0)

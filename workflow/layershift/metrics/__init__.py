@@ -1,0 +1,1 @@
+"""Scores of predictions, which assessments, adaptations and probes all share."""
