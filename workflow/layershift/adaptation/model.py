@@ -16,6 +16,7 @@ from layershift.adaptation.batches import in_batches
 from layershift.adaptation.lora import LoraAdapter
 from layershift.adaptation.objectives import labelling
 from layershift.adaptation.objectives.base import Backbone, Examples, Task
+from layershift.adaptation.objectives.class_ids import classes_of, in_order_of, renumber
 from layershift.adaptation.weights import SpectralComplexity
 from layershift.config import Adaptation
 from layershift.encoding.checkpoint import LOADING_OPTIONS
@@ -122,9 +123,15 @@ class MultiTaskModel(nn.Module):
 
     def save(self, folder: Path) -> None:
         """The last objective's model as a Hugging Face folder, with all the heads beside it."""
+        main = list(self.tasks.values())[-1]
+        ids = in_order_of(self.backbone.classes, main.labels)
+        if main.labels:
+            renumber(main.model, main.labels, ids)
         if self._adapter:
             self._adapter.save_and_merge(folder / "adapter")
-        list(self.tasks.values())[-1].model.save_pretrained(folder)
+        main.model.save_pretrained(folder)
+        if main.labels:
+            renumber(main.model, ids, main.labels)
         self.backbone.tokenizer.save_pretrained(folder)
         # The pooler goes with the heads, since a masked language model drops it when it loads.
         backbone = {
@@ -141,9 +148,11 @@ class MultiTaskModel(nn.Module):
             sentence_model.copy_to(folder)
 
     def load(self, folder: Path) -> None:
-        main = list(self.tasks.values())[-1].model
-        saved = type(main).from_pretrained(folder, **LOADING_OPTIONS)
-        main.load_state_dict(saved.state_dict(), strict=False)
+        main = list(self.tasks.values())[-1]
+        saved = type(main.model).from_pretrained(folder, **LOADING_OPTIONS)
+        if main.labels:
+            renumber(saved, classes_of(saved.config), main.labels)
+        main.model.load_state_dict(saved.state_dict(), strict=False)
         self._load_heads(folder)
 
     def _load_heads(self, folder: Path) -> None:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from layershift.adaptation.batches import in_batches
+from layershift.adaptation.objectives.class_ids import classes_of, renumber
 from layershift.adaptation.objectives.languages import Languages
 from layershift.adaptation.objectives.shortcuts import WithoutPadding, scored_pass
 from layershift.config import Objective
@@ -37,6 +38,7 @@ class Backbone:
         self.module, pretrained = load(model_id, revision)
         self.id, self.kind, self.tokenizer = model_id, pretrained.kind, pretrained.tokenizer
         self.pretrained, self.folder = pretrained, pretrained.checkpoint.folder
+        self.classes = classes_of(self.module.config)
         self.max_length = min(max_length, pretrained.limit)
         # GPT-2 has no pad token. Making an ordinary token one would change how texts are split.
         spare = self.tokenizer.eos_token or next(iter(self.tokenizer.added_tokens_encoder))
@@ -68,9 +70,9 @@ class Backbone:
         model, info = self._load(auto, pad_token_id=self.tokenizer.pad_token_id, **config)
         is_new = bool(info["missing_keys"] or info["mismatched_keys"])
         if config:
-            labels, stored = list(config["id2label"].values()), self.module.config.id2label
-            if sorted(stored.values()) == labels:
-                _reorder_classes(model, sorted(stored, key=stored.get))
+            labels = list(config["id2label"].values())
+            if sorted(self.classes) == labels:
+                renumber(model, self.classes, labels)
             else:
                 model, is_new = auto.from_config(model.config), True
         setattr(model, model.base_model_prefix, self.module)
@@ -107,13 +109,6 @@ class Backbone:
             raise InputError(
                 f"transformers has no {auto.__name__} for {self.id}. Choose another objective."
             ) from None
-
-
-def _reorder_classes(model: Any, order: list[int]) -> None:
-    of_backbone = set(model.base_model.modules())
-    *_, output = (m for m in model.modules() if isinstance(m, nn.Linear) and m not in of_backbone)
-    for parameter in output.parameters():
-        parameter.data = parameter.data[order]
 
 
 @dataclass(frozen=True)

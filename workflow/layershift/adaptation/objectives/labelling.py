@@ -29,7 +29,10 @@ class Classification(Task):
     scores = "classes"
 
     def labels_in(self, train: Examples) -> list[str]:
-        return _distinct(example["label"] for example in train)
+        """Corrected labels may lack one of the base's classes, which the model then keeps."""
+        labels, of_base = {example["label"] for example in train}, set(self.backbone.classes)
+        is_corrected = self.settings.train.assessment and not self.settings.debias
+        return _distinct(labels | of_base if is_corrected and labels & of_base else labels)
 
     def encode(self, examples: Examples) -> dict[str, Tensor]:
         pairs = [example.get("pair") or "" for example in examples]
