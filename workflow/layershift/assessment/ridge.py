@@ -33,10 +33,17 @@ class Ridge:
         residuals = targets - features @ weights
         held_out = residuals / (1 - self._leverage[:, None])
         for rows in _shared(groups):
-            part = features[rows].astype(np.float64)
-            hat = part @ self._inverse @ part.T + 1 / len(features)
-            held_out[rows] = np.linalg.solve(np.eye(len(rows)) - hat, residuals[rows])
+            held_out[rows] = self._without(features[rows], residuals[rows], len(features))
         return weights, targets - held_out
+
+    def _without(self, group: np.ndarray, residuals: np.ndarray, count: int) -> np.ndarray:
+        """A group's residuals had it been left out, in memory that is linear in its size."""
+        left = np.c_[group @ self._inverse.astype(np.float64), np.full(len(group), 1 / count)]
+        right = np.c_[group, np.ones(len(group))].T  # the hat matrix is left @ right
+        if len(group) <= len(right):
+            return np.linalg.solve(np.eye(len(group)) - left @ right, residuals)
+        inner = np.linalg.solve(np.eye(len(right)) - right @ left, right @ residuals)
+        return residuals + left @ inner  # Woodbury's identity
 
 
 def moments(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -50,4 +57,5 @@ def _shared(groups: np.ndarray | None) -> list[np.ndarray]:
     """The rows of each group that has more than one."""
     if groups is None:
         return []
-    return [np.flatnonzero(groups == group) for group in np.flatnonzero(np.bincount(groups) > 1)]
+    parts = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups)))
+    return [rows for rows in parts if len(rows) > 1]
