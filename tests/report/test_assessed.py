@@ -8,25 +8,15 @@ import pytest
 
 import layershift
 from layershift.assessment.new_labels import Label
-from layershift.assessment.results import Labelled, New, Results
 from layershift.config import Study
 from layershift.report import layer_findings
-from layershift.report.assessment_findings import assessment_findings
 from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
 from layershift.report.findings import find
 from layershift.report.layout import blocks_of
 from layershift.report.overview import summary
+from simulated import assessed as assessment
 from simulated import domain
-
-CLASSES = np.array(["a", "b"])
-
-
-def assessment(new, has_head=False):
-    outputs, labels = domain(400, has_head=has_head)
-    labelled = Labelled(outputs, list(CLASSES[labels]), np.arange(len(labels)))
-    domains = [(name, New(own, {}, 0)) for name, own in new.items()]
-    return Results("it", labelled, domains, "ab" if has_head else ())
 
 
 @functools.cache
@@ -36,10 +26,10 @@ def analysed():
     return layershift.analyse(vectors, measures=["variance_share"], size=30)._evidence
 
 
-def report(assessed, has_head=False):
+def report(assessed, has_head=False, offset=0):
     """The assessment has its own name for the domain, and labels that confirm every prediction."""
-    outputs, _ = domain(200, seed=1, has_head=has_head)
-    results = assessment({"new": outputs}, has_head)
+    new, _ = domain(200, offset=offset, seed=1, has_head=has_head)
+    results = assessment(domain(400, has_head=has_head), {"new": new})
     labels = [Label(name, "") for name in results.tables({})["predictions"]["predicted"]]
     settings = dict(name="it", model="m", labelled={"domain": "old"})
     other = Study(
@@ -83,12 +73,13 @@ def test_the_likeliest_errors_keep_the_texts_whose_label_confirms_the_prediction
     assert len(rows) == 10 and list(rows["Your label"]) == list(rows["Predicted"])
 
 
-def test_one_domains_doubt_does_not_push_anothers_correction_out_of_view():
-    new = {"moved": domain(400, offset=3, seed=1)[0], "same": domain(400, seed=2)[0]}
-    findings = assessment_findings(assessment(new).tables({}), "it", "")
-    [answer] = (each.answer for each in findings if each.anchor == "correction-it")
-    assert "On “moved”" in answer and "On “same”" in answer
-    assert "shares of “moved” are the true ones" in answer and "shares of “same”" not in answer
+@pytest.mark.parametrize("offset", [0, -4])
+def test_remote_texts_are_listed_where_there_are_some(offset):
+    blocks = blocks_of(report("near", offset=offset)[1])
+    [block] = (each for each in blocks if each.anchor == "predictions-it.new")
+    assert ["Out of scope" in each.rows for each in block.listings] == [False] + [True] * (
+        offset < 0
+    )
 
 
 def test_the_peak_layer_is_that_of_a_domain_that_has_one(monkeypatch):

@@ -38,7 +38,7 @@ def _classes(rows: np.ndarray) -> Scores:
     return {
         "accuracy": float(accuracy(counts)),
         "macro_f1": float(macro_f1(counts)),
-        "auroc": np.mean(areas),
+        "auroc": float(np.mean(areas)),
     }
 
 

@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from layershift.adaptation.exclusion import dedup_key
 from layershift.assessment import new_labels as labelling
-from layershift.assessment.assessor import Outputs
 from layershift.assessment.groups import check_groups, shared_groups
 from layershift.assessment.labels import LabelMismatchError, check_labelled, check_new
 from layershift.assessment.new_labels import Label, Labels, Texts
-from layershift.assessment.results import Labelled, New, Results
+from layershift.assessment.predictions import Predictions
+from layershift.assessment.results import AssessedDomains, Labelled, New
 from layershift.config import TO_LABEL, UNNAMED
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.head import Head
@@ -32,7 +33,11 @@ class Assessment:
     """
 
     def __init__(
-        self, results: Results, texts: Texts, labels: Labels, originals: Mapping[str, Hashable]
+        self,
+        results: AssessedDomains,
+        texts: Texts,
+        labels: Labels,
+        originals: Mapping[str, Hashable],
     ) -> None:
         self._results, self._texts, self._labels = results, texts, labels
         self._originals, self.tables = originals, results.tables(labels)
@@ -43,7 +48,7 @@ class Assessment:
 
     def to_label(self, count: int = TO_LABEL, seed: int = 0) -> pd.DataFrame:
         """A random `count` of each domain's texts that have no label yet."""
-        rows = labelling.to_label(self._texts, self._labels, count, seed)
+        rows = labelling.to_label(self._texts, self._results.rows, self._labels, count, seed)
         return labelling.TO_LABEL.frame(rows).astype({"label": object})
 
     def with_labels(self, labels: NewLabels) -> "Assessment":
@@ -89,10 +94,11 @@ def assess(
 
     encoder = model if isinstance(model, Encoder) else Encoder(model)
     head = Head.of(encoder)
-    labelled = Labelled(_read(encoder, head, strings).outputs, names, groups)
+    predictions = replace(_read(encoder, head, strings).predictions, groups=groups)
+    labelled = Labelled(predictions, names, strings, [f"texts[{n}]" for n in range(len(strings))])
     passes = ((domain, _read(encoder, head, part)) for domain, part in domains.items())
     try:
-        results = Results(UNNAMED, labelled, passes, head.labels if head else ())
+        results = AssessedDomains(UNNAMED, labelled, passes, head.labels if head else ())
     except LabelMismatchError as error:
         mapping = {originals[old]: new for old, new in error.mapping.items()}
         raise InputError(
@@ -107,7 +113,7 @@ def _read(encoder: Encoder, head: Head | None, texts: list[str]) -> New:
     pooled = encoder.pool(tokens.ids, ["mean", head.pooling] if head else ["mean"])
     logits = head.logits(pooled[head.pooling][-1]) if head else None
     truncated = sum(length > encoder.max_length for length in tokens.full_lengths) / len(texts)
-    return New(Outputs(pooled["mean"], logits), {"text": texts}, truncated)
+    return New(Predictions(pooled["mean"], logits), texts, {"text": texts}, truncated)
 
 
 def _names_of(labels: list[Any], count: int) -> list[str]:

@@ -1,154 +1,112 @@
-"""A classifier with the second opinion of its own layers, from vectors that are already made."""
+"""From the predictions of labelled and of new texts to all that follows without new labels."""
 
-import functools
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from layershift.assessment import correction
-from layershift.assessment.calibration import fit_mix, with_shares
-from layershift.assessment.ensemble import Ensemble, EnsembleOutput, Layers
-from layershift.assessment.estimators import Probabilities, estimate
+from layershift.assessment import estimators
+from layershift.assessment.calibration import fit_mix
+from layershift.assessment.conclusions import Conclusions
+from layershift.assessment.ensemble import Ensemble, EnsembleOutput
 from layershift.assessment.inference import measure
-from layershift.assessment.labels import UNLABELLED
-from layershift.assessment.ranges import Uncertainty
-from layershift.assessment.shares import estimate_shares
-from layershift.errors import InputError
+from layershift.assessment.predictions import Predictions
+from layershift.assessment.second_opinion import (
+    Constants,
+    Observation,
+    Posterior,
+    SecondOpinion,
+    averaged_probes,
+)
 
-# A head may have learnt from far more labels than the probes, so the correction heeds its shares.
-_HEAD_VOTE = 1 / 3
-
-
-class Outputs(NamedTuple):
-    """What one pass of a model gives: each layer's mean vectors, and its head's logits."""
-
-    layers: Layers
-    logits: np.ndarray | None = None
+_CONSTANTS = Constants()
 
 
-class Scope(NamedTuple):
-    """The probes know only the `classes` that labelled texts have.
+class Domain(NamedTuple):
+    """New texts that have been read. Without features there is nothing to observe."""
 
-    A text that the head puts into another class keeps the head's probabilities.
-    """
-
-    classifier: np.ndarray
-    classes: np.ndarray
-
-    @property
-    def rows(self) -> np.ndarray:
-        return np.isin(self.classifier.argmax(axis=1), self.classes)
-
-    def filled(self, probabilities: np.ndarray) -> np.ndarray:
-        """From [rows, classes] to all texts and classes."""
-        whole = self.classifier.copy()
-        whole[self.rows] = probabilities @ np.eye(whole.shape[1])[self.classes]
-        return whole
-
-
-@dataclass(frozen=True)
-class DomainResult:
-    """All that follows for some new texts without their labels.
-
-    `layers`, `logits` and `shares` are the correction's, and within the `scope`.
-    """
-
-    probabilities: Probabilities
-    estimates: dict[str, dict[str, float]]
-    uncertainty: dict[str, Uncertainty]
-    scope: Scope
-    layers: Layers
-    logits: np.ndarray
-    shares: np.ndarray
-
-    @functools.cached_property
-    def posterior(self) -> np.ndarray:
-        """The probabilities of each text's true class."""
-        return self.scope.filled(with_shares(self.logits, self.shares))
-
-    @property
-    def error_probability(self) -> np.ndarray:
-        predicted = self.probabilities.predicted
-        return 1 - self.posterior[np.arange(len(predicted)), predicted]
-
-    def corrected(self, labels: np.ndarray | None = None) -> np.ndarray:
-        """The `labels` that there are stay, and improve the others."""
-        (_, classes), rows = self.scope, self.scope.rows
-        labels = np.full(len(rows), UNLABELLED) if labels is None else labels
-        if (labels != UNLABELLED).all():
-            return labels
-        within = np.where(np.isin(labels, classes), np.searchsorted(classes, labels), UNLABELLED)
-        learnt = correction.learn_from_labels(self.layers, self.logits, self.shares, within[rows])
-        corrected = self.probabilities.predicted
-        corrected[rows] = classes[correction.assign(*learnt)]
-        return np.where(labels == UNLABELLED, corrected, labels)
+    predictions: Predictions
+    observation: Observation | None
 
 
 class Assessor:
-    """`labels` are the head's class numbers. Without a head, the best layer's probe stands in.
+    """`labels` are the true class numbers of the `labelled` texts, on which it measures `scores`.
 
-    `probabilities` and `scores` are of the labelled texts.
+    Logged labels need the number of their `classes`. If there are only features, the probe on the
+    best of them is the classifier, and `probe_layer` says which that is.
     """
 
-    def __init__(self, labelled: Outputs, labels: np.ndarray, groups: np.ndarray | None = None):
-        self.labels, self._scale = labels, 1.0
-        self._classes, within = np.unique(labels, return_inverse=True)
-        if labelled.logits is not None:
-            [self._scale] = fit_mix(labelled.logits[None], labels, has_bias=False).weights
-        self._ensemble = Ensemble(labelled.layers, within, groups, self._head(labelled))
-        self.probe_layer = self._ensemble.best_layer if labelled.logits is None else None
-        scope = self._scope(labelled, self._ensemble.held_out)
-        output = self._ensemble.held_out.of(scope.rows)
-        self.probabilities = _probabilities(scope, output, softmax(output.logits, axis=1))
-        self.scores = measure(self.probabilities.predicted, labels, scope.classifier, weight=0)
-
-    def assess(self, new: Outputs) -> DomainResult:
-        output = self._ensemble.read(new.layers, self._head(new))
-        scope = self._scope(new, output)
-        rows, layers = scope.rows, new.layers
-        if not rows.all():
-            output, layers = output.of(rows), [vectors[rows] for vectors in layers]
-        shares = estimate_shares(self._ensemble, output)
-        # The labelled texts have no self-training, so an estimate with it would be biased low.
-        probabilities = _probabilities(scope, output, with_shares(output.logits, shares))
-        estimates = estimate(self.probabilities, self.labels, probabilities)
-        ratio = len(self.labels) / len(rows)
-        uncertainty = {
-            metric: Uncertainty.of(
-                score, ratio, [e[metric] for e in _any_shares(estimates)], output.shift
+    def __init__(self, labelled: Predictions, labels: np.ndarray, classes: int = 0) -> None:
+        self.labels, self.probe_layer = labels, None
+        self._known, within = np.unique(labels, return_inverse=True)
+        self._count = max(classes, labels.max() + 1)
+        self._ensemble, self._second, self._scale, output = None, None, 1.0, None
+        if labelled.scores is not None:
+            self._count = labelled.scores.shape[1]
+        if (scores := self._calibrated(labelled)) is not None:
+            [self._scale] = fit_mix(scores[None], labels, has_bias=False).weights
+        if "features" in labelled.offers:
+            self._ensemble = Ensemble(
+                labelled.features, within, labelled.groups, self._vote(labelled)
             )
-            for metric, score in self.scores.items()
-        }
-        if new.logits is not None:
-            of_head = scope.classifier[rows][:, self._classes].mean(axis=0)
-            shares = shares + _HEAD_VOTE * (of_head / of_head.sum() - shares)
-        logits = correction.self_train(layers, output, shares)
-        return DomainResult(probabilities, estimates, uncertainty, scope, layers, logits, shares)
+            output = self._ensemble.held_out
+            self.probe_layer = self._ensemble.best_layer if scores is None else None
+        truth = labelled.task.marks(labels, self._count)
+        self.shares = truth.mean(axis=0)
+        self.labelled = replace(self._completed(labelled, output), truth=truth)
+        if output:
+            classifier = self.labelled.opinions["classifier"]
+            self._second = SecondOpinion(
+                labelled.features, labels, labelled.groups, classifier, output
+            )
+        self.scores = measure(self.labelled.predicted, labels, truth, 0, labelled.task)
 
-    def _head(self, outputs: Outputs) -> np.ndarray | None:
-        return None if outputs.logits is None else self._scale * outputs.logits[:, self._classes]
+    def assess(self, new: Predictions) -> Conclusions:
+        return self.conclude(self.read(new))
 
-    def _scope(self, outputs: Outputs, output: EnsembleOutput) -> Scope:
-        if outputs.logits is None:
-            logits = output.by_layer[self._ensemble.best_layer]
+    def read(self, new: Predictions) -> Domain:
+        """The costly half of `assess`, in which no constant plays a part."""
+        if not (self._ensemble and self._second):
+            return Domain(self._completed(new, None), None)
+        output = self._ensemble.read(new.features, self._vote(new))
+        new = self._completed(new, output)
+        return Domain(new, self._second.observe(new.features, new.opinions["classifier"], output))
+
+    def conclude(self, domain: Domain, constants: Constants = _CONSTANTS) -> Conclusions:
+        new, observation = domain
+        if self._second and observation:
+            of_labelled, posterior = self._second.posteriors(observation, constants)
         else:
-            logits = self._scale * outputs.logits.astype(np.float64)
-        scope = Scope(softmax(logits, axis=1), self._classes)
-        if scope.rows.sum() < 2:
-            raise InputError(
-                "The model puts nearly all of these texts into classes that no labelled text has. "
-                "Give labelled texts of each of its classes."
-            )
-        return scope
+            of_labelled, of_new = (side.opinions["classifier"] for side in (self.labelled, new))
+            posterior = Posterior(of_new, of_new, np.full(len(of_new), np.nan))
+        labelled = self.labelled.with_opinions(default=of_labelled)
+        new = new.with_opinions(default=posterior.probabilities)
+        distance = observation.logits.distance if observation else 0
+        return Conclusions(labelled, new, self.scores, posterior, distance, constants.margin)
 
+    def _calibrated(self, predictions: Predictions) -> np.ndarray | None:
+        """The classifier's logits at the fitted temperature. A bare label is a logit of 1."""
+        scores = predictions.scores
+        if scores is None and predictions.labels is not None:
+            scores = predictions.task.marks(predictions.labels, self._count)
+        return None if scores is None else self._scale * scores.astype(np.float64)
 
-def _probabilities(scope: Scope, output: EnsembleOutput, default: np.ndarray) -> Probabilities:
-    averaged = (softmax(x, axis=2).mean(axis=0) for x in (output.by_layer, output.aligned))
-    return Probabilities(scope.classifier, *map(scope.filled, (*averaged, default)))
+    def _vote(self, predictions: Predictions) -> np.ndarray | None:
+        """The classifier as a member of the ensemble, which knows only the labelled classes."""
+        scores = self._calibrated(predictions)
+        return None if scores is None else scores[:, self._known]
 
-
-def _any_shares(estimates: dict[str, dict[str, float]]) -> list[dict[str, float]]:
-    """Those that do not assume the labelled texts' class shares."""
-    return [scores for name, scores in estimates.items() if name not in ("cot", "aligned")]
+    def _completed(self, predictions: Predictions, output: EnsembleOutput | None) -> Predictions:
+        """With calibrated scores, and the opinions of the estimators other than `default`."""
+        scores = self._calibrated(predictions)
+        if scores is None:
+            assert output
+            scores = np.full((len(output.logits), self._count), -np.inf)
+            scores[:, self._known] = output.by_layer[self.probe_layer]
+        opinions = {"classifier": predictions.task.probabilities(scores)}
+        if predictions.labels is None or predictions.scores is not None:
+            predictions = replace(predictions, scores=scores)
+            opinions["transport"] = estimators.transport(predictions, self.shares)
+        if output:
+            opinions |= averaged_probes(output, opinions["classifier"], self._known)
+        return predictions.with_opinions(**opinions)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, logsumexp, softmax
+from scipy.special import log_softmax, softmax
 
 _PRIOR_STRENGTH = 50  # keeps a mix near its prior until some hundreds of labels say otherwise
 
@@ -46,13 +46,14 @@ def fit_mix(
     return Mix(found.x[:count], found.x[count:], found.fun / texts)
 
 
-def with_shares(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def match_priors(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """The softmax under that bias per class which makes its mean over the texts `shares`.
 
     This is entropic optimal transport from the texts to the classes. The larger the scores, the
     nearer it comes to exact transport.
 
-    >>> with_shares(np.array([[90.0, 0], [60, 0], [30, 0], [0, 0]]), np.array([0.25, 0.75])).round()
+    >>> scores = np.array([[90.0, 0], [60, 0], [30, 0], [0, 0]])
+    >>> match_priors(scores, np.array([0.25, 0.75])).round()
     array([[1., 0.],
            [0., 1.],
            [0., 1.],
@@ -61,8 +62,12 @@ def with_shares(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
     scores = scores - scores.mean(axis=0)
 
     def dual(bias: np.ndarray) -> tuple[float, np.ndarray]:
-        totals = logsumexp(scores + bias, axis=1, keepdims=True)
-        return totals.mean() - bias @ shares, np.exp(scores + bias - totals).mean(axis=0) - shares
+        moved = scores + bias
+        top = moved.max(axis=1, keepdims=True)
+        weights = np.exp((moved - top).clip(min=-50))  # underflow is slow
+        totals = weights.sum(axis=1)
+        value = top.mean() + np.log(totals).mean() - bias @ shares
+        return value, (1 / totals) @ weights / len(scores) - shares
 
     found = minimize(dual, np.zeros(len(shares)), jac=True, method="L-BFGS-B", tol=1e-10)
     return softmax(scores + found.x, axis=1)

@@ -1,22 +1,18 @@
-"""A calibrated linear probe on every layer, and their weighted sum."""
+"""A calibrated linear probe on each array of features, and their weighted sum."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from layershift.assessment.calibration import fit_mix
+from layershift.assessment.predictions import Features
 from layershift.assessment.ridge import Ridge, moments
-
-Layers = Sequence[np.ndarray] | np.ndarray  # [layers + 1, texts, hidden], perhaps read lazily
-
-_FAR = 0.25
 
 
 class EnsembleOutput(NamedTuple):
     """What an ensemble makes of some texts.
 
-    `by_layer` holds each probe's logits, [layers + 1, texts, classes]. `aligned` holds the
+    `by_layer` holds each probe's logits, [probes, texts, classes]. `aligned` holds the
     same after standardising the vectors by the texts' own moments. `logits` are the weighted sum.
     `distance` is how far the mean vector has moved in directions that no class mean explains, in
     standard deviations per dimension.
@@ -26,15 +22,6 @@ class EnsembleOutput(NamedTuple):
     aligned: np.ndarray
     logits: np.ndarray
     distance: float = 0
-
-    def of(self, rows: np.ndarray) -> "EnsembleOutput":
-        by_layer, aligned = self.by_layer[:, rows], self.aligned[:, rows]
-        return EnsembleOutput(by_layer, aligned, self.logits[rows], self.distance)
-
-    @property
-    def shift(self) -> float:
-        """0 for another sample of the labelled domain, and 1 for any clearly different domain."""
-        return min(1, self.distance / _FAR)
 
 
 class _Probe:
@@ -66,24 +53,23 @@ class Ensemble:
 
     def __init__(
         self,
-        layers: Layers,
+        features: Features,
         labels: np.ndarray,
         groups: np.ndarray | None = None,
         other: np.ndarray | None = None,
     ) -> None:
-        self.labels, self.shares = labels, np.bincount(labels) / len(labels)
-        self._probes = [_Probe(vectors, labels, groups) for vectors in layers]
+        self._probes = [_Probe(vectors, labels, groups) for vectors in features]
         self.best_layer = int(np.argmin([probe.loss for probe in self._probes]))
         logits = np.stack([probe.held_out for probe in self._probes])
-        # To begin with, the layers count alike, and the other classifier as much as all of them.
+        # To begin with, the probes count alike, and the other classifier as much as all of them.
         members, prior = _joined(logits, other), np.full(len(logits), 1 / len(logits))
         prior = prior if other is None else np.r_[prior, 1] / 2
         [scale] = fit_mix(np.tensordot(prior, members, 1)[None], labels).weights
         self._mix = fit_mix(members, labels, scale * prior)
         self.held_out = EnsembleOutput(logits, logits, self._mix.logits(members))
 
-    def read(self, layers: Layers, other: np.ndarray | None = None) -> EnsembleOutput:
-        readings = (probe.read(x) for probe, x in zip(self._probes, layers, strict=True))
+    def read(self, features: Features, other: np.ndarray | None = None) -> EnsembleOutput:
+        readings = (probe.read(x) for probe, x in zip(self._probes, features, strict=True))
         plain, aligned, squares = map(np.stack, zip(*readings, strict=True))
         return EnsembleOutput(
             plain,

@@ -1,71 +1,114 @@
 """Estimates of a classifier's scores on texts without labels.
 
-Each estimator guesses every text's true class, as probabilities. Both metrics then follow from the
-expected confusion matrix.
+Each estimator guesses the probabilities of every text's true class. The task's metrics then follow
+from the expected counts. registry/estimators.py lists them.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from pkgutil import resolve_name
 
 import numpy as np
 
-from layershift.assessment.calibration import with_shares
-from layershift.assessment.metrics import METRICS, confusion
+from layershift.assessment.calibration import match_priors
+from layershift.assessment.predictions import Predictions
+from layershift.registry.estimators import ESTIMATORS
+
+Scores = dict[str, float]  # by metric
 
 _TRANSPORT_SHARPNESS = 500  # within 0.001 of exact transport, in linear time
+_TRACE = 0.1
 
 
-class Probabilities(NamedTuple):
-    """Each is [texts, classes]: the classifier's own, and each second opinion."""
-
-    classifier: np.ndarray
-    layers: np.ndarray
-    aligned: np.ndarray
-    default: np.ndarray
-
-    @property
-    def predicted(self) -> np.ndarray:
-        return self.classifier.argmax(axis=1)
-
-    @property
-    def confidence(self) -> np.ndarray:
-        return self.classifier.max(axis=1)
-
-
-def estimate(
-    labelled: Probabilities, labels: np.ndarray, new: Probabilities
-) -> dict[str, dict[str, float]]:
-    """By estimator and metric."""
-    truth = np.eye(labelled.classifier.shape[1])[labels]
-    before = _scores(truth, labelled)
-
-    def anchored(opinion: Callable[[Probabilities], np.ndarray]) -> dict[str, float]:
-        """The measured score, plus the change that an opinion expects."""
-        then, now = (_scores(opinion(side), side) for side in (labelled, new))
-        return {name: min(1, max(0, before[name] + now[name] - then[name])) for name in METRICS}
-
-    threshold = np.quantile(labelled.confidence, 1 - before["accuracy"])
-    is_above = (new.confidence >= threshold).astype(float)
-    transport = with_shares(_TRANSPORT_SHARPNESS * new.classifier, truth.mean(axis=0))
+def estimate(labelled: Predictions, new: Predictions) -> dict[str, Scores]:
+    """The result of each estimator whose needs the predictions meet."""
     return {
-        "default": anchored(lambda side: side.default),
-        "no_change": before,
-        "doc": anchored(lambda side: side.classifier),
-        "atc": _scores(_true_classes(is_above, new), new),
-        "cot": _scores(_true_classes((transport * new.classifier).sum(axis=1), new), new),
-        "layers": anchored(lambda side: side.layers),
-        "aligned": anchored(lambda side: side.aligned),
+        name: resolve_name(estimator.function)(labelled, new)
+        for name, estimator in ESTIMATORS.items()
+        if new.offers.issuperset(estimator.needs)
     }
 
 
-def _scores(truth: np.ndarray, probabilities: Probabilities) -> dict[str, float]:
-    matrix = confusion(truth, probabilities.predicted)
-    return {name: metric.value(matrix) for name, metric in METRICS.items()}
+def default(labelled: Predictions, new: Predictions) -> Scores:
+    """The second opinion. Macro F1 leaves out a class that no text has, and so does this."""
+    then, now = (side.opinions["default"] for side in (labelled, new))
+    of_all = _anchored(labelled, new, then, now)
+    of_present = _anchored(labelled, new, *(_present(side, then) for side in (then, now)))
+    return {n: (of_present if m.is_macro else of_all)[n] for n, m in new.task.metrics.items()}
 
 
-def _true_classes(chance: np.ndarray, probabilities: Probabilities) -> np.ndarray:
-    """The prediction is right by this chance. Else the classifier's other classes share it."""
-    chosen = np.eye(probabilities.classifier.shape[1])[probabilities.predicted]
-    others = (probabilities.classifier + 1e-12) * (1 - chosen)
+def no_change(labelled: Predictions, new: Predictions) -> Scores:
+    assert labelled.truth is not None
+    return _expected(labelled, labelled.truth)
+
+
+def doc(labelled: Predictions, new: Predictions) -> Scores:
+    """Difference of confidences (Guillory et al. 2021)."""
+    return _anchored(labelled, new, labelled.probabilities, new.probabilities)
+
+
+def atc(labelled: Predictions, new: Predictions) -> Scores:
+    """Average thresholded confidence (Garg et al. 2022)."""
+    return _thresholded(labelled, new, labelled.confidence, new.confidence)
+
+
+def cot(labelled: Predictions, new: Predictions) -> Scores:
+    """Confidence optimal transport (Lu et al. 2023)."""
+    return _expected(new, _right_by_chance(new, _transported_confidence(new)))
+
+
+def cott(labelled: Predictions, new: Predictions) -> Scores:
+    """Confidence optimal transport with a threshold (Lu et al. 2023)."""
+    return _thresholded(labelled, new, *map(_transported_confidence, (labelled, new)))
+
+
+def layers(labelled: Predictions, new: Predictions) -> Scores:
+    return _anchored(labelled, new, labelled.opinions["layers"], new.opinions["layers"])
+
+
+def aligned(labelled: Predictions, new: Predictions) -> Scores:
+    return _anchored(labelled, new, labelled.opinions["aligned"], new.opinions["aligned"])
+
+
+def transport(predictions: Predictions, shares: np.ndarray) -> np.ndarray:
+    """The opinion of `cot` and `cott`: the cheapest assignment of classes in these shares."""
+    return match_priors(_TRANSPORT_SHARPNESS * predictions.probabilities, shares)
+
+
+def _transported_confidence(predictions: Predictions) -> np.ndarray:
+    """One minus each text's cost of transport."""
+    return (predictions.opinions["transport"] * predictions.probabilities).sum(axis=1)
+
+
+def _expected(predictions: Predictions, truth: np.ndarray) -> Scores:
+    return predictions.task.score(truth, predictions.predicted)
+
+
+def _anchored(labelled: Predictions, new: Predictions, then: np.ndarray, now: np.ndarray) -> Scores:
+    """The scores on the labelled texts, plus the change that an opinion of both sides expects."""
+    before, after = _expected(labelled, then), _expected(new, now)
+    return {
+        metric: min(1, max(0, value + after[metric] - before[metric]))
+        for metric, value in no_change(labelled, new).items()
+    }
+
+
+def _thresholded(
+    labelled: Predictions, new: Predictions, then: np.ndarray, now: np.ndarray
+) -> Scores:
+    """A prediction is right above the threshold that gives the labelled texts their accuracy."""
+    threshold = np.quantile(then, 1 - no_change(labelled, new)["accuracy"])
+    return _expected(new, _right_by_chance(new, (now >= threshold).astype(float)))
+
+
+def _right_by_chance(predictions: Predictions, chance: np.ndarray) -> np.ndarray:
+    """Gives each prediction this chance. The classifier's other classes share the rest."""
+    probabilities = predictions.probabilities
+    chosen = predictions.task.marks(predictions.predicted, probabilities.shape[1])
+    others = (probabilities + 1e-12) * ~chosen
     others /= others.sum(axis=1, keepdims=True)
     return chance[:, None] * chosen + (1 - chance[:, None]) * others
+
+
+def _present(opinion: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """Without the classes that probably no text has, or of whose share only a trace is left."""
+    is_likely = np.prod(1 - opinion, axis=0) < 0.5
+    return opinion * (is_likely & (opinion.mean(axis=0) > _TRACE * before.mean(axis=0)))

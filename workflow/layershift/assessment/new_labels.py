@@ -32,15 +32,22 @@ def text_ids(texts: Sequence[str]) -> list[str]:
     return ids
 
 
-def to_label(texts: Texts, labels: Labels, count: int, seed: int) -> Iterator[dict[str, Any]]:
-    """Texts without a label, at random and in random order: any first few are a random sample.
+def labelling_order(ids: Sequence[str], rows: Iterable[int], seed: int) -> list[int]:
+    """These rows in a random order, in which the others keep their places when rows are added."""
+    return sorted(rows, key=lambda row: digest([seed, ids[row]]))
+
+
+def to_label(
+    texts: Texts, rows: Mapping[str, Iterable[int]], labels: Labels, count: int, seed: int
+) -> Iterator[dict[str, Any]]:
+    """Those `rows` without a label, in random order: any first few are a random sample.
 
     The prediction is left out, since it would sway whoever labels them.
     """
     for domain, strings in texts.items():
         ids = text_ids(strings)
-        order = sorted((digest([seed, key]), row) for row, key in enumerate(ids))
-        for row in [row for _, row in order if labels[domain][row] is None][: max(0, count)]:
+        unlabelled = (row for row in rows[domain] if labels[domain][row] is None)
+        for row in labelling_order(ids, unlabelled, seed)[: max(0, count)]:
             yield {"id": ids[row], "domain": domain, "row": row, "text": strings[row]}
 
 

@@ -1,4 +1,4 @@
-"""From a model's outputs and a user's labels to an assessment's tables."""
+"""From a classifier's predictions and a user's labels to an assessment's tables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,31 +6,47 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from layershift.assessment import tables
-from layershift.assessment.assessor import Assessor, Outputs
+from layershift.assessment import repeats, tables
+from layershift.assessment.assessor import Assessor
 from layershift.assessment.inference import measure
-from layershift.assessment.labels import UNLABELLED, class_numbers, classes_of, further_classes
-from layershift.assessment.new_labels import Labels
+from layershift.assessment.label_sample import LabelSample, label_sample
+from layershift.assessment.labels import (
+    FEWEST_NEW,
+    UNLABELLED,
+    class_numbers,
+    classes_of,
+    further_classes,
+)
+from layershift.assessment.new_labels import Labels, labelling_order, text_ids
+from layershift.assessment.predictions import Predictions
+from layershift.assessment.ranges import errors_file
+from layershift.assessment.shares import risen_class
+from layershift.disk import read_json
 
 
 class Labelled(NamedTuple):
-    """Texts of one group are held out together."""
+    """`places` say where the user has each text."""
 
-    outputs: Outputs
+    predictions: Predictions
     labels: Sequence[str]
-    groups: np.ndarray
+    texts: Sequence[str]
+    places: Sequence[str]
 
 
 class New(NamedTuple):
     """`columns` go into the predictions. `truncated` is the share of texts that the model cut."""
 
-    outputs: Outputs
+    predictions: Predictions
+    texts: Sequence[str]
     columns: Mapping[str, Sequence[str]]
     truncated: float
 
 
-class Results:
-    """Holds all that follows without labels of the new texts. `head` names the head's classes."""
+class AssessedDomains:
+    """Holds all that follows without labels of the new texts. `head` names the head's classes.
+
+    `rows` are those of each domain that are assessed: all but the labelled rows over again.
+    """
 
     def __init__(
         self,
@@ -39,65 +55,97 @@ class Results:
         new: Iterable[tuple[str, New]],
         head: Sequence[str] = (),
     ) -> None:
-        self.name = name
-        self.classes = classes_of(labelled.labels, head, labelled.outputs.logits)
+        self.name, self._labelled = name, labelled
+        self.classes = classes_of(labelled.labels, head, labelled.predictions.scores)
         labels = class_numbers(labelled.labels, self.classes)
-        self._assessor = Assessor(labelled.outputs, labels, labelled.groups)
+        self._assessor = Assessor(labelled.predictions, labels)
+        self._conflicts = list(repeats.conflicts(labelled.texts, labels))
+        self._quantiles = read_json(errors_file())
         self._new = dict(new)  # only now, so that wrong labels cost no pass over the new texts
-        self._domains = {d: self._assessor.assess(n.outputs) for d, n in self._new.items()}
+        self.rows: dict[str, list[int]] = {}
+        self._repeated, self._found = {}, {}
+        for domain, (predictions, texts, *_) in self._new.items():
+            rows, repeated = np.arange(len(texts)), repeats.reference_rows(labelled.texts, texts)
+            if repeated and len(texts) - len(repeated) >= FEWEST_NEW:
+                predictions = predictions.take(rows := np.delete(rows, repeated))
+            self.rows[domain], self._repeated[domain] = rows.tolist(), len(repeated)
+            self._found[domain] = self._assessor.assess(predictions)
 
-    def tables(self, labels: Labels, use_labels: bool = True) -> dict[str, pd.DataFrame]:
-        """Without `use_labels`, the labels only measure, and the correction does not see them."""
+    def tables(
+        self, labels: Labels, use_labels: bool = True, seed: int = 0
+    ) -> dict[str, pd.DataFrame]:
+        """Without `use_labels`, the labels only measure, and the correction does not see them.
+
+        `seed` is that of the texts that were offered for labelling.
+        """
         parts: dict[str, list[pd.DataFrame]] = {table.name: [] for table in tables.TABLES}
-        for domain, result in self._domains.items():
-            entries = labels.get(domain) or [None] * len(result.posterior)
+        for domain, found in self._found.items():
+            entries = [labels[domain][n] if domain in labels else None for n in self.rows[domain]]
             classes = [*self.classes, *further_classes(list(filter(None, entries)), self.classes)]
             known = class_numbers((entry and entry.name for entry in entries), classes)
-            corrected = result.corrected(known if use_labels else None)
+            corrected = found.corrected(known if use_labels else None)
+            sample = self._sample(domain, known != UNLABELLED, seed)
+            measuring = np.where(sample.measures, known, UNLABELLED)
+            shares = self._shares(domain, classes, measuring)
             for table, rows in (
-                (tables.ESTIMATES, self._estimates(domain, known)),
+                (tables.ESTIMATES, self._estimates(domain, measuring, sample.cover)),
                 (tables.PREDICTIONS, self._predictions(domain, classes, known, corrected)),
-                (tables.CLASS_SHARES, self._shares(domain, classes, known)),
-                (tables.ASSESSED, [self._summary(domain, known, corrected)]),
+                (tables.CLASS_SHARES, shares),
+                (tables.ASSESSED, [self._summary(domain, known, corrected, sample, shares)]),
             ):
                 parts[table.name].append(
                     table.frame(rows).assign(assessment=self.name, domain=domain)
                 )
         return {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
 
-    def _estimates(self, domain: str, labels: np.ndarray) -> Iterator[dict[str, Any]]:
-        result = self._domains[domain]
-        for estimator, by_metric in result.estimates.items():
+    def _sample(self, domain: str, is_labelled: np.ndarray, seed: int) -> LabelSample:
+        if not is_labelled.any():
+            return LabelSample(is_labelled)
+        rows = self.rows[domain]
+        order = labelling_order(text_ids(self._new[domain].texts), rows, seed)
+        return label_sample(is_labelled, np.searchsorted(rows, order), self._found[domain])
+
+    def _estimates(self, domain: str, labels: np.ndarray, cover: float) -> Iterator[dict[str, Any]]:
+        found = self._found[domain]
+        for estimator, by_metric in found.estimates.items():
             for metric, value in by_metric.items():
                 row = {"estimator": estimator, "metric": metric, "value": value}
                 if estimator == "default":
-                    row["low"], row["high"] = result.uncertainty[metric].around(value, metric)
+                    quantiles = self._quantiles[metric]
+                    row["low"], row["high"] = found.uncertainty(metric).around(value, quantiles)
                 elif estimator == "no_change":
-                    _, row["low"], row["high"] = self._assessor.scores[metric]
+                    _, row["low"], row["high"] = found.scores[metric]
                 yield row
-        if (labels != UNLABELLED).any():
-            further = max(0, labels.max() + 1 - len(self.classes))
-            guesses = np.pad(result.posterior, [(0, 0), (0, further)])
-            for estimator, found in (
-                ("measured", measure(result.probabilities.predicted, labels, guesses)),
-                ("measured_corrected", measure(result.corrected(), labels, guesses)),
-            ):
-                for metric, interval in found.items():
-                    yield {"estimator": estimator, "metric": metric, **interval._asdict()}
+        if (labels == UNLABELLED).all():
+            return
+        further = max(0, labels.max() + 1 - len(self.classes))
+        guesses = np.pad(found.posterior.probabilities, [(0, 0), (0, further)])
+        # Labels of only a part of the texts leave the score on the others wholly open.
+        weight = None if cover == 1 else 0
+        judged = {"measured": found.new.predicted, "measured_corrected": found.corrected()}
+        for estimator, predicted in judged.items():
+            for metric, (value, low, high) in measure(predicted, labels, guesses, weight).items():
+                ends = {"low": cover * low, "high": cover * high + (1 - cover)}
+                yield {"estimator": estimator, "metric": metric, "value": value, **ends}
 
     def _predictions(
         self, domain: str, classes: list[str], labels: np.ndarray, corrected: np.ndarray
     ) -> pd.DataFrame:
-        result, names = self._domains[domain], np.array([*classes, ""], dtype=object)
+        found, rows = self._found[domain], self.rows[domain]
+        names = np.array([*classes, ""], dtype=object)
         return pd.DataFrame(
             {
-                "row": range(len(labels)),
-                "predicted": names[result.probabilities.predicted],
-                "confidence": result.probabilities.confidence,
-                "error_probability": result.error_probability,
+                "row": rows,
+                "predicted": names[found.new.predicted],
+                "confidence": found.new.confidence,
+                "error_probability": found.error_probability,
+                "out_of_scope": found.posterior.out_of_scope,
                 "corrected": names[corrected],
                 "label": names[labels],
-                **self._new[domain].columns,
+                **{
+                    key: [cells[n] for n in rows]
+                    for key, cells in self._new[domain].columns.items()
+                },
             }
         )
 
@@ -105,29 +153,56 @@ class Results:
         def shares(labels: np.ndarray) -> np.ndarray:
             return np.bincount(labels, minlength=len(classes)) / (len(labels) or np.nan)
 
-        probabilities = self._domains[domain].probabilities
+        found = self._found[domain]
+        pairs = zip(found.shares, found.share_uncertainties(), strict=True)
+        ends = [doubt.around(share, self._quantiles["share"]) for share, doubt in pairs]
+        estimated = np.pad(np.c_[found.shares, ends], [(0, len(classes) - len(ends)), (0, 0)])
         return pd.DataFrame(
             {
                 "label": classes,
                 "labelled": shares(self._assessor.labels),
-                "labelled_predicted": shares(self._assessor.probabilities.predicted),
-                "predicted": shares(probabilities.predicted),
-                "estimated": np.pad(
-                    probabilities.default.mean(axis=0), (0, len(classes) - len(self.classes))
-                ),
+                "labelled_predicted": shares(found.labelled.predicted),
+                "predicted": shares(found.new.predicted),
                 "measured": shares(known[known != UNLABELLED]),
+                **dict(
+                    zip(("estimated", "estimated_low", "estimated_high"), estimated.T, strict=True)
+                ),
             }
         )
 
-    def _summary(self, domain: str, labels: np.ndarray, corrected: np.ndarray) -> dict[str, Any]:
-        probabilities, layer = self._domains[domain].probabilities, self._assessor.probe_layer
+    def _summary(
+        self,
+        domain: str,
+        labels: np.ndarray,
+        corrected: np.ndarray,
+        sample: LabelSample,
+        shares: pd.DataFrame,
+    ) -> dict[str, Any]:
+        found, layer = self._found[domain], self._assessor.probe_layer
+        remoteness, count = found.posterior.remoteness, sample.measures.sum()
+        sizes = len(self._assessor.labels), len(labels), count if sample.is_enough else 0
         return {
             "classifier": "head" if layer is None else f"probe on layer {layer}",
             "labelled_texts": len(self._assessor.labels),
-            "labelled_confidence": self._assessor.probabilities.confidence.mean(),
+            "labelled_confidence": found.labelled.confidence.mean(),
             "texts": len(labels),
-            "confidence": probabilities.confidence.mean(),
+            "confidence": found.new.confidence.mean(),
             "labels": (labels != UNLABELLED).sum(),
-            "changed": (corrected != probabilities.predicted).sum(),
+            "changed": (corrected != found.new.predicted).sum(),
             "truncated": self._new[domain].truncated,
+            "remote": remoteness.clear_share if remoteness else np.nan,
+            "out_of_scope": remoteness.out_of_scope if remoteness else np.nan,
+            "risen_class": risen_class(shares.set_index("label"), *sizes),
+            "basis": "measured" if sample.is_enough else "estimated",
+            "measuring_labels": count,
+            "labels_cover": float(sample.cover),
+            "reference_rows": self._repeated[domain],
+            "left_out": len(self._new[domain].texts) - len(labels),
+            "conflicts": len(self._conflicts),
+            "first_conflict": self._first_conflict(),
         }
+
+    def _first_conflict(self) -> str:
+        labels, places = self._labelled.labels, self._labelled.places
+        rows = next(iter(self._conflicts), ())
+        return " and ".join(f"“{labels[row]}” at {places[row]}" for row in rows)

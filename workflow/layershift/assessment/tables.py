@@ -24,6 +24,7 @@ PREDICTIONS = Table(
     label=str,
     source=str,
     text=str,
+    out_of_scope=float,
 )
 CLASS_SHARES = Table(
     "class_shares",
@@ -35,6 +36,8 @@ CLASS_SHARES = Table(
     predicted=float,
     estimated=float,
     measured=float,
+    estimated_low=float,
+    estimated_high=float,
 )
 ASSESSED = Table(
     "assessed",
@@ -48,5 +51,15 @@ ASSESSED = Table(
     labels=int,
     changed=int,
     truncated=float,
+    remote=float,
+    out_of_scope=float,
+    risen_class=str,
+    basis=str,
+    measuring_labels=int,
+    labels_cover=float,
+    reference_rows=int,
+    left_out=int,
+    conflicts=int,
+    first_conflict=str,
 )
 TABLES = (ESTIMATES, PREDICTIONS, CLASS_SHARES, ASSESSED)

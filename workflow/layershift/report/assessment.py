@@ -1,6 +1,7 @@
 """The charts and tables of an assessment, and their places on the page."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -30,7 +31,7 @@ _SHARES = {
     "estimated": "new texts: true, as estimated",
     "measured": "new texts: by your labels",
 }
-_ERRORS_LISTED, _CLASSES_DRAWN = 10, 8
+_TEXTS_LISTED, _CLASSES_DRAWN = 10, 8
 
 
 def findings(evidence: Evidence) -> Iterator[Finding]:
@@ -48,12 +49,12 @@ def block(evidence: Evidence, name: str) -> Block:
     domains = [row.domain for row in rows]
     folds = [
         Block(
-            f"The likeliest errors and the predictions in {domain}",
-            domain_anchor(name, domain),
-            panels=[_shares_panel(evidence, name, domain)],
-            listings=[_likeliest_errors(evidence, name, domain)],
+            f"The likeliest errors and the predictions in {row.domain}",
+            domain_anchor(name, row.domain),
+            panels=[_shares_panel(evidence, name, row.domain)],
+            listings=[_likeliest_errors(evidence, name, row.domain), *_remote(evidence, name, row)],
         )
-        for domain in domains
+        for row in rows
     ]
     if others := folds[MOST_SHOWN:]:
         heading = f"The other domains ({len(others)})"
@@ -135,18 +136,21 @@ def _shares_panel(evidence: Evidence, name: str, domain: str) -> Panel:
     )
 
 
-def _estimates(evidence: Evidence, name: str) -> Listing:
-    def cell(row: pd.Series) -> str:
-        ends = "" if pd.isna(row["low"]) else f" ({row['low']:.1%} to {row['high']:.1%})"
-        return f"{row['value']:.1%}{ends}"
+def _with_ends(value: float, low: float, high: float) -> str:
+    return f"{value:.1%}" if pd.isna(low) else f"{value:.1%} ({low:.1%} to {high:.1%})"
 
+
+def _estimates(evidence: Evidence, name: str) -> Listing:
     rows = evidence.rows("estimates", assessment=name)
     return listing(
         "layershift's range is set to hold 90% of its errors in a benchmark. The scores from "
         "labels have a 95% interval, which is valid if the texts to label were chosen at random.",
         (
             {"Domain": domain, "Estimator": ESTIMATORS[str(estimator)]}
-            | {_METRICS[row["metric"]]: cell(row) for _, row in scores.iterrows()}
+            | {
+                _METRICS[row["metric"]]: _with_ends(*row[["value", "low", "high"]])
+                for _, row in scores.iterrows()
+            }
             for (domain, estimator), scores in rows.groupby(["domain", "estimator"], sort=False)
         ),
     )
@@ -154,7 +158,8 @@ def _estimates(evidence: Evidence, name: str) -> Listing:
 
 def _class_shares(evidence: Evidence, name: str) -> Listing:
     return listing(
-        "Each class's share of the texts.",
+        "Each class's share of the texts. The estimate is of the texts that fit a class, with its "
+        "90% range.",
         (
             {
                 "Domain": row.domain,
@@ -162,7 +167,9 @@ def _class_shares(evidence: Evidence, name: str) -> Listing:
                 "Original: true": f"{row.labelled:.1%}",
                 "Original: predicted": f"{row.labelled_predicted:.1%}",
                 "New: predicted": f"{row.predicted:.1%}",
-                "New: true, as estimated": f"{row.estimated:.1%}",
+                "New: true, as estimated": _with_ends(
+                    row.estimated, row.estimated_low, row.estimated_high
+                ),
             }
             | ({} if pd.isna(row.measured) else {"New: by your labels": f"{row.measured:.1%}"})
             for row in evidence.rows("class_shares", assessment=name).itertuples()
@@ -171,20 +178,42 @@ def _class_shares(evidence: Evidence, name: str) -> Listing:
 
 
 def _likeliest_errors(evidence: Evidence, name: str, domain: str) -> Listing:
+    def cells(row: Any) -> dict[str, str]:
+        chance = f"{row.error_probability:.0%}"
+        return {
+            "Chance of an error": chance,
+            "Predicted": row.predicted,
+            "Corrected": row.corrected,
+        }
+
     rows = evidence.rows("predictions", assessment=name, domain=domain)
+    caption = f"The likeliest errors in {domain}. tables/predictions.csv has every text."
+    return _highest(caption, rows, "error_probability", cells)
+
+
+def _remote(evidence: Evidence, name: str, assessed: Any) -> Iterator[Listing]:
+    def cells(row: Any) -> dict[str, str]:
+        return {"Out of scope": f"{row.out_of_scope:.2f}", "Predicted": row.predicted}
+
+    if assessed.remote > 0:
+        rows = evidence.rows("predictions", assessment=name, domain=assessed.domain)
+        caption = f"The texts of {assessed.domain} that are furthest from all labelled texts."
+        yield _highest(caption, rows, "out_of_scope", cells)
+
+
+def _highest(
+    caption: str, rows: pd.DataFrame, column: str, cells: Callable[[Any], dict[str, str]]
+) -> Listing:
+    """The distinct texts that are highest in that column, each after its `cells`."""
     is_repeat = (rows["text"] != "") & rows["text"].duplicated()
     rows = rows[~is_repeat]
     return listing(
-        f"The likeliest errors in {domain}. tables/predictions.csv has every text.",
+        caption,
         (
-            {
-                "Chance of an error": f"{row.error_probability:.0%}",
-                "Predicted": row.predicted,
-                "Corrected": row.corrected,
-            }
+            cells(row)
             | ({"Your label": row.label} if rows["label"].any() else {})
             | ({"Text": shortened(row.text)} if row.text else {})
             | {"Source": row.source}
-            for row in rows.nlargest(_ERRORS_LISTED, "error_probability").itertuples()
+            for row in rows.nlargest(_TEXTS_LISTED, column).itertuples()
         ),
     )

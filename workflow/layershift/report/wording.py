@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from layershift.registry import measures
+from layershift.registry import estimators, measures
 
 # Each measure's title, and what it says.
 MEASURES = {
@@ -34,14 +34,7 @@ BASELINES = {
     "tfidf": "TF-IDF",
     "layer_mix": "learned mix of layers",
 }
-ESTIMATORS = {
-    "default": "layershift",
-    "no_change": "no change",
-    "doc": "DoC",
-    "atc": "ATC",
-    "cot": "COT",
-    "layers": "layers",
-    "aligned": "aligned layers",
+ESTIMATORS = {name: estimator.title for name, estimator in estimators.ESTIMATORS.items()} | {
     "measured": "measured",
     "measured_corrected": "measured, corrected labels",
 }

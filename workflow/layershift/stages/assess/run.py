@@ -10,10 +10,10 @@ import numpy as np
 
 from layershift import store
 from layershift.adaptation.exclusion import dedup_key
-from layershift.assessment.assessor import Outputs
 from layershift.assessment.labels import LabelMismatchError, check_labelled
 from layershift.assessment.new_labels import Label, Labels, to_label, with_handed_back
-from layershift.assessment.results import Labelled, New, Results
+from layershift.assessment.predictions import Predictions
+from layershift.assessment.results import AssessedDomains, Labelled, New
 from layershift.disk import read_json, read_rows, write_rows
 from layershift.errors import InputError
 from layershift.stages.assess import Assess
@@ -42,11 +42,13 @@ def run(settings: Assess, job: Job) -> None:
             rows, (_new(*both, settings) for both in zip(files, others, strict=True)), strict=True
         )
         try:
-            results = Results(settings.assessment, _labelled(first, labelled, training), new, head)
+            results = AssessedDomains(
+                settings.assessment, _labelled(first, labelled, training), new, head
+            )
         except LabelMismatchError as error:
             raise InputError(_how_to_rename(error, settings.renamed)) from None
         unseen = {d: training.without_their_labels(d, texts[d], labels[d]) for d in rows}
-        tables = results.tables(unseen, settings.use_labels)
+        tables = results.tables(unseen, settings.use_labels, settings.seed)
 
     for table in settings.tables:
         job.write(table, tables[table.name])
@@ -54,8 +56,8 @@ def run(settings: Assess, job: Job) -> None:
     corrected = tables["predictions"]["corrected"].replace(
         dict(zip(results.classes, head, strict=False))
     )
-    write_rows(job.output("corrected"), _with_labels(rows, list(corrected)))
-    sheet = to_label(texts, labels, settings.to_label, settings.seed)
+    write_rows(job.output("corrected"), _with_labels(rows, results.rows, list(corrected)))
+    sheet = to_label(texts, results.rows, labels, settings.to_label, settings.seed)
     write_sheet(job.output("corrected").parent, sheet, job)
 
 
@@ -92,31 +94,32 @@ def _rows(texts: Path, labels: Path) -> Rows:
     return [row | {"label": label} for row, label in pairs]
 
 
-def _with_labels(rows: dict[str, Rows], labels: list[str]) -> Iterator[dict[str, Any]]:
-    joined = ((domain, row) for domain, part in rows.items() for row in part)
+def _with_labels(
+    rows: dict[str, Rows], assessed: dict[str, list[int]], labels: list[str]
+) -> Iterator[dict[str, Any]]:
+    joined = ((domain, part[n]) for domain, part in rows.items() for n in assessed[domain])
     for (domain, row), label in zip(joined, labels, strict=True):
         yield row | {"label": label, "group": f"{domain}.{row['group']}"}
 
 
-def _outputs(file: h5py.File) -> Outputs:
-    return Outputs(file["mean"], file["logits"][:] if "logits" in file else None)
+def _predictions(file: h5py.File, groups: np.ndarray | None = None) -> Predictions:
+    return Predictions(file["mean"], file["logits"][:] if "logits" in file else None, groups=groups)
 
 
 def _new(file: h5py.File, rows: Rows, settings: Assess) -> New:
-    keys = ["source", "text"] if settings.has_texts else ["source"]
-    columns = {key: [row[key] for row in rows] for key in keys}
-    return New(_outputs(file), columns, file["truncated"][:].mean())
+    columns = {key: [row[key] for row in rows] for key in ("source", "text")}
+    texts = columns["text"] if settings.has_texts else columns.pop("text")
+    return New(_predictions(file), texts, columns, file["truncated"][:].mean())
 
 
 def _labelled(file: h5py.File, rows: Rows, training: _TrainingTexts) -> Labelled:
-    outputs = _outputs(file)
+    predictions = _predictions(file, np.array([row["group"] for row in rows]))
     kept = np.flatnonzero(training.unseen([row["text"] for row in rows], "`labelled`"))
-    labels, groups = ([rows[n][key] for n in kept] for key in ("label", "group"))
+    labels, texts, places = ([rows[n][key] for n in kept] for key in ("label", "text", "source"))
     if len(kept) < len(rows):
         check_labelled(labels, f"Without what {training.model} was trained on, `labelled`")
-        logits = None if outputs.logits is None else outputs.logits[kept]
-        outputs = Outputs([layer[kept] for layer in outputs.layers], logits)
-    return Labelled(outputs, labels, np.array(groups))
+        predictions = predictions.take(kept)
+    return Labelled(predictions, labels, texts, places)
 
 
 def _how_to_rename(error: LabelMismatchError, renamed: dict[str, str | None]) -> str:

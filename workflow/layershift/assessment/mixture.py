@@ -1,0 +1,93 @@
+"""Class probabilities that are adapted to a new domain, from logits that were fitted on another.
+
+New class shares move the logits, and so does a new domain. The two can be told apart where the new
+logits form clusters. A Gaussian mixture finds those, but it has about as many parameters as the
+square of the number of classes. With too few texts for it, only the shares are adapted (Saerens et
+al. 2002). Neither method forces the texts into any shares.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import entr, softmax
+
+_ROUNDS = 20
+_SHARE_PRIOR = 0.05  # of the old shares in the Gaussian mixture, as a share of the new texts
+_RIDGE = 0.05  # of the mean variance, added to the covariance
+
+
+class Logits(NamedTuple):
+    """Both are [texts, classes]. In `smoothed`, each text's neighbours have a say.
+
+    `distance` is how far the texts are from the labelled ones, as the ensemble measures it.
+    """
+
+    plain: np.ndarray
+    smoothed: np.ndarray
+    distance: float
+
+    def of(self, rows: np.ndarray) -> "Logits":
+        return Logits(self.plain[rows], self.smoothed[rows], self.distance)
+
+
+class Mixture:
+    """`labels` count from 0 without a gap."""
+
+    def __init__(self, labelled: Logits, labels: np.ndarray) -> None:
+        logits, counts = _centred(labelled.smoothed), np.bincount(labels)
+        identity, self._shares = np.eye(len(counts)), counts / len(labels)
+        self._means = identity[labels].T @ logits / counts[:, None]
+        residuals = logits - self._means[labels]
+        covariance = residuals.T @ residuals / len(labels)
+        self._covariance = covariance + (_RIDGE * np.diag(covariance).mean() + 1e-6) * identity
+
+    def by_shares(self, new: Logits, reach: float) -> np.ndarray:
+        """Expectation maximisation of the class shares alone.
+
+        A new domain misleads it, so at the distance `reach` the old shares count as much as all the
+        new texts.
+        """
+        first, ratios = softmax(new.plain, axis=1), np.ones(len(self._shares))
+        prior = len(first) * (new.distance / reach) ** 2
+        for _ in range(_ROUNDS):
+            ratios = self._new_shares(ratios * (1 / (first @ ratios) @ first), prior) / self._shares
+        return first * ratios / (first @ ratios)[:, None]
+
+    def by_clusters(self, new: Logits) -> np.ndarray:
+        """Expectation maximisation of the shares, the class means and their common covariance.
+
+        Each mean of the labelled texts counts as 1 / distance² texts.
+        """
+        logits = _centred(new.smoothed)
+        probabilities, squares = softmax(logits, axis=1), logits.T @ logits
+        of_means, of_shares = 1 / (new.distance**2 + 1e-4), _SHARE_PRIOR * len(logits)
+        of_covariance = of_means + len(self._shares)
+        for _ in range(_ROUNDS):
+            sizes, sums = probabilities.sum(axis=0), probabilities.T @ logits
+            means = (sums + of_means * self._means) / (sizes + of_means)[:, None]
+            scatter = squares - sums.T @ means - means.T @ sums + (means.T * sizes) @ means
+            scatter += of_covariance * self._covariance
+            slopes = np.linalg.solve(scatter / (len(logits) + of_covariance), means.T)
+            bias = np.log(self._new_shares(sizes, of_shares)) - np.diag(means @ slopes) / 2
+            probabilities = softmax(logits @ slopes + bias, axis=1)
+        return probabilities
+
+    def _new_shares(self, sizes: np.ndarray, prior: float) -> np.ndarray:
+        """The labelled texts' shares count as one text for each class, plus `prior` texts."""
+        sizes = sizes + (prior + len(sizes)) * self._shares
+        return sizes / sizes.sum()
+
+
+def cluster_evidence(new: Logits, probabilities: np.ndarray) -> float:
+    """How much better these classes explain the logits than one Gaussian does, in nats per text."""
+    logits = _centred(new.smoothed)
+    logits, sizes = logits - logits.mean(axis=0), probabilities.sum(axis=0) + 1e-9
+    total, sums = logits.T @ logits, probabilities.T @ logits
+    total += (1e-3 * np.diag(total).mean() + 1e-9) * np.eye(len(total))
+    narrower = np.linalg.slogdet(total)[1] - np.linalg.slogdet(total - (sums.T / sizes) @ sums)[1]
+    information = entr(sizes / len(logits)).sum() - entr(probabilities).sum(axis=1).mean()
+    return max(0, float(narrower / 2 - information))
+
+
+def _centred(logits: np.ndarray) -> np.ndarray:
+    return logits - logits.mean(axis=1, keepdims=True)

@@ -1,0 +1,144 @@
+"""What the features say of each text's true class, beside the classifier."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from layershift.assessment.ensemble import EnsembleOutput
+from layershift.assessment.mixture import Logits, Mixture, cluster_evidence
+from layershift.assessment.neighbours import smooth
+from layershift.assessment.out_of_scope import Remoteness, Scope
+from layershift.assessment.predictions import Features
+from layershift.config import FEWEST_PER_CLASS
+from layershift.errors import InputError
+
+_TEXTS_PER_PARAMETER = 30  # of the Gaussian mixture, at which it counts half
+_NEGLIGIBLE = 0.01
+
+
+class Constants(NamedTuple):
+    """benchmarks/assessment/estimates.py chooses these, leaving out one family at a time."""
+
+    reach: float = 0.2  # the distance at which the old class shares count as much as the new texts
+    evidence: float = 0.02  # for clusters, in nats per text, at which the mixture counts half
+    discount: float = 1  # the chance that a remote text is wrong, per unit of compactness
+    margin: float = 0.5  # of probability, by which another class must lead to replace a prediction
+
+
+class Observation(NamedTuple):
+    """What is seen of some texts before any constant is applied.
+
+    `classifier` holds the classifier's probabilities of all classes, and `logits` the ensemble's of
+    the classes that it judges.
+    """
+
+    classifier: np.ndarray
+    logits: Logits
+    out_of_scope: np.ndarray
+
+
+class Posterior(NamedTuple):
+    """`in_scope` holds each text's class probabilities, given that it fits a class at all.
+
+    In `probabilities`, each text lacks its chance of fitting none.
+    """
+
+    in_scope: np.ndarray
+    probabilities: np.ndarray
+    out_of_scope: np.ndarray
+    remoteness: Remoteness | None = None
+
+
+class SecondOpinion:
+    """An ensemble of probes that is adapted to each new domain, and discounted for remote texts.
+
+    It judges only the classes that have enough labelled texts, and leaves the others to the
+    classifier. `classifier` and `held_out` are of the labelled texts.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        labels: np.ndarray,
+        groups: np.ndarray | None,
+        classifier: np.ndarray,
+        held_out: EnsembleOutput,
+    ) -> None:
+        self._known, counts = np.unique(labels, return_counts=True)
+        self._judged = self._known[counts >= min(FEWEST_PER_CLASS, counts.max())]
+        vectors = features[-1]
+        self.scope = Scope(vectors, labels, groups)
+        self._labelled = self._observed(vectors, classifier, held_out, self.scope.scores)
+        rows = np.isin(labels, self._judged)
+        within = np.searchsorted(self._judged, labels[rows])
+        self._mixture = Mixture(self._labelled.logits.of(rows), within)
+
+    def observe(
+        self, features: Features, classifier: np.ndarray, output: EnsembleOutput
+    ) -> Observation:
+        vectors = features[-1]
+        return self._observed(vectors, classifier, output, self.scope.read(vectors))
+
+    def posteriors(self, new: Observation, constants: Constants) -> tuple[np.ndarray, Posterior]:
+        """The probabilities that the same method gives the labelled texts, and the new texts'."""
+        before, logits = self._judged_logits(self._labelled), self._judged_logits(new)
+        then, now = (self._mixture.by_shares(side, constants.reach) for side in (before, logits))
+        count = len(now)
+        weight = count / (count + _TEXTS_PER_PARAMETER * len(self._judged) ** 2)
+        if weight > _NEGLIGIBLE:
+            clustered = self._mixture.by_clusters(logits)
+            evidence = cluster_evidence(logits, clustered)
+            weight *= evidence**2 / (evidence**2 + constants.evidence**2)
+            then += weight * (self._mixture.by_clusters(before) - then)
+            now += weight * (clustered - now)
+        in_scope = self._filled(new, now)
+        # A text of a class that the labelled texts hardly show is remote without being wrong.
+        scores = new.out_of_scope * np.where(self._is_judged(new), 1, 1 - in_scope.max(axis=1))
+        remoteness = self.scope.remoteness(scores, in_scope.mean(axis=0))
+        wrong = min(1, constants.discount * remoteness.compactness) * remoteness.chances
+        posterior = Posterior(in_scope, in_scope * (1 - wrong[:, None]), scores, remoteness)
+        return self._filled(self._labelled, then), posterior
+
+    def _observed(
+        self,
+        vectors: np.ndarray,
+        classifier: np.ndarray,
+        output: EnsembleOutput,
+        out_of_scope: np.ndarray,
+    ) -> Observation:
+        logits = output.logits[:, np.isin(self._known, self._judged)]
+        both = Logits(logits, smooth(logits, vectors), output.distance)
+        return Observation(classifier, both, out_of_scope)
+
+    def _is_judged(self, observed: Observation) -> np.ndarray:
+        return np.isin(observed.classifier.argmax(axis=1), self._judged)
+
+    def _judged_logits(self, observed: Observation) -> Logits:
+        return observed.logits.of(self._is_judged(observed))
+
+    def _filled(self, observed: Observation, probabilities: np.ndarray) -> np.ndarray:
+        """From the judged texts and classes to all, by the classifier's probabilities."""
+        whole, cells = observed.classifier.copy(), np.ix_(self._is_judged(observed), self._judged)
+        whole[cells] = probabilities * whole[cells].sum(axis=1, keepdims=True)
+        return whole
+
+
+def averaged_probes(
+    ensemble_output: EnsembleOutput, classifier: np.ndarray, classes: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The opinions `layers` and `aligned`, from probes that know only these `classes`.
+
+    A text that the classifier puts into another class keeps the classifier's probabilities.
+    """
+    rows = np.isin(classifier.argmax(axis=1), classes)
+    if rows.sum() < 2:
+        raise InputError(
+            "The model puts nearly all of these texts into classes that no labelled text has. "
+            "Give labelled texts of each of its classes."
+        )
+    opinions = {"layers": ensemble_output.by_layer, "aligned": ensemble_output.aligned}
+    for name, logits in opinions.items():
+        opinions[name] = np.where(rows[:, None], 0, classifier)
+        opinions[name][np.ix_(rows, classes)] = softmax(logits[:, rows], axis=2).mean(axis=0)
+    return opinions

@@ -1,0 +1,119 @@
+"""What is wrong with the texts and labels of an assessment."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from layershift.config import FEWEST_PER_CLASS, UNNAMED
+from layershift.report.evidence import rows_with
+from layershift.report.wording import Finding, first_few, quoted
+
+_TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
+
+Tables = Mapping[str, pd.DataFrame]
+
+
+def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[Finding]:
+    """`domains` are the assessment's rows of `assessed`."""
+    yield from _accuracy(tables, name, domains[0])
+    yield from _unlabelled_classes(tables, name, domains[0])
+    problems = [*_conflicts(name, domains[0])]
+    for row in domains:
+        problems += [*_reference_rows(row), *_partial_labels(tables, name, row)]
+    for title, text in problems:
+        yield Finding(f"Warning: {title}", text, f"assessment-{name}", is_warning=True)
+
+
+def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
+    keys = {"assessment": name, "estimator": "no_change", "metric": "accuracy"}
+    accuracy = rows_with(tables["estimates"], **keys)["value"].iloc[0]
+    shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
+    by_chance = shares["labelled"] @ shares["labelled_predicted"]
+    margin = 2 * (by_chance * (1 - by_chance) / row.labelled_texts) ** 0.5
+    is_head, anchor = row.classifier == "head", f"assessment-{name}"
+    if accuracy < by_chance + margin:
+        yield Finding(
+            f"Warning: {called(name)} is not clearly better than chance on the labelled texts.",
+            f"Its accuracy there is {accuracy:.0%}, and chance would give {by_chance:.0%}. The "
+            "estimates then say little. Check that the labels mean what the model's classes mean."
+            if is_head
+            else f"The probe's accuracy there is {accuracy:.0%}, and chance would give "
+            f"{by_chance:.0%}. The estimates then say little. Check the labels, or give more.",
+            anchor,
+            is_warning=True,
+        )
+    elif is_head and accuracy >= _TOO_GOOD and row.labelled_texts >= _FEWEST_TO_SAY_SO:
+        yield Finding(
+            f"Warning: {called(name)} is almost never wrong on the labelled texts.",
+            f"Its accuracy there is {accuracy:.1%}. If the model was trained on these texts, the "
+            "estimates are too high. Give labelled texts that it has not seen.",
+            anchor,
+            is_warning=True,
+        )
+
+
+def _unlabelled_classes(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
+    shares = rows_with(tables["class_shares"], assessment=name)
+    shares = shares[(shares["labelled"] * row.labelled_texts).round() < FEWEST_PER_CLASS]
+    sentences = []
+    if len(predicted := shares.query("predicted > 0")):
+        count = (
+            f"are fewer than {FEWEST_PER_CLASS} labelled texts"
+            if predicted["labelled"].any()
+            else "is no labelled text"
+        )
+        sentences += [
+            f"The model predicts {_some(predicted['label'].unique().tolist())}, of which there "
+            f"{count}. Those predictions are neither checked nor corrected."
+        ]
+    if found := shares.query("measured > 0 and estimated_high == 0")["label"].unique().tolist():
+        sentences += [
+            f"Your new labels include {_some(found)}, which counts as an error each time."
+        ]
+    if sentences:
+        title = f"Warning: {called(name)} has too few labelled texts of a class."
+        yield Finding(title, " ".join(sentences), f"assessment-{name}", is_warning=True)
+
+
+def _conflicts(name: str, row: Any) -> Iterator[tuple[str, str]]:
+    if row.conflicts > 0:
+        texts = "One text has" if row.conflicts == 1 else f"{row.conflicts:,} texts have"
+        yield (
+            f"the labelled texts of {called(name)} contradict each other.",
+            f"{texts} more than one label, such as {row.first_conflict}. One of those always "
+            "counts as an error, which lowers the accuracy and the estimates. Keep one of them.",
+        )
+
+
+def _reference_rows(row: Any) -> Iterator[tuple[str, str]]:
+    if row.reference_rows > 0:
+        outcome = (
+            f"They are left out, and the other {row.texts:,} are assessed."
+            if row.left_out
+            else "Too few would be left without them, so the result says nothing about new texts."
+        )
+        yield (
+            f"{quoted(row.domain)} repeats the labelled texts.",
+            f"{row.reference_rows:,} of its rows are among the labelled texts. {outcome}",
+        )
+
+
+def _partial_labels(tables: Tables, name: str, row: Any) -> Iterator[tuple[str, str]]:
+    if row.labels_cover < 1:
+        keys = {"domain": row.domain, "estimator": "measured", "metric": "accuracy"}
+        accuracy = rows_with(tables["estimates"], assessment=name, **keys)["value"].iloc[0]
+        yield (
+            f"the labels of {quoted(row.domain)} are not a random sample of its texts.",
+            f"They come from only about {row.labels_cover:.0%} of the texts, as when rows are "
+            f"skipped, or added later. The accuracy on that part is {accuracy:.0%}, which says "
+            "nothing about the rest. To measure all of it, label the next texts that are offered.",
+        )
+
+
+def _some(labels: list[str]) -> str:
+    return first_few(list(map(quoted, labels)), 3)
+
+
+def called(name: str) -> str:
+    return "the classifier" if name == UNNAMED else f"the classifier {quoted(name)}"
