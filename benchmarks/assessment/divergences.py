@@ -3,40 +3,42 @@
 python benchmarks/assessment/divergences.py
 
 A user has one classifier and several new domains. So each figure is Spearman's correlation over one
-classifier's targets, as they are, averaged over the classifiers. All pairs count.
+classifier's targets, as they are, averaged over the classifiers. Families with fewer than
+three targets for a classifier are left out.
 """
 
 import pandas as pd
-from estimates import ESTIMATORS
-from pairs import FOLDER, classifiers, labelled, pairs
+from domains import FOLDER, classifiers
+from pairs import labelled, targets
 
 from layershift.config import DEFAULT_MEASURES
 from layershift.measures.curves import measure_layers
 from layershift.measures.domain import Split
+from layershift.registry.estimators import ESTIMATORS
 
 KEYS = ["kind", "family", "source", "target"]
 
 
 def rows():
-    known = {}  # under one model, a pair has the same divergence both ways
-    for classifier in classifiers():
+    for classifier in (each for each in classifiers() if len(each.targets) >= 3):
         source = labelled(classifier)
-        for keys, target in pairs(classifier):
-            if keys["condition"] == "as it is":
-                pair = (classifier.model, frozenset((classifier.source, keys["target"])))
-                if pair not in known:
-                    x, y = (Split(d.vectors, slice(0, len(d.keys))) for d in (source, target))
-                    known[pair] = measure_layers(x, y, DEFAULT_MEASURES)[0]
-                yield from (keys | row for row in known[pair])
+        for name, target in targets(classifier):
+            keys = dict(
+                zip(
+                    KEYS, (classifier.kind, classifier.family, classifier.source, name), strict=True
+                )
+            )
+            x, y = (Split(d.vectors, slice(0, len(d.keys))) for d in (source, target))
+            yield from (keys | row for row in measure_layers(x, y, DEFAULT_MEASURES)[0])
 
 
 def report(divergences):
     by_layer = divergences.pivot(index=KEYS, columns=["measure", "layer"], values="value")
     for measure in DEFAULT_MEASURES:  # as the findings rank domains
         by_layer[measure, "mean"] = by_layer[measure].drop(columns=0).mean(axis=1)
-    scores = pd.read_csv(FOLDER / "estimates.csv").query("condition == 'as it is'").set_index(KEYS)
+    scores = pd.read_csv(FOLDER / "estimates.csv").query("condition == @NATURAL").set_index(KEYS)
     scores = scores.loc[by_layer.index]
-    for name in ESTIMATORS[1:]:
+    for name in ESTIMATORS.keys() - {"no_change"}:
         by_layer[name, "estimate"] = -scores[f"{name} accuracy"]
 
     errors, of_classifier = 1 - scores["accuracy"], by_layer.groupby(KEYS[:3])

@@ -1,9 +1,9 @@
-"""The estimators' errors, the ranking of errors, and the correction, on every pair.
+"""The estimates, ranges, class shares, corrections and likely errors of every case.
 
-python benchmarks/assessment/estimates.py [--design] [--calibrate]
+python benchmarks/assessment/estimates.py [--calibrate]
 
---design looks at the design half alone. --calibrate takes the default's range from the errors on
-that half, and writes it to resources/. The figures that are printed are of the held-out half.
+Each family is assessed with the constants and the ranges that the other families give.
+--calibrate writes the ranges that all families give to resources/.
 """
 
 import json
@@ -11,118 +11,232 @@ import sys
 
 import numpy as np
 import pandas as pd
-from pairs import FAMILIES, FOLDER, HALVES, classifiers, conditions, labelled, pairs
-from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
+from constants import HARM, chosen_without
+from domains import FOLDER
+from pairs import NATURAL, NO_SHIFT, SAME_DOMAIN, SHIFTED
+from readings import readings
+from scipy.stats import rankdata
 
 from layershift.assessment import ranges
-from layershift.assessment.assessor import Assessor
-from layershift.assessment.labels import UNLABELLED
-from layershift.report.assessment_findings import estimators_disagree, shares_have_moved
+from layershift.assessment.second_opinion import Constants
+from layershift.assessment.shares import risen_class
+from layershift.registry.estimators import ESTIMATORS
+from layershift.report.assessment_findings import estimators_disagree
 
-SCORES = {"accuracy": accuracy_score, "macro_f1": lambda *both: f1_score(*both, average="macro")}
-ESTIMATORS = ["no_change", "doc", "atc", "cot", "layers", "aligned", "default"]
-GROUPS = ["kind", "family", "condition"]
+METRICS = ["accuracy", "macro_f1"]
+CASE = ["family", "kind", "source", "target", "condition", "draw"]
+NEW_MEANING = "stance"  # the family in which the labels mean something else in each domain
+ERROR_BINS = [-1, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1]
 
 
-def assessed(assessor, target):
-    result, truth, f1 = assessor.assess(target.outputs), target.classes, SCORES["macro_f1"]
-    predicted, sizes = result.probabilities.predicted, (len(assessor.labels), len(truth))
-    row = {}
-    for metric, score in SCORES.items():
-        row[metric] = score(truth, predicted)
-        row[f"sampling {metric}"], row[f"unit {metric}"] = result.uncertainty[metric]
-        row |= {f"{name} {metric}": found[metric] for name, found in result.estimates.items()}
-    corrected, before = result.corrected(), np.bincount(assessor.labels) / sizes[0]
-    row["corrected"] = f1(truth, corrected)
-    row["aligned only"] = f1(truth, result.probabilities.aligned.argmax(axis=1))
-    for count in (25, 100):  # the gain on the texts that stay unlabelled
-        is_given = np.random.default_rng(count).permutation(len(truth)) < count
-        better, rest = result.corrected(np.where(is_given, truth, UNLABELLED)), ~is_given
-        row[f"{count} labels"] = f1(truth[rest], better[rest]) - f1(truth[rest], corrected[rest])
+def auroc(is_positive, scores):
+    positives, negatives = is_positive.sum(), (~is_positive).sum()
+    above = rankdata(scores)[is_positive].sum() - positives * (positives + 1) / 2
+    return above / (positives * negatives) if positives and negatives else np.nan
+
+
+def scores_of(found, truth, predicted):
+    return found.new.task.score(found.new.task.marks(truth, len(found.shares)), predicted)
+
+
+def of_case(found, truth):
+    predicted, remoteness = found.new.predicted, found.posterior.remoteness
+    is_wrong, fits_none = predicted != truth, truth >= len(found.shares)
+    row, corrected = scores_of(found, truth, predicted), found.corrected()
+    for metric, value in scores_of(found, truth, corrected).items():
+        row[f"gain {metric}"] = value - row[metric]
+        row[f"sampling {metric}"], row[f"unit {metric}"] = found.uncertainty(metric)
+        row |= {f"{name} {metric}": scores[metric] for name, scores in found.estimates.items()}
+    likeliest = np.argsort(-found.error_probability)[:50]
     return row | {
-        "AUROC": roc_auc_score(predicted != truth, result.error_probability),
-        "AUROC of confidence": roc_auc_score(predicted == truth, result.probabilities.confidence),
-        "shares moved": np.abs(np.bincount(truth) / len(truth) - before).sum() / 2,
-        "says moved": shares_have_moved(before, result.probabilities.default.mean(axis=0), *sizes),
-        "says disagree": estimators_disagree({n: row[f"{n} accuracy"] for n in ESTIMATORS}),
+        "labelled": len(found.labelled.predicted),
+        "texts": len(truth),
+        "classes": len(found.shares),
+        "changed": np.mean(corrected != predicted),
+        "disagree": estimators_disagree({n: s["accuracy"] for n, s in found.estimates.items()}),
+        "AUROC of confidence": auroc(is_wrong, -found.new.confidence),
+        "AUROC of error_probability": auroc(is_wrong, found.error_probability),
+        "top 50 said": found.error_probability[likeliest].mean(),
+        "top 50 wrong": is_wrong[likeliest].mean(),
+        "AUROC of out_of_scope": auroc(fits_none, found.posterior.out_of_scope),
+        "fit none": fits_none.mean(),
+        "said to fit none": remoteness.out_of_scope,
+        "compactness": remoteness.compactness,
     }
 
 
-def rows(halves):
-    for classifier in classifiers():
-        source = labelled(classifier)
-        assessor = Assessor(source.outputs, source.classes)
-        for keys, target in pairs(classifier, halves):
-            yield keys | assessed(assessor, target)
-        # As a control, one half of the source is assessed on the other.
-        family = FAMILIES.get(classifier.family)
-        half = "design" if family and classifier.source in family.design else "held out"
-        if half in halves:
-            first, second = source.take(slice(0, None, 2)), source.take(slice(1, None, 2))
-            keys = classifier.keys | {"family": "same domain", "half": half}
-            assessor = Assessor(first.outputs, first.classes)
-            for both, target in conditions(keys, second, list(classifier.source.encode())):
-                yield both | assessed(assessor, target)
+def of_classes(found, truth):
+    def shares(labels):
+        counts = np.bincount(labels, minlength=len(found.shares))[: len(found.shares)]
+        return counts / counts.sum()
+
+    return pd.DataFrame(
+        found.share_uncertainties(), columns=["sampling share", "unit share"]
+    ).assign(
+        share=shares(truth),
+        labelled=found.labelled.truth.mean(axis=0),
+        labelled_predicted=shares(found.labelled.predicted),
+        predicted=shares(found.new.predicted),
+        **{"default share": found.shares},
+    )
 
 
-def calibrate(design):
-    shifted, errors = design[design["family"] != "same domain"], {}
-    for metric in SCORES:
-        found = [
-            uncertainty(row, metric).in_units(row[metric] - row[f"default {metric}"])
-            for _, row in shifted.iterrows()
-        ]
-        ends = np.quantile(found, [(1 - ranges.LEVEL) / 2, (1 + ranges.LEVEL) / 2])
-        errors[metric] = ends.round(2).tolist()
-    ranges.errors_file().write_text(json.dumps(errors) + "\n")
+def of_texts(found, truth):
+    texts = pd.DataFrame({"said": found.error_probability, "wrong": found.new.predicted != truth})
+    bins = np.digitize(texts["said"], ERROR_BINS[1:-1], right=True)
+    return (texts.assign(share=1).groupby(bins).sum() / len(texts)).reset_index(names="bin")
 
 
-def uncertainty(row, metric):
-    return ranges.Uncertainty(row[f"sampling {metric}"], row[f"unit {metric}"])
+def results(constants_for):
+    """Three tables, with a row for each case, for each of its classes and for each bin of texts."""
+    cases, classes, bins = [], [], []
+    for assessor, its_cases in readings():
+        for keys, truth, domain in its_cases:
+            found = assessor.conclude(domain, constants_for(keys["family"]))
+            cases.append(keys | of_case(found, truth))
+            classes.append(of_classes(found, truth).assign(**keys))
+            bins.append(of_texts(found, truth).assign(**keys))
+    return pd.DataFrame(cases), *(pd.concat(x, ignore_index=True) for x in (classes, bins))
 
 
-def show(title, results, columns):
-    table = 100 * pd.DataFrame(columns).groupby([results[key] for key in GROUPS]).mean()
-    shifted = table.drop("same domain", level="family")
-    for kind, of_kind in shifted.groupby("kind"):
-        table.loc[kind, "mean", ""] = of_kind.mean()
-    table.loc["all", "mean", ""] = shifted.mean()
-    table.loc["all", "mean", "without stance"] = shifted.drop("stance", level="family").mean()
-    table.insert(0, "pairs", results.groupby(GROUPS).size())
-    print(f"\n{title}\n{table.round(1).to_string()}")
+def uncertainties(rows, name):
+    return map(ranges.Uncertainty, rows[f"sampling {name}"], rows[f"unit {name}"])
 
 
-def report(results):
-    for metric in SCORES:
-        errors = {n: (results[f"{n} {metric}"] - results[metric]).abs() for n in ESTIMATORS}
-        low, high = np.transpose(
-            [
-                uncertainty(r, metric).around(r[f"default {metric}"], metric)
-                for _, r in results.iterrows()
-            ]
+def quantiles(rows, name):
+    """Of the errors in units. Each family, kind of classifier and condition counts alike."""
+    rows = rows[rows["condition"].isin(SHIFTED) & (rows["family"] != NEW_MEANING)]
+    errors = rows[name] - rows[f"default {name}"]
+    units = [doubt.in_units(e) for doubt, e in zip(uncertainties(rows, name), errors, strict=True)]
+    weights = 1 / rows.groupby(["family", "kind", "condition"])[name].transform("size")
+    weights /= rows.groupby("family")["kind"].transform("nunique")
+    ends = [(1 - ranges.LEVEL) / 2, (1 + ranges.LEVEL) / 2]
+    return np.quantile(units, ends, weights=weights, method="inverted_cdf").round(3).tolist()
+
+
+def add_ranges(rows, name):
+    for family, its in rows.groupby("family"):
+        ends = quantiles(rows[rows["family"] != family], name)
+        pairs = zip(uncertainties(its, name), its[f"default {name}"], strict=True)
+        rows.loc[its.index, [f"low {name}", f"high {name}"]] = [u.around(v, ends) for u, v in pairs]
+    rows[f"covered {name}"] = rows[name].between(rows[f"low {name}"], rows[f"high {name}"])
+    rows[f"width {name}"] = rows[f"high {name}"] - rows[f"low {name}"]
+
+
+def share_claims(cases, classes):
+    """A claim is false if the class rose by less than a third of what is claimed."""
+    sizes = cases.set_index(CASE)[["labelled", "texts"]].to_dict("index")
+    for keys, rows in classes.rename(columns={"low share": "estimated_low"}).groupby(CASE):
+        risen = risen_class(rows, *sizes[keys].values())
+        its = None if risen is None else rows.loc[int(risen)]
+        is_false = (
+            its is not None and 3 * (its.share - its.labelled) < its["default share"] - its.labelled
         )
-        others = {
-            "drop": results[f"no_change {metric}"] - results[metric],
-            "bias": results[f"default {metric}"] - results[metric],
-            "in range": results[metric].between(low, high),
-            "width": pd.Series(high - low, results.index),
+        yield dict(zip(CASE, keys, strict=True)) | {
+            "says moved": its is not None,
+            "falsely": is_false,
+            "covered share": rows["covered share"].mean(),
+            "width share": rows["width share"].mean(),
         }
-        show(f"Mean absolute error of {metric}", results, errors | others)
-    gains = {name: results[name] - results["macro_f1"] for name in ("aligned only", "corrected")}
-    more = dict(results[["25 labels", "100 labels", "AUROC of confidence", "AUROC"]])
-    show("Macro F1, and gains on it", results, {"plain": results["macro_f1"]} | gains | more)
 
-    moved = pd.cut(results["shares moved"], [-1, 0.05, 0.2, 1])
-    is_control = (results["family"] == "same domain").rename("same domain")
-    print(results.groupby([is_control, moved])["says moved"].agg(["size", "mean"]).round(2))
-    error = (results["default accuracy"] - results["accuracy"]).abs()
-    print(error.groupby([is_control, results["says disagree"]]).agg(["size", "mean"]).round(3))
+
+def show(title, cases, columns):
+    """By family over the conditions with a shift, and by condition over the families."""
+    cells = (
+        100
+        * pd.DataFrame(columns)
+        .astype(float)
+        .groupby([cases[key] for key in ("family", "kind", "condition")])
+        .mean()
+    )
+    shifted = cells.query(f"condition in {SHIFTED}").groupby(["family", "kind"]).mean()
+    families, conditions = (
+        shifted.groupby("family").mean(),
+        cells.groupby(["family", "condition"]).mean(),
+    )
+    families.loc["mean"], families.loc["without stance"] = (
+        families.mean(),
+        families.drop(NEW_MEANING).mean(),
+    )
+    parts = {
+        "by classifier": shifted,
+        "by family": families,
+        "by condition": conditions.groupby("condition").mean(),
+        "by condition, without stance": conditions.drop(NEW_MEANING).groupby("condition").mean(),
+        "natural shares": conditions.xs(NATURAL, level="condition"),
+    }
+    for name, table in parts.items():
+        print(f"\n{title}, {name}\n{table.round(1).to_string()}")
+    return cells
+
+
+def report(cases, bins):
+    print(cases.groupby(["family", "kind"]).agg({"classes": "max", "texts": "size"}))
+    for metric in METRICS:
+        names = [name for name in (*ESTIMATORS, "cbpe") if f"{name} {metric}" in cases]
+        errors = {name: (cases[f"{name} {metric}"] - cases[metric]).abs() for name in names}
+        show(f"Mean absolute error of {metric}", cases, errors)
+    is_lower = [cases[f"high {metric}"] < cases[f"no_change {metric}"] for metric in METRICS]
+    cases["says worse"], drop = (
+        np.any(is_lower, axis=0),
+        cases["no_change accuracy"] - cases["accuracy"],
+    )
+    show("Ranges", cases, cases.filter(regex="^(covered|width|says|falsely)"))
+    no_shift = cases[cases["condition"] == NO_SHIFT].groupby("family")
+    print(
+        no_shift[["says worse", "says moved", "width accuracy"]].mean().round(3),
+        no_shift.size().sum(),
+    )
+    shifted = cases["condition"].isin(SHIFTED)
+    print(
+        cases[shifted]
+        .groupby(pd.cut(drop, [-1, 0, 0.05, 0.1, 1]))["says worse"]
+        .agg(["size", "mean"])
+    )
+    print(
+        (cases["default accuracy"] - cases["accuracy"])
+        .abs()
+        .groupby(cases["disagree"])
+        .agg(["size", "mean"])
+    )
+
+    harmed = cases["gain accuracy"] < -HARM
+    cells = show("Correction", cases, dict(cases.filter(regex="^(gain|changed)"), harmed=harmed))
+    print(
+        cells.nsmallest(3, "gain accuracy").round(1),
+        cells.nsmallest(3, "gain macro_f1").round(1),
+        sep="\n",
+    )
+    print(f"{harmed.sum()} of {len(cases)} cases lose more than {HARM}")
+    print(cases[harmed][[*CASE, "texts", "gain accuracy"]].round(3).to_string())
+    show("Errors and texts of no class", cases, cases.filter(like="AUROC"))
+    several = bins[~bins["condition"].str.contains("one class")]
+    sums = several.groupby(["family", "bin"])[["said", "wrong", "share"]].sum()
+    sums = sums.div(sums["share"].groupby("family").sum(), axis=0)
+    print(
+        "Calibration error", (sums["said"] - sums["wrong"]).abs().groupby("family").sum().round(3)
+    )
+    pooled = sums.drop(NEW_MEANING).groupby("bin").sum()
+    print(pooled.div(pooled["share"], axis=0).round(2))
+    scope = cases[cases["condition"].isin([NATURAL, "out of scope", "all queries", SAME_DOMAIN[0]])]
+    scope = scope.assign(counted=scope["said to fit none"].notna())
+    columns = ["counted", *scope.filter(regex="fit none|of out_of_scope|compact|top 50")]
+    print(scope.groupby(["family", "kind", "condition"])[columns].mean().round(2).to_string())
 
 
 if __name__ == "__main__":
-    is_design = "--design" in sys.argv
-    results = pd.DataFrame(rows(["design"] if is_design else HALVES))
-    results.to_csv(FOLDER / ("design.csv" if is_design else "estimates.csv"), index=False)
     if "--calibrate" in sys.argv:
-        calibrate(results[results["half"] == "design"])
-    report(results[results["half"] == ("design" if is_design else "held out")])
+        cases, classes, _ = results(lambda family: Constants())
+        found = {name: quantiles(cases, name) for name in METRICS}
+        ranges.errors_file().write_text(
+            json.dumps(found | {"share": quantiles(classes, "share")}) + "\n"
+        )
+        sys.exit()
+    cases, classes, bins = results(chosen_without)
+    for rows, name in [*((cases, metric) for metric in METRICS), (classes, "share")]:
+        add_ranges(rows, name)
+    cases = cases.merge(pd.DataFrame(share_claims(cases, classes)), on=CASE)
+    if (peers := FOLDER / "nannyml.csv").is_file():
+        cases = cases.merge(pd.read_csv(peers), how="left", on=CASE)
+    cases.to_csv(FOLDER / "estimates.csv", index=False)
+    report(cases, bins)

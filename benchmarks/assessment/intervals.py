@@ -1,52 +1,66 @@
-"""The coverage and width of the interval from a few labels, beside plain sampling's.
+"""What a few labels of the new texts give: an interval, and a better correction.
 
 python benchmarks/assessment/intervals.py
 
-Each held-out target stands for a population. A draw takes new texts from it with replacement, and
-labels the first few.
+For the interval, each target stands for a population. A draw takes new texts from it with
+replacement, and labels the first few.
 """
+
+import math
+from collections import Counter
 
 import numpy as np
 import pandas as pd
-from estimates import SCORES
-from pairs import classifiers, labelled, pairs
+from domains import NO_CLASS, classifiers
+from estimates import scores_of
+from pairs import labelled, numbers, targets
 
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.inference import measure
 from layershift.assessment.labels import UNLABELLED
 
-DRAWS, COUNTS = 50, (30, 100, 300)
+DRAWS, COUNTS = 600, (30, 100, 300)  # draws for each family and count
 WEIGHTS = {"prediction-powered": None, "plain": 0}
 
 
-def draws(result, truth, rng):
-    predicted, guesses = result.probabilities.predicted, result.posterior
-    true = {metric: score(truth, predicted) for metric, score in SCORES.items()}
-    for count in np.repeat(COUNTS, DRAWS):
-        rows = rng.integers(len(truth), size=len(truth))
+def intervals(found, truth, draws, rng):
+    predicted, true = found.new.predicted, scores_of(found, truth, found.new.predicted)
+    guesses = np.pad(found.posterior.probabilities, [(0, 0), (0, 1)])  # a class may be unknown
+    for count in np.repeat(COUNTS, draws):
+        rows = rng.integers(len(truth), size=max(len(truth), 1000))
         labels = np.where(np.arange(len(rows)) < count, truth[rows], UNLABELLED)
         for method, weight in WEIGHTS.items():
-            for metric, found in measure(predicted[rows], labels, guesses[rows], weight).items():
+            for metric, ends in measure(predicted[rows], labels, guesses[rows], weight).items():
                 yield {"metric": metric, "labels": count, "method": method} | {
-                    "coverage": found.low <= true[metric] <= found.high,
-                    "width": found.high - found.low,
+                    "coverage": ends.low <= true[metric] <= ends.high,
+                    "width": ends.high - ends.low,
                 }
 
 
-def rows():
-    rng = np.random.default_rng(0)
-    for classifier in classifiers():
-        if "held out" in classifier.targets.values():
-            source = labelled(classifier)
-            assessor = Assessor(source.outputs, source.classes)
-            for keys, target in pairs(classifier, ["held out"]):
-                result = assessor.assess(target.outputs)
-                yield from (keys | row for row in draws(result, target.classes, rng))
+def gains(found, truth, rng):
+    """In accuracy over the classifier, on the texts that stay unlabelled."""
+    for count in (0, 25, 100):
+        is_labelled = rng.permutation(len(truth)) < count
+        corrected = found.corrected(np.where(is_labelled, truth, UNLABELLED))
+        gain = (corrected == truth).astype(int) - (found.new.predicted == truth)
+        yield {"labels": count, "gain": gain[~is_labelled].mean()}
 
 
 if __name__ == "__main__":
-    results = pd.DataFrame(rows())
-    table = results.pivot_table(["coverage", "width"], ["metric", "labels", "family"], "method")
-    print(f"{len(results) // (len(SCORES) * len(WEIGHTS)):,} draws")
+    rng, of_intervals, of_gains = np.random.default_rng(0), [], []
+    pairs = Counter(each.family for each in classifiers() for _ in each.targets[:4])
+    for classifier in classifiers():
+        source, keys = labelled(classifier), {"family": classifier.family, "kind": classifier.kind}
+        assessor = Assessor(source.predictions, numbers(source.labels, source))
+        for _, target in targets(classifier):
+            new = target.take(~np.isin(target.labels, list(NO_CLASS)))
+            found, truth = assessor.assess(new.predictions), numbers(new.labels, source)
+            draws = math.ceil(DRAWS / pairs[classifier.family])
+            of_intervals += [keys | row for row in intervals(found, truth, draws, rng)]
+            of_gains += [keys | row for row in gains(found, truth, rng)]
+    table = pd.DataFrame(of_intervals).pivot_table(
+        ["coverage", "width"], ["metric", "labels", "family"], "method"
+    )
     print((100 * table).round(1).to_string())
     print((100 * table).groupby(["metric", "labels"]).mean().round(1).to_string())
+    print((100 * pd.DataFrame(of_gains).pivot_table("gain", ["family", "kind"], "labels")).round(1))

@@ -1,229 +1,120 @@
-"""The benchmark's domains, classifiers and pairs. Run it first: it trains and embeds.
+"""The benchmark's cases: labelled texts, and new texts under each condition."""
 
-python benchmarks/assessment/pairs.py
-
-Each domain's distinct texts are shuffled once. The first ones fine-tune a head, and the next 1,000
-are the domain's labelled texts where it is the source, and its new texts where it is the target.
-"""
-
-import functools
-import subprocess
-import sys
-from pathlib import Path
+import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-import yaml
+from domains import NO_CLASS, Domain, embedded
 
-from layershift.adaptation.exclusion import dedup_key
-from layershift.assessment.assessor import Outputs
-from layershift.config import Source
-from layershift.corpora.texts import TextStream
-from layershift.disk import write_rows
-from layershift.hashing import digest
-
-FOLDER = Path("results/assessment-benchmark")
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-SIZE, MAX_LENGTH, MINORITY = 1000, 128, 0.2
-HALVES = ("design", "held out", "mixed")
+OUT_OF_SCOPE = 0.2
+NO_SHIFT, NATURAL = "no shift", "natural"
+SHIFTED = [NATURAL, "skewed", "one class", "out of scope"]
+SAME_DOMAIN = [NO_SHIFT, "same domain, skewed", "same domain, one class"]
+_MOST_TARGETS, _FEWEST_DRAWS, _FEWEST_OF_A_CLASS = 4, 12, 15
 
 
-class Family(NamedTuple):
-    """The method was designed on the `design` domains. `tuned` are those that get a head."""
+class Case(NamedTuple):
+    """`keys` say which case it is."""
 
-    design: list[str]
-    held_out: list[str]
-    training_size: int
-    tuned: list[str]
-
-
-def _family(prefix, design, held_out, training_size, tuned=None):
-    names = [[f"{prefix}-{name}" for name in part.split()] for part in (design, held_out)]
-    tuned = [f"{prefix}-{name}" for name in tuned.split()] if tuned else names[0] + names[1]
-    return Family(*names, training_size, tuned)
-
-
-# The halves take turns in the order of the files' names.
-FAMILIES = {
-    "crisislex_t6": _family(
-        "crisislex-t6", "sandy boston queensland", "alberta oklahoma west-texas", 1000
-    ),
-    "fdu_mtl": _family(
-        "fdu-mtl",
-        "apparel books dvd health kitchen mr software toys",
-        "baby camera electronics imdb magazines music sports video",
-        900,
-        tuned="books kitchen electronics music",
-    ),
-    "stance": _family("stance", "atheism feminist", "abortion climate hillary", 250),
-}
-SST2_TARGETS = Family(
-    [*FAMILIES["fdu_mtl"].design, "custrev"],
-    [*FAMILIES["fdu_mtl"].held_out, "tweeteval-test"],
-    0,
-    [],
-)
-
-
-class Domain(NamedTuple):
-    """`vectors` are [layers + 1, texts, hidden], and `logits` are a head's."""
-
-    keys: np.ndarray
-    labels: np.ndarray
-    vectors: np.ndarray
-    logits: np.ndarray | None
-
-    @property
-    def outputs(self):
-        return Outputs(self.vectors, self.logits)
-
-    @property
-    def classes(self):
-        return np.unique(self.labels, return_inverse=True)[1]
-
-    def take(self, rows):
-        logits = None if self.logits is None else self.logits[rows]
-        return Domain(self.keys[rows], self.labels[rows], self.vectors[:, rows], logits)
-
-
-class Classifier(NamedTuple):
-    """A model with the source of its labelled texts. `targets` gives each pair's half."""
-
-    family: str
-    kind: str
-    model: str
-    source: str
-    targets: dict[str, str]
-    trained_on: frozenset[str] = frozenset()
-
-    @property
-    def keys(self):
-        return {"family": self.family, "kind": self.kind, "source": self.source}
-
-
-def _key(text):
-    return digest(dedup_key(text))
-
-
-@functools.cache
-def _texts(corpus):
-    """The rows to fine-tune on, and those to assess."""
-    distinct = {_key(t.text): t for t in TextStream(Source(corpus=corpus))}
-    rows = [{"key": key, "text": t.text, "label": t.label} for key, t in sorted(distinct.items())]
-    rows = [rows[index] for index in np.random.default_rng(0).permutation(len(rows))]
-    sizes = (f.training_size for f in FAMILIES.values() if corpus in f.design + f.held_out)
-    cut = next(sizes, 0)
-    return rows[:cut], rows[cut : cut + SIZE]
-
-
-def _halves(family, source):
-    def half(target):
-        names = {target} | ({source} & {*family.design, *family.held_out})
-        if names <= set(family.design):
-            return "design"
-        return "held out" if names <= set(family.held_out) else "mixed"
-
-    return {t: half(t) for t in family.design + family.held_out if t != source}
-
-
-def classifiers():
-    for name, family in FAMILIES.items():
-        for source in family.design + family.held_out:
-            yield Classifier(name, "probe", MINILM, source, _halves(family, source))
-    for name, family in FAMILIES.items():
-        for source in family.tuned:
-            targets = _halves(family, source)
-            if name == "fdu_mtl":  # each head embeds its targets anew, and reviews are long
-                targets = {target: half for target, half in targets.items() if half != "mixed"}
-            seen = frozenset(row["key"] for row in _texts(source)[0])
-            yield Classifier(name, "head", str(FOLDER / "models" / source), source, targets, seen)
-    seen = frozenset(_key(text.text) for text in TextStream(Source(corpus="sst2-train")))
-    yield Classifier("sst2", "head", DISTILBERT, "sst2-test", _halves(SST2_TARGETS, None), seen)
+    keys: dict
+    new: Domain
 
 
 def labelled(classifier):
+    """The source's texts that the head was not trained on, and whose classes it has."""
     source = embedded(classifier.model, classifier.source)
-    return source.take([key not in classifier.trained_on for key in source.keys])
+    source = source.take([key not in classifier.trained_on for key in source.keys])
+    return source.take(numbers(source.labels, source) < len(_classes(source)))
 
 
-def pairs(classifier, halves=HALVES):
-    """Each target in both conditions, less the texts that the source has."""
+def numbers(labels, source):
+    """By the classifier's classes. Any other label comes after them."""
+    number = {name.lower(): n for n, name in enumerate(_classes(source))}
+    return np.array([number.get(label.lower(), len(number)) for label in labels])
+
+
+def _classes(source):
+    return np.unique(source.labels) if source.classes is None else source.classes
+
+
+def targets(classifier):
+    """The four that follow the source in its family, less the texts that the source has."""
     seen = classifier.trained_on | set(labelled(classifier).keys)
-    for number, (name, half) in enumerate(classifier.targets.items()):
-        if half in halves:
-            target = embedded(classifier.model, name)
-            target = target.take([key not in seen for key in target.keys])
-            keys = classifier.keys | {"target": name, "half": half}
-            yield from conditions(keys, target, [number, *classifier.source.encode()])
+    following = sorted(classifier.targets, key=lambda name: (name < classifier.source, name))
+    for name in following[:_MOST_TARGETS]:
+        target = embedded(classifier.model, name)
+        yield name, target.take([key not in seen for key in target.keys])
 
 
-def conditions(keys, target, seed):
-    yield keys | {"condition": "as it is"}, target
-    thinned = _thinned(target.labels, np.random.default_rng(seed))
-    yield keys | {"condition": "80/20"}, target.take(thinned)
+def cases(chosen):
+    """Each set of labelled texts of the `chosen` classifiers, with the cases that it assesses.
+
+    A family with few pairs has its random conditions drawn several times.
+    """
+    sources = Counter((c.family, c.kind) for c in chosen)
+    for classifier in chosen:
+        keys = {"family": classifier.family, "kind": classifier.kind, "source": classifier.source}
+        rng = np.random.default_rng(list(f"{classifier.kind} {classifier.source}".encode()))
+        draws = math.ceil(_FEWEST_DRAWS / sources[classifier.family, classifier.kind])
+        source = labelled(classifier)
+        yield source, list(_in_other_domains(classifier, keys, draws, rng))
+        for draw in range(math.ceil(draws / 2)):
+            rows = rng.permutation(len(source.keys))
+            first, second = source.take(rows[::2]), source.take(rows[1::2])
+            second = second.take(np.isin(second.labels, first.labels))
+            parts = (second, _skewed(second, rng), _one_class(second, rng))
+            same = keys | {"target": classifier.source, "draw": draw}
+            conditions = zip(SAME_DOMAIN, parts, strict=True)
+            yield first, [Case(same | {"condition": c}, new) for c, new in conditions if new]
 
 
-def _thinned(labels, rng):
-    """A class, drawn from those that have more, is cut to a fifth of the texts."""
-    classes, counts = np.unique(labels, return_counts=True)
-    is_thinned = labels == rng.choice(classes[counts > MINORITY * len(labels)])
-    kept = round((~is_thinned).sum() * MINORITY / (1 - MINORITY))
-    return np.sort(
-        np.r_[np.flatnonzero(~is_thinned), rng.permutation(np.flatnonzero(is_thinned))[:kept]]
+def _in_other_domains(classifier, keys, draws, rng):
+    found = list(targets(classifier))
+    for name, target in found:
+        fits = ~np.isin(target.labels, list(NO_CLASS))
+        natural, strangers = target.take(fits), target.take(~fits)
+        pair = keys | {"target": name, "draw": 0}
+        yield Case(pair | {"condition": NATURAL}, natural)
+        if classifier.strangers:
+            strangers = embedded(classifier.model, classifier.strangers)
+            strangers = strangers.take(np.isin(strangers.labels, list(NO_CLASS)))
+        else:
+            yield Case(pair | {"condition": "all queries"}, target)
+        for draw in range(math.ceil(draws / len(found))):
+            parts = (
+                _skewed(natural, rng),
+                _one_class(natural, rng),
+                _mixed(natural, strangers, rng),
+            )
+            for condition, new in zip(SHIFTED[1:], parts, strict=True):
+                if new:
+                    yield Case(pair | {"condition": condition, "draw": draw}, new)
+
+
+def _skewed(domain, rng):
+    """The classes are put in random order and thinned more and more.
+
+    The last keeps a quarter of its texts if there are two, which makes 80/20, and else a tenth.
+    """
+    classes, of_text = np.unique(domain.labels, return_inverse=True)
+    kept = rng.permutation(np.geomspace(1, 0.25 if len(classes) == 2 else 0.1, len(classes)))
+    return domain.take(rng.random(len(of_text)) < kept[of_text])
+
+
+def _one_class(domain, rng):
+    classes, counts = np.unique(domain.labels, return_counts=True)
+    large = classes[counts >= _FEWEST_OF_A_CLASS]
+    return domain.take(domain.labels == rng.choice(large)) if len(large) else None
+
+
+def _mixed(domain, strangers, rng):
+    count = round(len(domain.keys) * OUT_OF_SCOPE / (1 - OUT_OF_SCOPE))
+    added = strangers.take(rng.permutation(len(strangers.keys))[:count])
+    return Domain(
+        np.r_[domain.keys, added.keys],
+        np.r_[domain.labels, added.labels],
+        np.concatenate([domain.vectors, added.vectors], axis=1),
+        None if domain.logits is None else np.r_[domain.logits, added.logits],
+        domain.classes,
     )
-
-
-@functools.lru_cache(maxsize=1)
-def _load(model):
-    from layershift.encoding.encoder import Encoder
-    from layershift.encoding.head import Head
-
-    encoder = Encoder(model, max_length=MAX_LENGTH, precision="bfloat16")
-    return encoder, Head.of(encoder)
-
-
-@functools.lru_cache(maxsize=20)
-def embedded(model, corpus):
-    path = FOLDER / "vectors" / Path(model).name / f"{corpus}.npz"
-    if not path.is_file():
-        (encoder, head), rows = _load(model), _texts(corpus)[1]
-        ids = encoder.tokenise([row["text"] for row in rows]).ids
-        pooled = encoder.pool(ids, ["mean", head.pooling] if head else ["mean"])
-        arrays = {f"{key}s": [row[key] for row in rows] for key in ("key", "label")}
-        if head:  # its classes in the order of their names, as the labels will have them
-            arrays["logits"] = head.logits(pooled[head.pooling][-1])[:, np.argsort(head.labels)]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(path, vectors=pooled["mean"], **arrays)
-    with np.load(path) as stored:
-        return Domain(*(stored.get(field) for field in Domain._fields))
-
-
-def train_heads():
-    """A study fine-tunes MiniLM on each source for 150 steps."""
-    adaptations = []
-    (FOLDER / "texts").mkdir(parents=True, exist_ok=True)
-    for source in (source for family in FAMILIES.values() for source in family.tuned):
-        path = FOLDER / "texts" / f"{source}.jsonl"
-        write_rows(path, ({"text": r["text"], "label": r["label"]} for r in _texts(source)[0]))
-        objective = {"kind": "classify", "train": {"files": [str(path)], "label_column": "label"}}
-        settings = {"steps": 150, "validate_every": 150, "learning_rate": 1e-4}
-        adaptations += [{"name": source, "base": "minilm", "objectives": [objective], **settings}]
-    study = {"study": FOLDER.name, "models": [{"name": "minilm", "id": MINILM}]}
-    (FOLDER / "study.yaml").write_text(yaml.safe_dump(study | {"adaptations": adaptations}))
-    targets = [FOLDER / "models" / a["name"] / "training.json" for a in adaptations]
-    command = Path(sys.executable).with_name("layershift")
-    subprocess.run([command, "run", FOLDER / "study.yaml", "--", *targets], check=True)
-
-
-def embed_all(kind):
-    for classifier in classifiers():
-        if classifier.kind == kind:
-            for corpus in (classifier.source, *classifier.targets):
-                embedded(classifier.model, corpus)
-
-
-if __name__ == "__main__":
-    embed_all("probe")
-    train_heads()
-    embed_all("head")

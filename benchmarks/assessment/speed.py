@@ -3,10 +3,10 @@
 python benchmarks/assessment/speed.py
 """
 
-import itertools
+import random
 import time
 
-from pairs import DISTILBERT, MINILM
+from domains import DISTILBERT, MINILM
 
 import layershift
 from layershift.config import Source
@@ -15,12 +15,14 @@ from layershift.corpora.texts import TextStream
 CASES = [  # short texts, since they make the pass cheapest
     (MINILM, "crisislex-t6-sandy", "crisislex-t6-alberta", 1000),
     (MINILM, "crisislex-t6-sandy", "crisislex-t6-alberta", 10_000),
+    (MINILM, "clinc150-val", "clinc150-test", 1000),
     (DISTILBERT, "sst2-test", "tweeteval-test", 1000),
 ]
 
 
-def first(corpus, count):
-    return list(itertools.islice(TextStream(Source(corpus=corpus)), count))
+def sample(corpus, count):
+    texts = list(TextStream(Source(corpus=corpus)))
+    return random.Random(0).sample(texts, min(count, len(texts)))
 
 
 class TimedEncoder(layershift.Encoder):
@@ -36,7 +38,7 @@ class TimedEncoder(layershift.Encoder):
 if __name__ == "__main__":
     assess = layershift.assess
     for model, source, target, count in CASES:
-        encoder, labelled, new = TimedEncoder(model), first(source, 1000), first(target, count)
+        encoder, labelled, new = TimedEncoder(model), sample(source, 1000), sample(target, count)
         start = time.perf_counter()
         texts, labels = [t.text for t in labelled], [t.label for t in labelled]
         assess(encoder, texts, labels, {"new": [t.text for t in new]})

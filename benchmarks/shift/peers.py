@@ -2,6 +2,7 @@
 
 python -m venv peers && peers/bin/pip install torch evidently==0.7.23 alibi-detect==0.13.0
 peers/bin/python benchmarks/shift/peers.py theirs
+peers/bin/python benchmarks/shift/peers.py reduced
 python benchmarks/shift/peers.py ours
 python benchmarks/shift/peers.py table
 
@@ -17,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from corpora import FOLDER, PLANTED, corpus, planted
 
-SIZE, LEVEL = 1000, 0.05
+SIZE, LEVEL, REDUCED = 1000, 0.05, 32
 TRIALS = {0: 50, 0.02: 20, 0.05: 20, 0.1: 20}  # for each pair of corpora, by the foreign share
 
 
@@ -48,6 +49,38 @@ def theirs():
     }
 
 
+def reduced():
+    """alibi-detect's tests that reduce the dimensions first, to the 32 that its examples use."""
+    import torch
+    from alibi_detect import cd
+    from alibi_detect.utils.pytorch import DeepKernel
+    from sklearn.decomposition import PCA
+    from torch import nn
+
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    np.random.seed(0)
+
+    def is_drift(detector, x, y, **options):
+        return detector(x, p_val=LEVEL, backend="pytorch", **options).predict(y)["data"]["is_drift"]
+
+    def after_pca(detector):
+        """Fitted on both sides, so that it sees the foreign texts and favours neither side."""
+        return lambda x, y: is_drift(
+            detector, *np.split(PCA(REDUCED).fit_transform(np.r_[x, y]), [len(x)])
+        )
+
+    def learned_kernel(x, y):
+        network = nn.Sequential(nn.Linear(x.shape[1], 128), nn.ReLU(), nn.Linear(128, REDUCED))
+        return is_drift(cd.LearnedKernelDrift, x, y, kernel=DeepKernel(network, eps=0.01))
+
+    return {
+        "alibi-detect, MMD after PCA": after_pca(cd.MMDDrift),
+        "alibi-detect, LSDD after PCA": after_pca(cd.LSDDDrift),
+        "alibi-detect, learned kernel": learned_kernel,
+    }
+
+
 def ours():
     import layershift
 
@@ -56,6 +89,9 @@ def ours():
         return results.tables["shift"]["p_value"][0] <= LEVEL
 
     return {"layershift": test}
+
+
+SIDES = {"ours": ours, "theirs": theirs, "reduced": reduced}
 
 
 def trials(tests):
@@ -73,7 +109,7 @@ def trials(tests):
 
 
 def table():
-    rows = pd.concat(pd.read_csv(FOLDER / f"{side}.csv") for side in ("ours", "theirs"))
+    rows = pd.concat(pd.read_csv(path) for side in SIDES for path in FOLDER.glob(f"{side}.csv"))
     assert np.all(rows.groupby(["pair", "share", "seed"])["checksum"].nunique() == 1)
     alarms = rows.pivot_table("alarm", "test", "share", sort=False)
     print(alarms.assign(seconds=rows.groupby("test")["seconds"].mean()).round(3).to_string())
@@ -84,6 +120,6 @@ if __name__ == "__main__":
     if (side := sys.argv[1]) == "table":
         table()
     else:
-        tests = {"ours": ours, "theirs": theirs}[side]()
+        tests = SIDES[side]()
         with threadpool_limits(1):
             pd.DataFrame(trials(tests)).to_csv(FOLDER / f"{side}.csv", index=False)
