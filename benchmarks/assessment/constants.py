@@ -3,49 +3,56 @@
 python benchmarks/assessment/constants.py
 
 The best constants have the highest gain of the correction less error of the estimate, among those
-under which the correction costs at most 1% of the cases more than 3 points of accuracy.
+under which the correction costs at most 1% of the cases more than 3 points of accuracy. Stance
+has no say, since there any pessimism is rewarded.
 """
 
-import dataclasses
 import functools
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from domains import FOLDER
+from domains import FOLDER, NEW_MEANING
 from pairs import SAME_DOMAIN, SHIFTED
 from readings import readings
 
 from layershift.assessment.estimators import default
 from layershift.assessment.second_opinion import Constants
 
-GRID = {"reach": (0.1, 0.2, 0.4), "evidence": (0.01, 0.02, 0.04), "discount": (1, 1.5)}
-MARGINS = (0.4, 0.5, 0.6)
+GRID = {"reach": (0.1, 0.2, 0.4), "agreement": (0.3, 0.4, 0.5), "discount": (1, 1.5)}
+CAUTIONS, MARGINS = (0, 0.5, 1), (0.4, 0.5, 0.6)
 HARM, MOST_HARMED = 0.03, 0.01
 NAMES = list(Constants._fields)
 
 
-def trials():
-    for assessor, cases in readings():
-        for (keys, truth, domain), values in itertools.product(
-            cases, itertools.product(*GRID.values())
-        ):
-            constants = Constants(**dict(zip(GRID, values, strict=True)))
-            found = assessor.conclude(domain, constants)
-            accuracy = np.mean(found.new.predicted == truth)
-            error = abs(default(found.labelled, found.new)["accuracy"] - accuracy)
-            for margin in MARGINS:
-                gain = (
-                    np.mean(dataclasses.replace(found, margin=margin).corrected() == truth)
-                    - accuracy
-                )
-                yield keys | constants._asdict() | {"margin": margin, "error": error, "gain": gain}
+def trials(assessor, truth, domain):
+    accuracy = np.mean(domain.predictions.predicted == truth)
+    for values in itertools.product(*GRID.values()):
+        constants = Constants(**dict(zip(GRID, values, strict=True)))
+        found = assessor.conclude(domain, constants)
+        # The other constants need no new second opinion, and the estimate is linear in caution.
+        ends = [
+            default(found.labelled, replace(found.new, caution=c * found.shift)) for c in (0, 1)
+        ]
+        for margin in MARGINS:
+            gain = np.mean(replace(found, margin=margin).corrected() == truth) - accuracy
+            for caution in CAUTIONS:
+                estimate = np.interp(caution, (0, 1), [end["accuracy"] for end in ends])
+                tried = constants._replace(caution=caution, margin=margin)._asdict()
+                yield tried | {"error": abs(estimate - accuracy), "gain": gain}
 
 
 @functools.cache
 def _by_family():
     if not (path := FOLDER / "constants.csv").is_file():
-        pd.DataFrame(trials()).to_csv(path, index=False)
+        cases = ((a, *case) for a, its in readings() for case in its)
+        pd.DataFrame(
+            keys | row
+            for assessor, keys, truth, domain in cases
+            if keys["family"] != NEW_MEANING
+            for row in trials(assessor, truth, domain)
+        ).to_csv(path, index=False)
     rows = pd.read_csv(path).query(f"condition in {[*SHIFTED, *SAME_DOMAIN]}")
     rows["harmed"] = rows["gain"] < -HARM
     cells = rows.groupby([*NAMES, "family", "kind", "condition"])[

@@ -29,6 +29,7 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 MAX_LENGTH, MOST_TRAINED_ON = 128, 0.6
+NEW_MEANING = "stance"  # the family in which the labels mean something else in each domain
 NO_CLASS = {"NO_NODES_DETECTED", "oos", "Not labeled", "Not applicable"}
 
 

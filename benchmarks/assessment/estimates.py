@@ -12,7 +12,7 @@ import sys
 import numpy as np
 import pandas as pd
 from constants import HARM, chosen_without
-from domains import FOLDER
+from domains import FOLDER, NEW_MEANING
 from pairs import NATURAL, NO_SHIFT, SAME_DOMAIN, SHIFTED
 from readings import readings
 from scipy.stats import rankdata
@@ -25,7 +25,6 @@ from layershift.report.assessment_findings import estimators_disagree
 
 METRICS = ["accuracy", "macro_f1"]
 CASE = ["family", "kind", "source", "target", "condition", "draw"]
-NEW_MEANING = "stance"  # the family in which the labels mean something else in each domain
 ERROR_BINS = [-1, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1]
 
 

@@ -200,11 +200,11 @@ def test_one_labelled_text_of_a_class_gives_the_estimate_of_none():
 
 @pytest.mark.parametrize("has_head", [False, True])
 def test_texts_of_no_class_are_ranked_counted_and_taken_for_errors(has_head):
-    old = domain(600, [0.2] * 5, separation=9, has_head=has_head)
-    new, truth = domain(600, [0.14] * 5 + [0.3], seed=1, separation=9, has_head=has_head)
-    new = replace(new, scores=new.scores[:, :5] if has_head else None)
+    old = domain(600, [0.1] * 10, separation=9, has_head=has_head)
+    new, truth = domain(600, [0.07] * 10 + [0.3], seed=1, separation=9, has_head=has_head)
+    new = replace(new, scores=new.scores[:, :10] if has_head else None)
     tables = tables_of(old, (new,))
-    assert roc_auc_score(truth == 5, tables["predictions"]["out_of_scope"]) > 0.99
+    assert roc_auc_score(truth == 10, tables["predictions"]["out_of_scope"]) > 0.99
     # These texts are only as far away as the classes are apart, and so each counts half.
     assert tables["assessed"]["out_of_scope"].item() == pytest.approx(0.15, abs=0.05)
     assert score(tables, "default")["low"] < 0.7 < score(tables, "default")["value"] < 0.9

@@ -17,7 +17,7 @@ from layershift.assessment.calibration import fit_mix, match_priors
 from layershift.assessment.estimators import estimate, transport
 from layershift.assessment.inference import measure
 from layershift.assessment.labels import UNLABELLED
-from layershift.assessment.neighbours import smooth
+from layershift.assessment.neighbours import nearest_texts, of_neighbours
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ridge import Ridge
 from layershift.assessment.tasks import SINGLE_LABEL
@@ -72,12 +72,12 @@ def test_copies_of_a_text_take_memory_that_is_linear_in_their_number():
     assert peak(5000) < 2 * peak(2000)
 
 
-def test_smoothing_takes_a_third_from_the_ten_nearest_texts():
+def test_the_neighbours_are_the_ten_nearest_other_texts():
     rng = np.random.default_rng(0)
     logits, vectors = rng.normal(size=(1200, 3)), rng.normal(size=(1200, 8))
     nearest = NearestNeighbors(n_neighbors=10, metric="cosine").fit(vectors - vectors.mean(axis=0))
-    expected = (2 * logits + logits[nearest.kneighbors()[1]].mean(axis=1)) / 3
-    np.testing.assert_allclose(smooth(logits, vectors), expected, atol=1e-9)
+    expected = logits[nearest.kneighbors()[1]].mean(axis=1)
+    np.testing.assert_allclose(of_neighbours(logits, nearest_texts(vectors)), expected, atol=1e-9)
 
 
 def test_the_metrics_and_their_gradients():

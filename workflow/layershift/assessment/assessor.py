@@ -80,9 +80,10 @@ class Assessor:
             of_labelled, of_new = (side.opinions["classifier"] for side in (self.labelled, new))
             posterior = Posterior(of_new, of_new, np.full(len(of_new), np.nan))
         labelled = self.labelled.with_opinions(default=of_labelled)
+        shift = observation.logits.shift if observation else 0
         new = new.with_opinions(default=posterior.probabilities)
-        distance = observation.logits.distance if observation else 0
-        return Conclusions(labelled, new, self.scores, posterior, distance, constants.margin)
+        new = replace(new, caution=constants.caution * shift)
+        return Conclusions(labelled, new, self.scores, posterior, shift, constants.margin)
 
     def _calibrated(self, predictions: Predictions) -> np.ndarray | None:
         """The classifier's logits at the fitted temperature. A bare label is a logit of 1."""

@@ -25,7 +25,7 @@ class Conclusions:
     new: Predictions
     scores: Mapping[str, Interval]
     posterior: Posterior
-    distance: float
+    shift: float
     margin: float
 
     @functools.cached_property
@@ -80,4 +80,4 @@ class Conclusions:
         noise = np.sqrt(before * (1 - before) * self._sampling).sum()
         moved = max(0, np.abs(self.shares - before).sum() - noise) / 2
         discounted = 1 - self.posterior.probabilities.sum(axis=1).mean()
-        return unit_of(self.distance, (errors * (1 - errors)).mean(), moved, discounted)
+        return unit_of(self.shift, (errors * (1 - errors)).mean(), moved, discounted)

@@ -9,9 +9,10 @@ al. 2002). Neither method forces the texts into any shares.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, softmax
+from scipy.special import softmax
 
 _ROUNDS = 20
+_FAR = 0.25
 _SHARE_PRIOR = 0.05  # of the old shares in the Gaussian mixture, as a share of the new texts
 _RIDGE = 0.05  # of the mean variance, added to the covariance
 
@@ -25,6 +26,11 @@ class Logits(NamedTuple):
     plain: np.ndarray
     smoothed: np.ndarray
     distance: float
+
+    @property
+    def shift(self) -> float:
+        """0 for another sample of the labelled domain, and 1 for any clearly different domain."""
+        return min(1, self.distance / _FAR)
 
     def of(self, rows: np.ndarray) -> "Logits":
         return Logits(self.plain[rows], self.smoothed[rows], self.distance)
@@ -76,17 +82,6 @@ class Mixture:
         """The labelled texts' shares count as one text for each class, plus `prior` texts."""
         sizes = sizes + (prior + len(sizes)) * self._shares
         return sizes / sizes.sum()
-
-
-def cluster_evidence(new: Logits, probabilities: np.ndarray) -> float:
-    """How much better these classes explain the logits than one Gaussian does, in nats per text."""
-    logits = _centred(new.smoothed)
-    logits, sizes = logits - logits.mean(axis=0), probabilities.sum(axis=0) + 1e-9
-    total, sums = logits.T @ logits, probabilities.T @ logits
-    total += (1e-3 * np.diag(total).mean() + 1e-9) * np.eye(len(total))
-    narrower = np.linalg.slogdet(total)[1] - np.linalg.slogdet(total - (sums.T / sizes) @ sums)[1]
-    information = entr(sizes / len(logits)).sum() - entr(probabilities).sum(axis=1).mean()
-    return max(0, float(narrower / 2 - information))
 
 
 def _centred(logits: np.ndarray) -> np.ndarray:

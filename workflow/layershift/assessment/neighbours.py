@@ -6,7 +6,7 @@ import numpy as np
 
 MOST_CANDIDATES = 10_000  # of more texts, an evenly spaced sample serves as the neighbours
 _CHUNK = 1000
-_NEIGHBOURS, _THEIR_WEIGHT = 10, 1 / 3
+_NEIGHBOURS = 10
 
 
 def candidates(count: int) -> np.ndarray:
@@ -22,15 +22,26 @@ def distances(vectors: np.ndarray, others: np.ndarray) -> Iterator[tuple[slice, 
         yield rows, (1 - _unit(vectors[rows]) @ others.T).clip(min=0)
 
 
-def smooth(logits: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Moves each text's logits towards the mean of its nearest neighbours' logits."""
+def nearest_texts(vectors: np.ndarray) -> np.ndarray:
+    """[texts, 10]: the rows of each text's nearest neighbours, by the centred vectors."""
     vectors, chosen = vectors - vectors.mean(axis=0), candidates(len(vectors))
-    count, of_neighbours = min(_NEIGHBOURS, len(chosen) - 1), np.empty_like(logits)
+    count, found = min(_NEIGHBOURS, len(chosen) - 1), []
     for rows, apart in distances(vectors, vectors[chosen]):
         apart[np.arange(len(vectors))[rows, None] == chosen] = np.inf
-        nearest = np.argpartition(apart, count - 1, axis=1)[:, :count]
-        of_neighbours[rows] = logits[chosen[nearest]].mean(axis=1)
-    return logits + _THEIR_WEIGHT * (of_neighbours - logits)
+        found.append(chosen[np.argpartition(apart, count - 1, axis=1)[:, :count]])
+    return np.concatenate(found)
+
+
+def of_neighbours(values: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """The mean of each text's neighbours' rows of `values`."""
+    return np.asarray(sum(values[column] for column in neighbours.T)) / neighbours.shape[1]
+
+
+def agreement(probabilities: np.ndarray, neighbours: np.ndarray) -> float:
+    """Cohen's kappa between the classes of texts and of their neighbours, which is 0 by chance."""
+    agreed = (probabilities * of_neighbours(probabilities, neighbours)).sum(axis=1).mean()
+    by_chance = np.square(probabilities.mean(axis=0)).sum()
+    return float((agreed - by_chance) / (1 - by_chance + 1e-9))
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

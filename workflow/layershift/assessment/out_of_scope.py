@@ -13,6 +13,7 @@ from layershift.assessment.neighbours import candidates, distances
 
 _SOFTNESS = 0.3  # of the score's step, in standard deviations of the distance to another class
 _SMALL, _COMPACT = 0.05, 1 / 3
+_MANY_CLASSES = 10  # a few broad classes take in new topics, however compact fine-tuning made them
 
 
 class Remoteness(NamedTuple):
@@ -26,6 +27,7 @@ class Remoteness(NamedTuple):
     error: float
     chances: np.ndarray
     compactness: float
+    classes: int
 
     @property
     def clear_share(self) -> float:
@@ -35,7 +37,8 @@ class Remoteness(NamedTuple):
     @property
     def out_of_scope(self) -> float:
         """The share that seems to fit no class, or NaN if distance says too little about that."""
-        return self.clear_share if self.compactness >= _COMPACT else np.nan
+        is_telling = self.compactness >= _COMPACT and self.classes >= _MANY_CLASSES
+        return self.clear_share if is_telling else np.nan
 
 
 class Scope:
@@ -66,7 +69,9 @@ class Scope:
         share = max(0, float(scores.mean() - usual))
         variance = scores.var() / len(scores) + self.scores.var() * (shares**2 / (counts + 1)).sum()
         chances = scores * share / (scores.mean() + 1e-12)
-        return Remoteness(share, float(np.sqrt(variance)), chances, self._compactness)
+        return Remoteness(
+            share, float(np.sqrt(variance)), chances, self._compactness, np.count_nonzero(counts)
+        )
 
     def _score(self, nearest: np.ndarray) -> np.ndarray:
         return expit((nearest - self._middle) / self._width)

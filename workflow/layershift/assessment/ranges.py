@@ -13,7 +13,6 @@ from layershift.locations import workflow_root
 
 LEVEL = 0.9
 REACH = 1.645  # of sampling noise at that level, in standard deviations
-_FAR = 0.25  # the distance of any clearly different domain
 
 
 def errors_file() -> Path:
@@ -21,13 +20,13 @@ def errors_file() -> Path:
     return workflow_root() / "resources" / "assessment-errors.json"
 
 
-def unit_of(distance: float, doubt: float, moved: float, discounted: float) -> float:
-    """`doubt` is the mean variance of whether a prediction is right.
+def unit_of(shift: float, doubt: float, moved: float, discounted: float) -> float:
+    """`shift` runs from 0 to 1, and `doubt` is the mean variance of being right.
 
     `moved` is the share of the texts that changed class beyond sampling noise, and `discounted`
     the share that is taken to be wrong for being remote.
     """
-    return math.hypot(min(1, distance / _FAR) * math.sqrt(doubt), moved / 2, 2 * discounted)
+    return math.hypot(shift * math.sqrt(doubt), moved / 2, 2 * discounted)
 
 
 class Uncertainty(NamedTuple):

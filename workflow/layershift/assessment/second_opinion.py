@@ -3,17 +3,18 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from layershift.assessment.ensemble import EnsembleOutput
-from layershift.assessment.mixture import Logits, Mixture, cluster_evidence
-from layershift.assessment.neighbours import smooth
+from layershift.assessment.mixture import Logits, Mixture
+from layershift.assessment.neighbours import agreement, nearest_texts, of_neighbours
 from layershift.assessment.out_of_scope import Remoteness, Scope
 from layershift.assessment.predictions import Features
 from layershift.config import FEWEST_PER_CLASS
 from layershift.errors import InputError
 
 _TEXTS_PER_PARAMETER = 30  # of the Gaussian mixture, at which it counts half
+_NEIGHBOURS_SAY, _AGREEMENT_STEP = 1 / 3, 0.05
 _NEGLIGIBLE = 0.01
 
 
@@ -21,8 +22,9 @@ class Constants(NamedTuple):
     """benchmarks/assessment/estimates.py chooses these, leaving out one family at a time."""
 
     reach: float = 0.2  # the distance at which the old class shares count as much as the new texts
-    evidence: float = 0.02  # for clusters, in nats per text, at which the mixture counts half
+    agreement: float = 0.4  # of neighbours on their class, at which the mixture counts half
     discount: float = 1  # the chance that a remote text is wrong, per unit of compactness
+    caution: float = 0.5  # how far the estimate moves towards a lower ATC in another domain
     margin: float = 0.5  # of probability, by which another class must lead to replace a prediction
 
 
@@ -35,6 +37,7 @@ class Observation(NamedTuple):
 
     classifier: np.ndarray
     logits: Logits
+    neighbours: np.ndarray
     out_of_scope: np.ndarray
 
 
@@ -67,9 +70,8 @@ class SecondOpinion:
     ) -> None:
         self._known, counts = np.unique(labels, return_counts=True)
         self._judged = self._known[counts >= min(FEWEST_PER_CLASS, counts.max())]
-        vectors = features[-1]
-        self.scope = Scope(vectors, labels, groups)
-        self._labelled = self._observed(vectors, classifier, held_out, self.scope.scores)
+        self.scope = Scope(features[-1], labels, groups)
+        self._labelled = self._observed(features, classifier, held_out, self.scope.scores)
         rows = np.isin(labels, self._judged)
         within = np.searchsorted(self._judged, labels[rows])
         self._mixture = Mixture(self._labelled.logits.of(rows), within)
@@ -77,8 +79,7 @@ class SecondOpinion:
     def observe(
         self, features: Features, classifier: np.ndarray, output: EnsembleOutput
     ) -> Observation:
-        vectors = features[-1]
-        return self._observed(vectors, classifier, output, self.scope.read(vectors))
+        return self._observed(features, classifier, output, self.scope.read(features[-1]))
 
     def posteriors(self, new: Observation, constants: Constants) -> tuple[np.ndarray, Posterior]:
         """The probabilities that the same method gives the labelled texts, and the new texts'."""
@@ -88,8 +89,8 @@ class SecondOpinion:
         weight = count / (count + _TEXTS_PER_PARAMETER * len(self._judged) ** 2)
         if weight > _NEGLIGIBLE:
             clustered = self._mixture.by_clusters(logits)
-            evidence = cluster_evidence(logits, clustered)
-            weight *= evidence**2 / (evidence**2 + constants.evidence**2)
+            found = agreement(self._filled(new, clustered), new.neighbours)
+            weight *= expit((found - constants.agreement) / _AGREEMENT_STEP)
             then += weight * (self._mixture.by_clusters(before) - then)
             now += weight * (clustered - now)
         in_scope = self._filled(new, now)
@@ -102,14 +103,17 @@ class SecondOpinion:
 
     def _observed(
         self,
-        vectors: np.ndarray,
+        features: Features,
         classifier: np.ndarray,
         output: EnsembleOutput,
         out_of_scope: np.ndarray,
     ) -> Observation:
         logits = output.logits[:, np.isin(self._known, self._judged)]
-        both = Logits(logits, smooth(logits, vectors), output.distance)
-        return Observation(classifier, both, out_of_scope)
+        # A fine-tuned model's last layers cluster by the prediction, be it right or wrong.
+        neighbours = nearest_texts(features[len(features) // 2])
+        smoothed = logits + _NEIGHBOURS_SAY * (of_neighbours(logits, neighbours) - logits)
+        both = Logits(logits, smoothed, output.distance)
+        return Observation(classifier, both, neighbours, out_of_scope)
 
     def _is_judged(self, observed: Observation) -> np.ndarray:
         return np.isin(observed.classifier.argmax(axis=1), self._judged)
