@@ -11,9 +11,9 @@ import sys
 
 import numpy as np
 import pandas as pd
-from constants import HARM, chosen_without
+from constants import chosen_without
 from domains import FOLDER, NEW_MEANING
-from pairs import NATURAL, NO_SHIFT, SAME_DOMAIN, SHIFTED
+from pairs import NATURAL, NO_SHIFT, SAME_DOMAIN, SHIFTED, scores_of
 from readings import readings
 from scipy.stats import rankdata
 
@@ -25,6 +25,7 @@ from layershift.report.assessment_findings import estimators_disagree
 
 METRICS = ["accuracy", "macro_f1"]
 CASE = ["family", "kind", "source", "target", "condition", "draw"]
+HARM = 0.03
 ERROR_BINS = [-1, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1]
 
 
@@ -32,10 +33,6 @@ def auroc(is_positive, scores):
     positives, negatives = is_positive.sum(), (~is_positive).sum()
     above = rankdata(scores)[is_positive].sum() - positives * (positives + 1) / 2
     return above / (positives * negatives) if positives and negatives else np.nan
-
-
-def scores_of(found, truth, predicted):
-    return found.new.task.score(found.new.task.marks(truth, len(found.shares)), predicted)
 
 
 def of_case(found, truth):

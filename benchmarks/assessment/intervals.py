@@ -12,8 +12,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 from domains import NO_CLASS, classifiers
-from estimates import scores_of
-from pairs import labelled, numbers, targets
+from pairs import labelled, numbers, scores_of, targets
 
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.inference import measure

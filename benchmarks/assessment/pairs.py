@@ -34,6 +34,11 @@ def numbers(labels, source):
     return np.array([number.get(label.lower(), len(number)) for label in labels])
 
 
+def scores_of(found, truth, predicted):
+    """The true scores of these labels, where `found` are the conclusions on the same texts."""
+    return found.new.task.score(found.new.task.marks(truth, len(found.shares)), predicted)
+
+
 def _classes(source):
     return np.unique(source.labels) if source.classes is None else source.classes
 

@@ -23,6 +23,7 @@ from layershift.report.assessment_findings import assessment_findings
 
 NewLabels: TypeAlias = Mapping[str, Iterable[Any]] | pd.DataFrame
 
+_OF_CLASSES = {"predicted", "corrected", "label", "risen_class"}
 _HOW_TO_LABEL = "To check, fill in the labels of `to_label()` and pass it to `with_labels`."
 
 
@@ -43,7 +44,7 @@ class Assessment:
         self._originals, self.tables = originals, results.tables(labels)
         self.findings = list(assessment_findings(self.tables, results.name, _HOW_TO_LABEL))
         for table in self.tables.values():  # labels that were numbers are numbers again
-            for column in {"predicted", "corrected", "label"} & set(table.select_dtypes("str")):
+            for column in _OF_CLASSES & set(table.select_dtypes("str")):
                 table[column] = [originals.get(name, name or None) for name in table[column]]
 
     def to_label(self, count: int = TO_LABEL, seed: int = 0) -> pd.DataFrame:

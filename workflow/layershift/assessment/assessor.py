@@ -82,7 +82,6 @@ class Assessor:
         labelled = self.labelled.with_opinions(default=of_labelled)
         shift = observation.logits.shift if observation else 0
         new = new.with_opinions(default=posterior.probabilities)
-        new = replace(new, caution=constants.caution * shift)
         return Conclusions(labelled, new, self.scores, posterior, shift, constants.margin)
 
     def _calibrated(self, predictions: Predictions) -> np.ndarray | None:

@@ -28,18 +28,11 @@ def estimate(labelled: Predictions, new: Predictions) -> dict[str, Scores]:
 
 
 def default(labelled: Predictions, new: Predictions) -> Scores:
-    """The second opinion, and in another domain part of the way to ATC if that is lower.
-
-    Probes and classifier learnt from one domain, and in another they often agree on an error.
-    """
+    """The second opinion. A macro average leaves out the classes that it takes to be absent."""
     then, now = (side.opinions["default"] for side in (labelled, new))
     of_all = _anchored(labelled, new, then, now)
     of_present = _anchored(labelled, new, *(_present(side, then) for side in (then, now)))
-    scores = {n: (of_present if m.is_macro else of_all)[n] for n, m in new.task.metrics.items()}
-    if not new.offers.issuperset(ESTIMATORS["atc"].needs):
-        return scores
-    lower = max(0, 1 - atc(labelled, new)["accuracy"] / (scores["accuracy"] + 1e-12))
-    return {metric: value * (1 - new.caution * lower) for metric, value in scores.items()}
+    return {n: (of_present if m.is_macro else of_all)[n] for n, m in new.task.metrics.items()}
 
 
 def no_change(labelled: Predictions, new: Predictions) -> Scores:
@@ -116,9 +109,6 @@ def _right_by_chance(predictions: Predictions, chance: np.ndarray) -> np.ndarray
 
 
 def _present(opinion: np.ndarray, before: np.ndarray) -> np.ndarray:
-    """Without the classes that probably no text has, or of whose share only a trace is left.
-
-    A macro average is over the classes that have true examples.
-    """
+    """Without the classes that probably no text has, or of whose share only a trace is left."""
     is_likely = np.prod(1 - opinion, axis=0) < 0.5
     return opinion * (is_likely & (opinion.mean(axis=0) > _TRACE * before.mean(axis=0)))

@@ -43,18 +43,18 @@ class Mixture:
         logits, counts = _centred(labelled.smoothed), np.bincount(labels)
         identity, self._shares = np.eye(len(counts)), counts / len(labels)
         self._means = identity[labels].T @ logits / counts[:, None]
-        residuals = logits - self._means[labels]
+        self._count, residuals = len(labels), logits - self._means[labels]
         covariance = residuals.T @ residuals / len(labels)
         self._covariance = covariance + (_RIDGE * np.diag(covariance).mean() + 1e-6) * identity
 
     def by_shares(self, new: Logits, reach: float) -> np.ndarray:
         """Expectation maximisation of the class shares alone.
 
-        A new domain misleads it, so at the distance `reach` the old shares count as much as all the
-        new texts.
+        The old shares count as much as all the new texts if the change is no more than noise. They
+        also do at the distance `reach`, since a new domain misleads the method.
         """
         first, ratios = softmax(new.plain, axis=1), np.ones(len(self._shares))
-        prior = len(first) * (new.distance / reach) ** 2
+        prior = len(first) * ((new.distance / reach) ** 2 + self._noise(new))
         for _ in range(_ROUNDS):
             ratios = self._new_shares(ratios * (1 / (first @ ratios) @ first), prior) / self._shares
         return first * ratios / (first @ ratios)[:, None]
@@ -66,7 +66,8 @@ class Mixture:
         """
         logits = _centred(new.smoothed)
         probabilities, squares = softmax(logits, axis=1), logits.T @ logits
-        of_means, of_shares = 1 / (new.distance**2 + 1e-4), _SHARE_PRIOR * len(logits)
+        of_means = 1 / (new.distance**2 + 1e-4)
+        of_shares = len(logits) * (_SHARE_PRIOR + self._noise(new))
         of_covariance = of_means + len(self._shares)
         for _ in range(_ROUNDS):
             sizes, sums = probabilities.sum(axis=0), probabilities.T @ logits
@@ -77,6 +78,12 @@ class Mixture:
             bias = np.log(self._new_shares(sizes, of_shares)) - np.diag(means @ slopes) / 2
             probabilities = softmax(logits @ slopes + bias, axis=1)
         return probabilities
+
+    def _noise(self, new: Logits) -> float:
+        """Sampling noise over the change in the mean probabilities, both squared."""
+        probabilities = softmax(new.plain, axis=1)
+        noise = probabilities.var(axis=0).sum() * (1 / len(probabilities) + 1 / self._count)
+        return noise / (np.square(probabilities.mean(axis=0) - self._shares).sum() + 1e-12)
 
     def _new_shares(self, sizes: np.ndarray, prior: float) -> np.ndarray:
         """The labelled texts' shares count as one text for each class, plus `prior` texts."""

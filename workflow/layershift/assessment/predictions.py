@@ -21,8 +21,7 @@ class Predictions:
 
     With neither, a probe on the `features` stands in for it. Texts of one of the `groups` are held
     out together. `truth` marks the true classes of labelled texts, and each of the `opinions`
-    guesses the probabilities of those marks. `caution` is how far the default estimate heeds a
-    lower one from the scores alone. The `Assessor` fills in these three.
+    guesses the probabilities of those marks. The `Assessor` fills in these two.
     """
 
     features: Features = ()
@@ -32,7 +31,6 @@ class Predictions:
     task: Task = SINGLE_LABEL
     truth: np.ndarray | None = None
     opinions: Mapping[str, np.ndarray] = field(default_factory=dict)
-    caution: float = 0
 
     @property
     def offers(self) -> set[Need]:

@@ -21,10 +21,9 @@ _NEGLIGIBLE = 0.01
 class Constants(NamedTuple):
     """benchmarks/assessment/estimates.py chooses these, leaving out one family at a time."""
 
-    reach: float = 0.2  # the distance at which the old class shares count as much as the new texts
-    agreement: float = 0.4  # of neighbours on their class, at which the mixture counts half
-    discount: float = 1  # the chance that a remote text is wrong, per unit of compactness
-    caution: float = 0.5  # how far the estimate moves towards a lower ATC in another domain
+    reach: float = 0.4  # the distance at which the old class shares count as much as the new texts
+    agreement: float = 0.3  # of neighbours on their class, at which the mixture counts half
+    discount: float = 1.5  # the chance that a remote text is wrong, per unit of compactness
     margin: float = 0.5  # of probability, by which another class must lead to replace a prediction
 
 
