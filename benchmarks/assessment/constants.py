@@ -63,3 +63,5 @@ if __name__ == "__main__":
     for family in _by_condition().index.unique("family"):
         print(f"without {family}: {chosen_without(family)}")
     print(f"on all: {chosen_without('')}\nin use: {Constants()}")
+    in_use = 100 * _by_condition().loc[tuple(Constants())]
+    print(in_use.nsmallest(3, "macro_f1").round(1), in_use.nsmallest(3, "accuracy").round(1))

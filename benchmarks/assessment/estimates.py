@@ -21,7 +21,7 @@ from layershift.assessment import ranges
 from layershift.assessment.second_opinion import Constants
 from layershift.assessment.shares import risen_class
 from layershift.registry.estimators import ESTIMATORS
-from layershift.report.assessment_findings import estimators_disagree
+from layershift.report.assessment_findings import SMALL_LOSS, estimators_disagree
 
 METRICS = ["accuracy", "macro_f1"]
 CASE = ["family", "kind", "source", "target", "condition", "draw"]
@@ -41,7 +41,7 @@ def of_case(found, truth):
     row, corrected = scores_of(found, truth, predicted), found.corrected()
     for metric, value in scores_of(found, truth, corrected).items():
         row[f"gain {metric}"] = value - row[metric]
-        row[f"sampling {metric}"], row[f"unit {metric}"] = found.uncertainty(metric)
+        row |= {f"{key} {metric}": x for key, x in found.uncertainty(metric)._asdict().items()}
         row |= {f"{name} {metric}": scores[metric] for name, scores in found.estimates.items()}
     likeliest = np.argsort(-found.error_probability)[:50]
     return row | {
@@ -56,7 +56,7 @@ def of_case(found, truth):
         "top 50 wrong": is_wrong[likeliest].mean(),
         "AUROC of out_of_scope": auroc(fits_none, found.posterior.out_of_scope),
         "fit none": fits_none.mean(),
-        "said to fit none": remoteness.out_of_scope,
+        "said to fit none": remoteness.share_of_no_class,
         "compactness": remoteness.compactness,
     }
 
@@ -67,7 +67,7 @@ def of_classes(found, truth):
         return counts / counts.sum()
 
     return pd.DataFrame(
-        found.share_uncertainties(), columns=["sampling share", "unit share"]
+        found.share_uncertainties(), columns=[f"{key} share" for key in ranges.Uncertainty._fields]
     ).assign(
         share=shares(truth),
         labelled=found.labelled.truth.mean(axis=0),
@@ -96,7 +96,7 @@ def results(constants_for):
 
 
 def uncertainties(rows, name):
-    return map(ranges.Uncertainty, rows[f"sampling {name}"], rows[f"unit {name}"])
+    return map(ranges.Uncertainty, *(rows[f"{key} {name}"] for key in ranges.Uncertainty._fields))
 
 
 def quantiles(rows, name):
@@ -184,6 +184,15 @@ def report(cases, bins):
         no_shift.size().sum(),
     )
     shifted = cases["condition"].isin(SHIFTED)
+    no_sign = ~cases["says worse"] & (
+        cases["low accuracy"] >= cases["no_change accuracy"] - SMALL_LOSS
+    )
+    print(
+        "No sign of a loss:",
+        no_sign.sum(),
+        "cases, and a larger one in",
+        (drop[no_sign] > SMALL_LOSS).sum(),
+    )
     print(
         cases[shifted]
         .groupby(pd.cut(drop, [-1, 0, 0.05, 0.1, 1]))["says worse"]

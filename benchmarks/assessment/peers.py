@@ -57,8 +57,9 @@ def _cbpe(stored):
     """Its default calibration, and all of a case's texts as one chunk."""
     import nannyml
 
-    known = np.unique(stored["labels"])  # it refuses a class that the reference lacks
-    labels = np.searchsorted(known, stored["labels"])
+    known = np.flatnonzero(np.bincount(stored["labels"]) >= 3)  # it refuses rarer classes
+    rows = np.isin(stored["labels"], known)
+    labels = np.searchsorted(known, stored["labels"][rows])
     columns = {number: f"p{number}" for number in range(len(known))}
     estimator = nannyml.CBPE(
         y_pred_proba="p1" if len(known) == 2 else columns,
@@ -67,7 +68,7 @@ def _cbpe(stored):
         metrics=["accuracy"],
         problem_type="classification_" + ("binary" if len(known) == 2 else "multiclass"),
         chunk_number=1,
-    ).fit(_frame(stored["labelled"][:, known]).assign(true=labels))
+    ).fit(_frame(stored["labelled"][rows][:, known]).assign(true=labels))
     for number, keys in enumerate(json.loads(stored["keys"].item())):
         result = estimator.estimate(_frame(stored[f"arr_{number}"][:, known])).filter(
             period="analysis"

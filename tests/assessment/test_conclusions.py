@@ -215,3 +215,17 @@ def test_where_the_classes_overlap_remote_texts_are_not_said_to_fit_none():
     tables = tables_of(domain(600), domain(600, offset=-4, seed=1))
     assert np.isnan(tables["assessed"]["out_of_scope"].item())
     assert "distance does not tell" in words_of(tables) and "may fit no" not in words_of(tables)
+
+
+def test_texts_that_are_all_put_into_a_rare_class_are_left_to_the_head():
+    old = domain(202, (0.495, 0.495, 0.01), separation=9, has_head=True)
+    tables = tables_of(old, domain(50, (0, 0, 1), seed=1, separation=9, has_head=True))
+    assert (
+        set(tables["predictions"]["corrected"]) == {"c"} and score(tables, "default")["value"] > 0.9
+    )
+
+
+def test_no_sign_of_a_loss_is_said_only_where_the_range_rules_out_a_loss():
+    old = domain(2000, separation=3)
+    assert "no sign of a loss" in said(old, domain(2000, seed=1, separation=3))
+    assert "unclear whether" in said(old, domain(20, seed=1, separation=3))

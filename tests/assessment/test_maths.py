@@ -124,7 +124,7 @@ def test_the_estimators_follow_their_definitions(classes):
     def side(scale, shift):
         scores, *others = rng.normal(0, scale, (4, 400, classes)) + shift
         opinions = dict(zip(("layers", "aligned", "default"), softmax(others, axis=2), strict=True))
-        return Predictions([scores], scores, opinions=opinions)
+        return Predictions([scores], scores, opinions=opinions | {"in_scope": opinions["default"]})
 
     def costs(predictions):
         cost = 1 - predictions.probabilities

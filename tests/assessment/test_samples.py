@@ -104,3 +104,45 @@ def test_a_text_under_two_labels_is_named(is_flipped):
     text = said(tables_of(old, domain(100, seed=1, has_head=True), None, texts))
     assert ("40 texts have more than one label" in text) == is_flipped
     assert ("at old.csv:2 and “" in text and "at old.csv:402" in text) == is_flipped
+
+
+def test_labels_of_old_rows_do_not_teach_the_correction_their_class_shares():
+    parts = (domain(500, shares, seed=1, has_head=True) for shares in ((1, 0), (0, 1)))
+    (new, truth), texts = joined(*parts), texts_of("new", 1000)
+    rows = sheet(texts, range(500))
+    corrected = with_labels_at(rows, new, truth, texts)["predictions"]["corrected"]
+    assert corrected[500:].equals(tables_of(OLD, (new,))["predictions"]["corrected"][500:])
+    assert set(corrected[rows]) == {"a"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("old_labels", ["in the file", "by a sheet"])
+@pytest.mark.parametrize(("added", "further"), [(80, 0), (150, 0), (600, 0), (600, 20), (150, 100)])
+def test_the_interval_holds_however_much_was_added_and_labelled_since(
+    seed, old_labels, added, further
+):
+    new, truth = joined(
+        *(domain(n, seed=seed + n, offset=o, has_head=True) for n, o in ((1000, 0), (added, 9)))
+    )
+    texts = texts_of(f"export {seed}", len(truth))
+    rows = list(range(1000)) if old_labels == "in the file" else sheet(texts, range(1000))
+    rows += sheet(texts, range(len(texts)), set(rows))[:further]
+    measured = score(with_labels_at(rows, new, truth, texts), "measured")
+    assert measured["low"] < np.mean(new.predicted == truth) < measured["high"]
+
+
+def test_labels_of_the_likeliest_errors_measure_nothing():
+    new, truth = domain(600, seed=1, has_head=True)
+    rows = tables_of(OLD, (new,))["predictions"].nlargest(50, "error_probability")["row"]
+    assert PARTIAL in said(with_labels_at(rows, new, truth, texts_of("new", 600)))
+
+
+def test_copies_of_the_labelled_texts_do_not_narrow_the_range():
+    def width(copies):
+        rows = np.tile(np.arange(60), copies)
+        old = replace(OLD[0].take(rows), groups=rows), OLD[1][rows]
+        return np.ptp(
+            score(tables_of(old, domain(600, seed=1, has_head=True)), "default")[["low", "high"]]
+        )
+
+    assert width(10) > 0.75 * width(1)

@@ -39,9 +39,11 @@ class Assessment:
         texts: Texts,
         labels: Labels,
         originals: Mapping[str, Hashable],
+        seed: int = 0,
     ) -> None:
         self._results, self._texts, self._labels = results, texts, labels
-        self._originals, self.tables = originals, results.tables(labels)
+        self._originals, self.tables = originals, results.tables(labels, seed=seed)
+        self._seed = seed
         self.findings = list(assessment_findings(self.tables, results.name, _HOW_TO_LABEL))
         for table in self.tables.values():  # labels that were numbers are numbers again
             for column in _OF_CLASSES & set(table.select_dtypes("str")):
@@ -49,6 +51,7 @@ class Assessment:
 
     def to_label(self, count: int = TO_LABEL, seed: int = 0) -> pd.DataFrame:
         """A random `count` of each domain's texts that have no label yet."""
+        self._seed = seed  # by which the labels that come back are known to be a random sample
         rows = labelling.to_label(self._texts, self._results.rows, self._labels, count, seed)
         return labelling.TO_LABEL.frame(rows).astype({"label": object})
 
@@ -59,7 +62,7 @@ class Assessment:
         None where there is no label.
         """
         joined = _joined(self._texts, self._labels, labels)
-        return Assessment(self._results, self._texts, joined, self._originals)
+        return Assessment(self._results, self._texts, joined, self._originals, self._seed)
 
     def __repr__(self) -> str:
         return "\n".join(f"{f.question}\n  {f.answer} {f.detail}".rstrip() for f in self.findings)

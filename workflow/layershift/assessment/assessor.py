@@ -30,10 +30,11 @@ class Domain(NamedTuple):
 
 
 class Assessor:
-    """`labels` are the true class numbers of the `labelled` texts, on which it measures `scores`.
+    """Learns from the `labelled` texts what it takes to assess any new ones.
 
-    Logged labels need the number of their `classes`. If there are only features, the probe on the
-    best of them is the classifier, and `probe_layer` says which that is.
+    `labels` are their true class numbers, by which it measures `scores`. Predictions that are bare
+    labels need the number of `classes`. If there are only features, the probe on the best of them
+    is the classifier, and `probe_layer` says which that is.
     """
 
     def __init__(self, labelled: Predictions, labels: np.ndarray, classes: int = 0) -> None:
@@ -43,7 +44,7 @@ class Assessor:
         self._ensemble, self._second, self._scale, output = None, None, 1.0, None
         if labelled.scores is not None:
             self._count = labelled.scores.shape[1]
-        if (scores := self._calibrated(labelled)) is not None:
+        if (scores := self._logits(labelled)) is not None:
             [self._scale] = fit_mix(scores[None], labels, has_bias=False).weights
         if "features" in labelled.offers:
             self._ensemble = Ensemble(
@@ -65,7 +66,7 @@ class Assessor:
         return self.conclude(self.read(new))
 
     def read(self, new: Predictions) -> Domain:
-        """The costly half of `assess`, in which no constant plays a part."""
+        """The costly half of `assess`, which a benchmark does once for all `Constants`."""
         if not (self._ensemble and self._second):
             return Domain(self._completed(new, None), None)
         output = self._ensemble.read(new.features, self._vote(new))
@@ -78,18 +79,24 @@ class Assessor:
             of_labelled, posterior = self._second.posteriors(observation, constants)
         else:
             of_labelled, of_new = (side.opinions["classifier"] for side in (self.labelled, new))
-            posterior = Posterior(of_new, of_new, np.full(len(of_new), np.nan))
-        labelled = self.labelled.with_opinions(default=of_labelled)
+            posterior = Posterior(
+                of_new, of_new, np.zeros(len(of_new)), np.full(len(of_new), np.nan)
+            )
+        labelled = self.labelled.with_opinions(default=of_labelled, in_scope=of_labelled)
         shift = observation.logits.shift if observation else 0
-        new = new.with_opinions(default=posterior.probabilities)
+        new = new.with_opinions(default=posterior.probabilities, in_scope=posterior.in_scope)
         return Conclusions(labelled, new, self.scores, posterior, shift, constants.margin)
 
-    def _calibrated(self, predictions: Predictions) -> np.ndarray | None:
-        """The classifier's logits at the fitted temperature. A bare label is a logit of 1."""
+    def _logits(self, predictions: Predictions) -> np.ndarray | None:
+        """The classifier's logits, where a bare label is a logit of 1."""
         scores = predictions.scores
         if scores is None and predictions.labels is not None:
             scores = predictions.task.marks(predictions.labels, self._count)
-        return None if scores is None else self._scale * scores.astype(np.float64)
+        return None if scores is None else scores.astype(np.float64)
+
+    def _calibrated(self, predictions: Predictions) -> np.ndarray | None:
+        logits = self._logits(predictions)
+        return None if logits is None else self._scale * logits
 
     def _vote(self, predictions: Predictions) -> np.ndarray | None:
         """The classifier as a member of the ensemble, which knows only the labelled classes."""

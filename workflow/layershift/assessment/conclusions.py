@@ -11,15 +11,20 @@ from layershift.assessment.correction import correct
 from layershift.assessment.inference import Interval
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.ranges import REACH, Uncertainty, unit_of
+from layershift.assessment.ranges import Uncertainty, Z, unit_of
 from layershift.assessment.second_opinion import Posterior
 
-_CLASSIFIERS_SAY = 0.25  # in the probability of an error
+_CONFIDENCE_WEIGHT = 0.25  # in the probability of an error
+_FAR_MOVED = 0.2
 
 
 @dataclass(frozen=True)
 class Conclusions:
-    """`scores` are measured on the labelled texts, and `margin` is that of the correction."""
+    """The estimates, likely errors, class shares and corrected labels of the `new` texts.
+
+    `scores` are measured on the labelled texts. `shift` is 0 for the labelled texts' domain and 1
+    for any clearly different one. `margin` is that of the correction.
+    """
 
     labelled: Predictions
     new: Predictions
@@ -38,7 +43,7 @@ class Conclusions:
         """By the second opinion, and in part by the classifier's own confidence."""
         cells = np.arange(len(self.new.predicted)), self.new.predicted
         second, first = self.posterior.probabilities[cells], self.new.opinions["classifier"][cells]
-        return (1 - second - _CLASSIFIERS_SAY * (first - second)).clip(0, 1)
+        return (1 - second - _CONFIDENCE_WEIGHT * (first - second)).clip(0, 1)
 
     def corrected(self, labels: np.ndarray | None = None) -> np.ndarray:
         """The `labels` that there are stay, and improve the others."""
@@ -48,7 +53,7 @@ class Conclusions:
     @functools.cached_property
     def shares(self) -> np.ndarray:
         """Each class's estimated share of the texts that fit a class."""
-        sizes = self.posterior.probabilities.sum(axis=0)
+        sizes = (1 - self.posterior.discount) @ self.posterior.in_scope
         return sizes / sizes.sum()
 
     def uncertainty(self, metric: str) -> Uncertainty:
@@ -56,14 +61,24 @@ class Conclusions:
         value, low, high = self.scores[metric]
         deviation = max(high - value, value - low) / 1.96
         noise = deviation * np.sqrt(self._sampling * len(self.labelled.predicted))
-        return Uncertainty(REACH * noise, self._unit)
+        # A class that has nearly vanished may be absent, and a macro average then leaves it out.
+        may_lack_a_class = self.new.task.metrics[metric].is_macro and self._moved > _FAR_MOVED
+        alternative = self.estimates["default"]["accuracy"] if may_lack_a_class else 0
+        return Uncertainty(Z * noise, self._unit, alternative)
 
     def share_uncertainties(self) -> list[Uncertainty]:
         """Of each of the `shares`."""
         shares, middle = self.shares, (self.shares + self._old_shares) / 2
         variances = (shares * (1 - shares)).clip(min=1 / len(self.new.predicted)) * self._sampling
         units = np.sqrt(middle * (1 - middle)) * self._unit
-        return list(map(Uncertainty, REACH * np.sqrt(variances), units))
+        return list(map(Uncertainty, Z * np.sqrt(variances), units))
+
+    @functools.cached_property
+    def independent_labelled(self) -> int:
+        """How many independent texts the labelled ones are worth: Kish's effective sample size."""
+        groups = self.labelled.groups
+        sizes = np.ones(len(self.labelled.predicted)) if groups is None else np.bincount(groups)
+        return round(sizes.sum() ** 2 / np.square(sizes).sum())
 
     @property
     def _old_shares(self) -> np.ndarray:
@@ -72,12 +87,16 @@ class Conclusions:
 
     @property
     def _sampling(self) -> float:
-        return 1 / len(self.labelled.predicted) + 1 / len(self.new.predicted)
+        return 1 / self.independent_labelled + 1 / len(self.new.predicted)
+
+    @property
+    def _moved(self) -> float:
+        """The share of the texts that have changed class, beyond sampling noise."""
+        before = self._old_shares
+        noise = np.sqrt(before * (1 - before) * self._sampling).sum()
+        return max(0, np.abs(self.shares - before).sum() - noise) / 2
 
     @functools.cached_property
     def _unit(self) -> float:
-        before, errors = self._old_shares, self.error_probability
-        noise = np.sqrt(before * (1 - before) * self._sampling).sum()
-        moved = max(0, np.abs(self.shares - before).sum() - noise) / 2
-        discounted = 1 - self.posterior.probabilities.sum(axis=1).mean()
-        return unit_of(self.shift, (errors * (1 - errors)).mean(), moved, discounted)
+        variance = (self.error_probability * (1 - self.error_probability)).mean()
+        return unit_of(self.shift, variance, self._moved, self.posterior.discount.mean())

@@ -15,7 +15,7 @@ from layershift.registry.estimators import ESTIMATORS
 Scores = dict[str, float]  # by metric
 
 _TRANSPORT_SHARPNESS = 500  # within 0.001 of exact transport, in linear time
-_TRACE = 0.1
+_VANISHED = 0.1  # of its old share, below which a class counts as absent
 
 
 def estimate(labelled: Predictions, new: Predictions) -> dict[str, Scores]:
@@ -29,9 +29,14 @@ def estimate(labelled: Predictions, new: Predictions) -> dict[str, Scores]:
 
 def default(labelled: Predictions, new: Predictions) -> Scores:
     """The second opinion. A macro average leaves out the classes that it takes to be absent."""
-    then, now = (side.opinions["default"] for side in (labelled, new))
-    of_all = _anchored(labelled, new, then, now)
-    of_present = _anchored(labelled, new, *(_present(side, then) for side in (then, now)))
+    old_side, new_side = (side.opinions["default"] for side in (labelled, new))
+    of_all = _anchored(labelled, new, old_side, new_side)
+    of_present = _anchored(
+        labelled,
+        new,
+        old_side * _is_present(labelled, old_side),
+        new_side * _is_present(new, old_side),
+    )
     return {n: (of_present if m.is_macro else of_all)[n] for n, m in new.task.metrics.items()}
 
 
@@ -52,7 +57,7 @@ def atc(labelled: Predictions, new: Predictions) -> Scores:
 
 def cot(labelled: Predictions, new: Predictions) -> Scores:
     """Confidence optimal transport (Lu et al. 2023)."""
-    return _expected(new, _right_by_chance(new, _transported_confidence(new)))
+    return _expected(new, _with_chance_of_being_right(new, _transported_confidence(new)))
 
 
 def cott(labelled: Predictions, new: Predictions) -> Scores:
@@ -82,9 +87,11 @@ def _expected(predictions: Predictions, truth: np.ndarray) -> Scores:
     return predictions.task.score(truth, predictions.predicted)
 
 
-def _anchored(labelled: Predictions, new: Predictions, then: np.ndarray, now: np.ndarray) -> Scores:
+def _anchored(
+    labelled: Predictions, new: Predictions, old_side: np.ndarray, new_side: np.ndarray
+) -> Scores:
     """The scores on the labelled texts, plus the change that an opinion of both sides expects."""
-    before, after = _expected(labelled, then), _expected(new, now)
+    before, after = _expected(labelled, old_side), _expected(new, new_side)
     return {
         metric: min(1, max(0, value + after[metric] - before[metric]))
         for metric, value in no_change(labelled, new).items()
@@ -92,14 +99,14 @@ def _anchored(labelled: Predictions, new: Predictions, then: np.ndarray, now: np
 
 
 def _thresholded(
-    labelled: Predictions, new: Predictions, then: np.ndarray, now: np.ndarray
+    labelled: Predictions, new: Predictions, old_side: np.ndarray, new_side: np.ndarray
 ) -> Scores:
     """A prediction is right above the threshold that gives the labelled texts their accuracy."""
-    threshold = np.quantile(then, 1 - no_change(labelled, new)["accuracy"])
-    return _expected(new, _right_by_chance(new, (now >= threshold).astype(float)))
+    threshold = np.quantile(old_side, 1 - no_change(labelled, new)["accuracy"])
+    return _expected(new, _with_chance_of_being_right(new, (new_side >= threshold).astype(float)))
 
 
-def _right_by_chance(predictions: Predictions, chance: np.ndarray) -> np.ndarray:
+def _with_chance_of_being_right(predictions: Predictions, chance: np.ndarray) -> np.ndarray:
     """Gives each prediction this chance. The classifier's other classes share the rest."""
     probabilities = predictions.probabilities
     chosen = predictions.task.marks(predictions.predicted, probabilities.shape[1])
@@ -108,7 +115,8 @@ def _right_by_chance(predictions: Predictions, chance: np.ndarray) -> np.ndarray
     return chance[:, None] * chosen + (1 - chance[:, None]) * others
 
 
-def _present(opinion: np.ndarray, before: np.ndarray) -> np.ndarray:
-    """Without the classes that probably no text has, or of whose share only a trace is left."""
+def _is_present(predictions: Predictions, of_labelled: np.ndarray) -> np.ndarray:
+    """For each class, whether some text probably has it and more than a trace of it is left."""
+    opinion = predictions.opinions["in_scope"]
     is_likely = np.prod(1 - opinion, axis=0) < 0.5
-    return opinion * (is_likely & (opinion.mean(axis=0) > _TRACE * before.mean(axis=0)))
+    return is_likely & (opinion.mean(axis=0) > _VANISHED * of_labelled.mean(axis=0))

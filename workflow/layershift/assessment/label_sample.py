@@ -6,14 +6,15 @@ Labels that were drawn before an export grew say nothing about the rows that wer
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import chi2_contingency, ks_2samp
+from scipy.stats import binom, chi2_contingency, ks_2samp
 from scipy.stats.contingency import crosstab
 
 from layershift.assessment.conclusions import Conclusions
+from layershift.config import ENOUGH_COVER
 
-_NEARLY_ALL = 0.9
-_FEWEST_LABELS = 20
-_NO_ACCIDENT, _DIFFERS = 1e-4, 0.01  # p-values
+_FEWEST_TO_TEST, _ENOUGH_LABELS = 10, 20
+_LEVEL = 1e-3  # of each test
+_LEVEL_IF_BUNCHED = 0.01  # for labels that lie in one stretch of rows
 
 
 class LabelSample(NamedTuple):
@@ -23,39 +24,71 @@ class LabelSample(NamedTuple):
     cover: float = 1
 
     @property
+    def is_representative(self) -> bool:
+        return self.cover >= ENOUGH_COVER
+
+    @property
     def is_enough(self) -> bool:
         """Whether the findings can go by these labels, rather than by the estimate."""
-        return self.cover == 1 and self.measures.sum() >= min(_FEWEST_LABELS, len(self.measures))
+        count = self.measures.sum()
+        return self.is_representative and count >= min(_ENOUGH_LABELS, len(self.measures))
 
 
 def label_sample(is_labelled: np.ndarray, order: np.ndarray, found: Conclusions) -> LabelSample:
-    """`order` lists the rows as they are offered for labelling."""
-    count, ranks = is_labelled.sum(), np.flatnonzero(is_labelled[order])
-    if count < 2 or count >= _NEARLY_ALL * len(order):
+    """`order` lists the rows as they are offered for labelling.
+
+    A sheet is filled in from the top, so gaps in that order are rows that were skipped, or that
+    were not on offer then. A later sheet fills the gaps at the top.
+    """
+    in_order = is_labelled[order]
+    ranks = np.flatnonzero(in_order)
+    if len(ranks) < _FEWEST_TO_TEST or in_order.all():
         return LabelSample(is_labelled)
-    if ((ranks[-1] + 1) / len(order)) ** count < _NO_ACCIDENT:
-        return _from_sheets(is_labelled, order, ranks)
-    rows = np.flatnonzero(is_labelled)
-    is_inside = np.isin(np.arange(len(order)), np.arange(rows[0], rows[-1] + 1))
-    span = is_inside.mean()
-    is_bunched = span < _NEARLY_ALL and count * span ** (count - 1) < _NO_ACCIDENT
-    return LabelSample(is_labelled, span if is_bunched and _differ(found, is_inside) else 1)
-
-
-def _from_sheets(is_labelled: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> LabelSample:
-    """A sheet is filled in from the top, so gaps in its order are rows that were not on offer."""
-    density = np.arange(1, len(ranks) + 1) / (ranks + 1)
-    if density[-1] >= _NEARLY_ALL:
+    reached = in_order[: ranks[-1] + 1]
+    if top := _filled_top(reached):
+        of_top = np.isin(np.arange(len(order)), order[:top]) & is_labelled
+        if _cover(is_labelled, np.sort(order[top:]), found) < 1 or _is_sheet(in_order[top:]):
+            return LabelSample(of_top, float(reached[:top].mean()))
         return LabelSample(is_labelled)
-    gapless = max(np.flatnonzero(density >= _NEARLY_ALL), default=-1) + 1
-    if gapless >= _FEWEST_LABELS:  # a later sheet has filled the gaps at the top
-        return LabelSample(np.isin(np.arange(len(order)), order[ranks[:gapless]]))
-    return LabelSample(is_labelled, float(density[-1]))
+    if _is_sheet(in_order):
+        return LabelSample(is_labelled, float(reached.mean()))
+    return LabelSample(is_labelled, _cover(is_labelled, np.arange(len(order)), found))
 
 
-def _differ(found: Conclusions, is_inside: np.ndarray) -> bool:
-    """Whether the classifier sees these texts differently from the others."""
-    signs = (found.error_probability, found.posterior.out_of_scope)
-    p_values = [ks_2samp(sign[is_inside], sign[~is_inside]).pvalue for sign in signs]
-    p_values.append(chi2_contingency(crosstab(is_inside, found.new.predicted).count).pvalue)
-    return bool(np.nanmin(p_values) < _DIFFERS / len(p_values))
+def _is_sheet(in_order: np.ndarray) -> bool:
+    """Whether the labels are nearer to the top of the order than chance would put them."""
+    ranks = np.flatnonzero(in_order)
+    return bool(((ranks[-1] + 1) / len(in_order)) ** len(ranks) < _LEVEL)
+
+
+def _filled_top(reached: np.ndarray) -> int:
+    """The length of a nearly gapless start, if the labels after it are clearly sparser. Else 0."""
+    length = int(np.cumsum(reached - (1 + reached.mean()) / 2).argmax()) + 1
+    top, rest = reached[:length], reached[length:]
+    if top.sum() < _ENOUGH_LABELS or top.mean() < ENOUGH_COVER or not rest.any():
+        return 0
+    return length if binom.sf(top.sum() - 1, length, rest.mean()) < _LEVEL / 10 else 0
+
+
+def _cover(is_labelled: np.ndarray, rows: np.ndarray, found: Conclusions) -> float:
+    """The share of these `rows` that labels from outside a sheet stand for."""
+    chosen = is_labelled[rows]
+    positions = np.flatnonzero(chosen)
+    is_inside = np.isin(np.arange(len(rows)), np.arange(positions[0], positions[-1] + 1))
+    is_bunched = len(positions) * is_inside.mean() ** (len(positions) - 1) < _LEVEL
+    if is_bunched and _p_value(found, rows, is_inside) < _LEVEL_IF_BUNCHED:
+        return float(is_inside.mean())
+    return float(chosen.mean()) if _p_value(found, rows, chosen) < _LEVEL else 1
+
+
+def _p_value(found: Conclusions, rows: np.ndarray, is_inside: np.ndarray) -> float:
+    """Of the hypothesis that the classifier sees these of the `rows` as it sees the others."""
+    if is_inside.all():
+        return 1
+    signs = (found.error_probability[rows], found.posterior.out_of_scope[rows])
+    p_values = [ks_2samp(x[is_inside], x[~is_inside], method="asymp").pvalue for x in signs]
+    # The test needs several texts in each cell, so rare classes are pooled.
+    predicted, smaller = found.new.predicted[rows], min(is_inside.mean(), 1 - is_inside.mean())
+    pooled = np.where(np.bincount(predicted)[predicted] * smaller < 5, -1, predicted)
+    p_values.append(chi2_contingency(crosstab(is_inside, pooled).count).pvalue)
+    return float(np.nanmin(p_values) * len(p_values))

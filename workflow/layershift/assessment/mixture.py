@@ -37,7 +37,7 @@ class Logits(NamedTuple):
 
 
 class Mixture:
-    """`labels` count from 0 without a gap."""
+    """The labelled texts' class shares, means and covariance. `labels` count from 0, gapless."""
 
     def __init__(self, labelled: Logits, labels: np.ndarray) -> None:
         logits, counts = _centred(labelled.smoothed), np.bincount(labels)
@@ -66,16 +66,16 @@ class Mixture:
         """
         logits = _centred(new.smoothed)
         probabilities, squares = softmax(logits, axis=1), logits.T @ logits
-        of_means = 1 / (new.distance**2 + 1e-4)
-        of_shares = len(logits) * (_SHARE_PRIOR + self._noise(new))
-        of_covariance = of_means + len(self._shares)
+        mean_prior = 1 / (new.distance**2 + 1e-4)
+        share_prior = len(logits) * (_SHARE_PRIOR + self._noise(new))
+        covariance_prior = mean_prior + len(self._shares)
         for _ in range(_ROUNDS):
             sizes, sums = probabilities.sum(axis=0), probabilities.T @ logits
-            means = (sums + of_means * self._means) / (sizes + of_means)[:, None]
+            means = (sums + mean_prior * self._means) / (sizes + mean_prior)[:, None]
             scatter = squares - sums.T @ means - means.T @ sums + (means.T * sizes) @ means
-            scatter += of_covariance * self._covariance
-            slopes = np.linalg.solve(scatter / (len(logits) + of_covariance), means.T)
-            bias = np.log(self._new_shares(sizes, of_shares)) - np.diag(means @ slopes) / 2
+            scatter += covariance_prior * self._covariance
+            slopes = np.linalg.solve(scatter / (len(logits) + covariance_prior), means.T)
+            bias = np.log(self._new_shares(sizes, share_prior)) - np.diag(means @ slopes) / 2
             probabilities = softmax(logits @ slopes + bias, axis=1)
         return probabilities
 

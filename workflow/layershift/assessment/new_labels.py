@@ -24,7 +24,7 @@ Labels = Mapping[str, Sequence[Label | None]]  # likewise, with one entry for ea
 
 
 def text_ids(texts: Sequence[str]) -> list[str]:
-    """Unlike a row, an id outlasts an export that grows. Unlike a text, it outlasts Excel."""
+    """An id for each text, which stays the same when the export grows or Excel saves the sheet."""
     seen, ids = Counter[str](), []
     for text in texts:
         seen[text] += 1

@@ -12,7 +12,7 @@ from scipy.special import expit
 from layershift.assessment.neighbours import candidates, distances
 
 _SOFTNESS = 0.3  # of the score's step, in standard deviations of the distance to another class
-_SMALL, _COMPACT = 0.05, 1 / 3
+_SMALL, _COMPACT = 0.05, 0.2
 _MANY_CLASSES = 10  # a few broad classes take in new topics, however compact fine-tuning made them
 
 
@@ -35,14 +35,20 @@ class Remoteness(NamedTuple):
         return self.share if self.share > max(_SMALL, 3 * self.error) else 0
 
     @property
-    def out_of_scope(self) -> float:
-        """The share that seems to fit no class, or NaN if distance says too little about that."""
-        is_telling = self.compactness >= _COMPACT and self.classes >= _MANY_CLASSES
-        return self.clear_share if is_telling else np.nan
+    def is_telling(self) -> bool:
+        """Whether a remote text can be taken to fit no class."""
+        return self.compactness >= _COMPACT and self.classes >= _MANY_CLASSES
+
+    @property
+    def share_of_no_class(self) -> float:
+        return self.clear_share if self.is_telling else np.nan
 
 
 class Scope:
-    """`scores` are those of the labelled texts, each without its own group."""
+    """Scores texts by their distance from the labelled ones.
+
+    `scores` are those of the labelled texts themselves, each without its own group.
+    """
 
     def __init__(self, vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> None:
         groups = np.arange(len(labels)) if groups is None else groups
@@ -70,7 +76,11 @@ class Scope:
         variance = scores.var() / len(scores) + self.scores.var() * (shares**2 / (counts + 1)).sum()
         chances = scores * share / (scores.mean() + 1e-12)
         return Remoteness(
-            share, float(np.sqrt(variance)), chances, self._compactness, np.count_nonzero(counts)
+            share,
+            float(np.sqrt(variance)),
+            chances,
+            self._compactness,
+            int(np.count_nonzero(counts)),
         )
 
     def _score(self, nearest: np.ndarray) -> np.ndarray:

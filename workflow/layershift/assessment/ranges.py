@@ -12,7 +12,7 @@ from typing import NamedTuple
 from layershift.locations import workflow_root
 
 LEVEL = 0.9
-REACH = 1.645  # of sampling noise at that level, in standard deviations
+Z = 1.645  # standard deviations of sampling noise at that level
 
 
 def errors_file() -> Path:
@@ -20,20 +20,24 @@ def errors_file() -> Path:
     return workflow_root() / "resources" / "assessment-errors.json"
 
 
-def unit_of(shift: float, doubt: float, moved: float, discounted: float) -> float:
-    """`shift` runs from 0 to 1, and `doubt` is the mean variance of being right.
+def unit_of(shift: float, variance: float, moved: float, discounted: float) -> float:
+    """`shift` runs from 0 to 1, and `variance` is the mean variance of being right.
 
     `moved` is the share of the texts that changed class beyond sampling noise, and `discounted`
     the share that is taken to be wrong for being remote.
     """
-    return math.hypot(shift * math.sqrt(doubt), moved / 2, 2 * discounted)
+    return math.hypot(shift * math.sqrt(variance), moved / 2, 2 * discounted)
 
 
 class Uncertainty(NamedTuple):
-    """`sampling` is how far sampling noise alone reaches at the range's level."""
+    """`sampling` is how far sampling noise alone reaches at the range's level.
+
+    The range also reaches above the `alternative`, which is another reading of the same quantity.
+    """
 
     sampling: float
     unit: float
+    alternative: float = 0
 
     def in_units(self, error: float) -> float:
         """What sampling noise leaves unexplained of the true value less the estimate."""
@@ -42,4 +46,4 @@ class Uncertainty(NamedTuple):
 
     def around(self, value: float, quantiles: Sequence[float]) -> tuple[float, float]:
         below, above = (math.hypot(self.sampling, self.unit * end) for end in quantiles)
-        return max(0, value - below), min(1, value + above)
+        return max(0, value - below), min(1, max(value, self.alternative) + above)

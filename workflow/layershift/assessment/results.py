@@ -83,12 +83,17 @@ class AssessedDomains:
             entries = [labels[domain][n] if domain in labels else None for n in self.rows[domain]]
             classes = [*self.classes, *further_classes(list(filter(None, entries)), self.classes)]
             known = class_numbers((entry and entry.name for entry in entries), classes)
-            corrected = found.corrected(known if use_labels else None)
             sample = self._sample(domain, known != UNLABELLED, seed)
             measuring = np.where(sample.measures, known, UNLABELLED)
+            # Labels of only a part of the texts would teach the correction that part's shares.
+            corrected = found.corrected(
+                measuring if use_labels and sample.is_representative else None
+            )
+            if use_labels:
+                corrected = np.where(known == UNLABELLED, corrected, known)
             shares = self._shares(domain, classes, measuring)
             for table, rows in (
-                (tables.ESTIMATES, self._estimates(domain, measuring, sample.cover)),
+                (tables.ESTIMATES, self._estimates(domain, measuring, sample)),
                 (tables.PREDICTIONS, self._predictions(domain, classes, known, corrected)),
                 (tables.CLASS_SHARES, shares),
                 (tables.ASSESSED, [self._summary(domain, known, corrected, sample, shares)]),
@@ -105,7 +110,9 @@ class AssessedDomains:
         order = labelling_order(text_ids(self._new[domain].texts), rows, seed)
         return label_sample(is_labelled, np.searchsorted(rows, order), self._found[domain])
 
-    def _estimates(self, domain: str, labels: np.ndarray, cover: float) -> Iterator[dict[str, Any]]:
+    def _estimates(
+        self, domain: str, labels: np.ndarray, sample: LabelSample
+    ) -> Iterator[dict[str, Any]]:
         found = self._found[domain]
         for estimator, by_metric in found.estimates.items():
             for metric, value in by_metric.items():
@@ -121,7 +128,7 @@ class AssessedDomains:
         further = max(0, labels.max() + 1 - len(self.classes))
         guesses = np.pad(found.posterior.probabilities, [(0, 0), (0, further)])
         # Labels of only a part of the texts leave the score on the others wholly open.
-        weight = None if cover == 1 else 0
+        cover, weight = sample.cover, None if sample.is_representative else 0
         judged = {"measured": found.new.predicted, "measured_corrected": found.corrected()}
         for estimator, predicted in judged.items():
             for metric, (value, low, high) in measure(predicted, labels, guesses, weight).items():
@@ -155,20 +162,19 @@ class AssessedDomains:
 
         found = self._found[domain]
         pairs = zip(found.shares, found.share_uncertainties(), strict=True)
-        ends = [doubt.around(share, self._quantiles["share"]) for share, doubt in pairs]
-        estimated = np.pad(np.c_[found.shares, ends], [(0, len(classes) - len(ends)), (0, 0)])
+        ends = [each.around(share, self._quantiles["share"]) for share, each in pairs]
+        # A class that only the new labels have gets no range.
+        ranges = pd.DataFrame(ends, columns=["estimated_low", "estimated_high"])
         return pd.DataFrame(
             {
                 "label": classes,
                 "labelled": shares(self._assessor.labels),
                 "labelled_predicted": shares(found.labelled.predicted),
                 "predicted": shares(found.new.predicted),
+                "estimated": np.pad(found.shares, (0, len(classes) - len(ends))),
                 "measured": shares(known[known != UNLABELLED]),
-                **dict(
-                    zip(("estimated", "estimated_low", "estimated_high"), estimated.T, strict=True)
-                ),
             }
-        )
+        ).join(ranges)
 
     def _summary(
         self,
@@ -180,7 +186,7 @@ class AssessedDomains:
     ) -> dict[str, Any]:
         found, layer = self._found[domain], self._assessor.probe_layer
         remoteness, count = found.posterior.remoteness, sample.measures.sum()
-        sizes = len(self._assessor.labels), len(labels), count if sample.is_enough else 0
+        sizes = found.independent_labelled, len(labels), count if sample.is_enough else 0
         return {
             "classifier": "head" if layer is None else f"probe on layer {layer}",
             "labelled_texts": len(self._assessor.labels),
@@ -191,7 +197,7 @@ class AssessedDomains:
             "changed": (corrected != found.new.predicted).sum(),
             "truncated": self._new[domain].truncated,
             "remote": remoteness.clear_share if remoteness else np.nan,
-            "out_of_scope": remoteness.out_of_scope if remoteness else np.nan,
+            "out_of_scope": remoteness.share_of_no_class if remoteness else np.nan,
             "risen_class": risen_class(shares.set_index("label"), *sizes),
             "basis": "measured" if sample.is_enough else "estimated",
             "measuring_labels": count,

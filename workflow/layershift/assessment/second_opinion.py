@@ -14,15 +14,15 @@ from layershift.config import FEWEST_PER_CLASS
 from layershift.errors import InputError
 
 _TEXTS_PER_PARAMETER = 30  # of the Gaussian mixture, at which it counts half
-_NEIGHBOURS_SAY, _AGREEMENT_STEP = 1 / 3, 0.05
+_NEIGHBOURS_WEIGHT, _AGREEMENT_STEP = 1 / 3, 0.05
 _NEGLIGIBLE = 0.01
 
 
 class Constants(NamedTuple):
-    """benchmarks/assessment/estimates.py chooses these, leaving out one family at a time."""
+    """benchmarks/assessment/constants.py chooses these, leaving out one family at a time."""
 
-    reach: float = 0.4  # the distance at which the old class shares count as much as the new texts
-    agreement: float = 0.3  # of neighbours on their class, at which the mixture counts half
+    reach: float = 0.2  # the distance at which the old class shares count as much as the new texts
+    agreement: float = 0.4  # of neighbours on their class, at which the mixture counts half
     discount: float = 1.5  # the chance that a remote text is wrong, per unit of compactness
     margin: float = 0.5  # of probability, by which another class must lead to replace a prediction
 
@@ -43,11 +43,13 @@ class Observation(NamedTuple):
 class Posterior(NamedTuple):
     """`in_scope` holds each text's class probabilities, given that it fits a class at all.
 
-    In `probabilities`, each text lacks its chance of fitting none.
+    `discount` is each text's chance of being wrong for being remote. `probabilities` gives that
+    chance to no class, or to the other classes where remote texts cannot be told to fit none.
     """
 
     in_scope: np.ndarray
     probabilities: np.ndarray
+    discount: np.ndarray
     out_of_scope: np.ndarray
     remoteness: Remoteness | None = None
 
@@ -82,23 +84,33 @@ class SecondOpinion:
 
     def posteriors(self, new: Observation, constants: Constants) -> tuple[np.ndarray, Posterior]:
         """The probabilities that the same method gives the labelled texts, and the new texts'."""
-        before, logits = self._judged_logits(self._labelled), self._judged_logits(new)
-        then, now = (self._mixture.by_shares(side, constants.reach) for side in (before, logits))
-        count = len(now)
-        weight = count / (count + _TEXTS_PER_PARAMETER * len(self._judged) ** 2)
-        if weight > _NEGLIGIBLE:
-            clustered = self._mixture.by_clusters(logits)
-            found = agreement(self._filled(new, clustered), new.neighbours)
-            weight *= expit((found - constants.agreement) / _AGREEMENT_STEP)
-            then += weight * (self._mixture.by_clusters(before) - then)
-            now += weight * (clustered - now)
-        in_scope = self._filled(new, now)
+        of_labelled, in_scope = self._adapted(new, constants)
         # A text of a class that the labelled texts hardly show is remote without being wrong.
         scores = new.out_of_scope * np.where(self._is_judged(new), 1, 1 - in_scope.max(axis=1))
         remoteness = self.scope.remoteness(scores, in_scope.mean(axis=0))
-        wrong = min(1, constants.discount * remoteness.compactness) * remoteness.chances
-        posterior = Posterior(in_scope, in_scope * (1 - wrong[:, None]), scores, remoteness)
-        return self._filled(self._labelled, then), posterior
+        discount = min(1, constants.discount * remoteness.compactness) * remoteness.chances
+        probabilities = in_scope * (1 - discount[:, None])
+        if not remoteness.is_telling:
+            others = np.tile(of_labelled.mean(axis=0) + 1e-12, (len(scores), 1))
+            others[np.arange(len(scores)), new.classifier.argmax(axis=1)] = 0
+            probabilities += others * (discount / others.sum(axis=1))[:, None]
+        return of_labelled, Posterior(in_scope, probabilities, discount, scores, remoteness)
+
+    def _adapted(self, new: Observation, constants: Constants) -> tuple[np.ndarray, np.ndarray]:
+        """The class probabilities of the labelled and of the new texts."""
+        sides, count = (self._labelled, new), self._is_judged(new).sum()
+        if not count:
+            return self._labelled.classifier, new.classifier
+        logits = [side.logits.of(self._is_judged(side)) for side in sides]
+        before, after = (self._mixture.by_shares(each, constants.reach) for each in logits)
+        weight = count / (count + _TEXTS_PER_PARAMETER * len(self._judged) ** 2)
+        if weight > _NEGLIGIBLE:
+            clustered_before, clustered = map(self._mixture.by_clusters, logits)
+            kappa = agreement(self._filled(new, clustered), new.neighbours)
+            weight *= expit((kappa - constants.agreement) / _AGREEMENT_STEP)
+            before += weight * (clustered_before - before)
+            after += weight * (clustered - after)
+        return self._filled(self._labelled, before), self._filled(new, after)
 
     def _observed(
         self,
@@ -110,15 +122,12 @@ class SecondOpinion:
         logits = output.logits[:, np.isin(self._known, self._judged)]
         # A fine-tuned model's last layers cluster by the prediction, be it right or wrong.
         neighbours = nearest_texts(features[len(features) // 2])
-        smoothed = logits + _NEIGHBOURS_SAY * (of_neighbours(logits, neighbours) - logits)
+        smoothed = logits + _NEIGHBOURS_WEIGHT * (of_neighbours(logits, neighbours) - logits)
         both = Logits(logits, smoothed, output.distance)
         return Observation(classifier, both, neighbours, out_of_scope)
 
     def _is_judged(self, observed: Observation) -> np.ndarray:
         return np.isin(observed.classifier.argmax(axis=1), self._judged)
-
-    def _judged_logits(self, observed: Observation) -> Logits:
-        return observed.logits.of(self._is_judged(observed))
 
     def _filled(self, observed: Observation, probabilities: np.ndarray) -> np.ndarray:
         """From the judged texts and classes to all, by the classifier's probabilities."""

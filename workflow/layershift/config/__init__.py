@@ -1,7 +1,13 @@
 """The typed config of a study. Every cluster job imports this, so it stays light."""
 
 from layershift.config.adaptations import Adaptation, Lora, Objective, Regulariser, SelfTraining
-from layershift.config.assessments import FEWEST_PER_CLASS, TO_LABEL, UNNAMED, Assessment
+from layershift.config.assessments import (
+    ENOUGH_COVER,
+    FEWEST_PER_CLASS,
+    TO_LABEL,
+    UNNAMED,
+    Assessment,
+)
 from layershift.config.probes import Probe, SpanTask, Training
 from layershift.config.section import MeasureName, Section, added_later
 from layershift.config.selections import DEFAULT_SCORER, SCORERS, ScorerName, Selection
@@ -24,6 +30,7 @@ from layershift.config.study import (
 __all__ = [
     "DEFAULT_MEASURES",
     "DEFAULT_SCORER",
+    "ENOUGH_COVER",
     "FEWEST_PER_CLASS",
     "LARGEST_SPLIT",
     "MIN_SIZE",

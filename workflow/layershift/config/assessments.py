@@ -8,6 +8,7 @@ from layershift.config.section import Name, NotEmpty, OneOrMore, Section, check_
 from layershift.config.sources import Source, TrainingSource
 
 TO_LABEL = 100
+ENOUGH_COVER = 0.9  # of the new texts, that labels must be drawn from to speak for all of them
 FEWEST_PER_CLASS = 5  # labelled texts, without which a class is left to the classifier
 UNNAMED = "classifier"  # the name of an assessment that was made without a config
 

@@ -13,16 +13,25 @@ def outcomes(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     array([[[0.75, 0.25, 0.  ],
             [0.  , 0.  , 0.25]]])
     """
-    hits = truth * predicted
-    if hits.dtype == bool:
-        return np.stack([hits, predicted ^ hits, truth ^ hits], axis=-1)
-    return np.stack([hits, predicted - hits, truth - hits], axis=-1)
+    true_positives = truth * predicted
+    if true_positives.dtype == bool:
+        return np.stack(
+            [true_positives, predicted ^ true_positives, truth ^ true_positives], axis=-1
+        )
+    return np.stack([true_positives, predicted - true_positives, truth - true_positives], axis=-1)
 
 
 def totals(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """The sum of `outcomes` over the examples."""
-    hits = (truth * predicted).sum(axis=0)
-    return np.stack([hits, predicted.sum(axis=0) - hits, truth.sum(axis=0) - hits], axis=-1)
+    true_positives = (truth * predicted).sum(axis=0)
+    return np.stack(
+        [
+            true_positives,
+            predicted.sum(axis=0) - true_positives,
+            truth.sum(axis=0) - true_positives,
+        ],
+        axis=-1,
+    )
 
 
 def marks(labels: np.ndarray, classes: int) -> np.ndarray:

@@ -9,8 +9,9 @@ from layershift.config import UNNAMED
 from layershift.report.assessment_findings import (
     MOST_SHOWN,
     assessment_findings,
+    changed_share,
     domain_anchor,
-    has_labels,
+    is_measured,
     worst_first,
 )
 from layershift.report.charts import Bars, Intervals
@@ -78,12 +79,16 @@ def block(evidence: Evidence, name: str) -> Block:
 def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
     """The corrected labels, and the texts to label."""
     rows, panels = worst_first(evidence.tables, name), []
-    if measured := [row.domain for row in rows if has_labels(row)]:
+    if measured := [row.domain for row in rows if is_measured(row)]:
         panel = _scores_panel(
             evidence, name, f"correction-{name}", "macro_f1", _CORRECTED, measured
         )
         panels.append(panel)
-    if changed := {row.domain: row.changed / row.texts for row in rows if not has_labels(row)}:
+    if changed := {
+        row.domain: changed_share(evidence.tables, name, row)
+        for row in rows
+        if not is_measured(row)
+    }:
         bars = {"name": list(changed), "series": "changed", "value": list(changed.values())}
         chart = Bars("Share of the predictions", list(changed), ["changed"], format="~%")
         title = _title(name, "The predictions that the correction changes")

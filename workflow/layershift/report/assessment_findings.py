@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 from scipy.stats import binomtest
 
+from layershift.config import ENOUGH_COVER
 from layershift.registry.estimators import COMPARABLE
-from layershift.report.assessment_warnings import assessment_warnings, called
+from layershift.report.assessment_warnings import Tables, assessment_warnings, called
 from layershift.report.evidence import rows_with
 from layershift.report.wording import ESTIMATORS, Finding, brief, quoted, share
 
 _DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
+SMALL_LOSS = 0.05
 MOST_SHOWN = 3  # new domains whose findings are open on the page
 _METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1"}
-
-Tables = Mapping[str, pd.DataFrame]
 
 
 def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterator[Finding]:
@@ -26,7 +26,7 @@ def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterato
         scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
         shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
         shares = shares.set_index("label")
-        said = _measured(scores, row) if has_labels(row) else _estimated(scores, row)
+        said = _measured(scores, row) if is_measured(row) else _estimated(scores, row)
         stand_in = "" if row.classifier == "head" else f" (a {row.classifier})"
         yield brief(
             f"Does {called(name)}{stand_in} still work on {quoted(row.domain)}?",
@@ -38,10 +38,10 @@ def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterato
         yield brief(question, _shift(shares, row), own, _confidence(row))
         if row.remote > 0:
             yield brief(f"Do some texts of {quoted(row.domain)} fit no class?", _remote(row), own)
-        corrections.append(_correction(scores, row))
+        corrections.append(_correction(scores, row, changed_share(tables, name, row)))
     question = f"Does it help to correct the predictions of {called(name)}?"
     yield brief(question, corrections, f"correction-{name}")
-    if not all(map(has_labels, domains)):
+    if not all(map(is_measured, domains)):
         yield Finding(
             f"How can you check the estimates for {called(name)}?",
             "A change in what the labels mean cannot be seen without labels, and it can make the "
@@ -63,13 +63,13 @@ def worst_first(tables: Tables, name: str) -> list[Any]:
     """The rows of `assessed`, by the accuracy that the findings go by."""
 
     def accuracy(row: Any) -> float:
-        estimator = "measured" if has_labels(row) else "default"
+        estimator = "measured" if is_measured(row) else "default"
         return scores_of(tables, name, row.domain).at[(estimator, "accuracy"), "value"]
 
     return sorted(rows_with(tables["assessed"], assessment=name).itertuples(), key=accuracy)
 
 
-def has_labels(row: Any) -> bool:
+def is_measured(row: Any) -> bool:
     """Whether the domain has enough labels to go by, drawn from all of its texts."""
     return bool(row.basis == "measured")
 
@@ -92,13 +92,23 @@ def _measured(scores: pd.DataFrame, row: Any) -> Iterator[str]:
         yield f"That contradicts the estimate without labels, {estimate}."
     else:
         yield f"The estimate without labels is {estimate}."
+    if others := row.labels - row.measuring_labels:
+        yield f"Your other {others:,} labels are no random sample, and do not count here."
     yield f"Its {second}."
 
 
 def _estimated(scores: pd.DataFrame, row: Any) -> Iterator[str]:
     is_lower = scores.loc["default", "high"] < scores.loc["no_change", "value"]
     first, second = _compared(scores, "default", is_lower, "90% range", "about ")
-    verdict = "It probably does worse" if is_lower.any() else "It is unclear whether it does worse"
+    lowest, before = (
+        scores.at[("default", "accuracy"), "low"],
+        scores.at[("no_change", "accuracy"), "value"],
+    )
+    verdict = "It is unclear whether it does worse"
+    if is_lower.any():
+        verdict = "It probably does worse"
+    elif lowest >= before - SMALL_LOSS:
+        verdict = "There is no sign of a loss"
     yield f"{verdict}: its {first}."
     if row.out_of_scope > 0:
         yield f"That allows for about {share(row.out_of_scope)} of the texts that may fit no class."
@@ -108,9 +118,10 @@ def _estimated(scores: pd.DataFrame, row: Any) -> Iterator[str]:
             f"{values[n]:.0%} ({ESTIMATORS[n]})" for n in (values.idxmin(), values.idxmax())
         )
         yield f"The estimators disagree: their accuracies run from {low} to {high}."
-    if row.labels and row.labels_cover == 1:
+    if row.labels and row.labels_cover >= ENOUGH_COVER:
         accuracy = _with_range(scores.loc[("measured", "accuracy")], "95% interval")
-        yield f"By the labels of only {row.measuring_labels} new texts, its accuracy is {accuracy}."
+        texts = "one new text" if row.measuring_labels == 1 else f"{row.measuring_labels} new texts"
+        yield f"By the labels of only {texts}, its accuracy is {accuracy}."
     yield f"Its {second}."
 
 
@@ -143,7 +154,7 @@ def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     if not row.risen_class:
         return
     its = shares.loc[row.risen_class]
-    if has_labels(row):
+    if is_measured(row):
         count = row.measuring_labels
         ends = binomtest(round(its.measured * count), count).proportion_ci()
         verb, now = "have", _with_range((its.measured, *ends), "95% interval")
@@ -165,6 +176,7 @@ def _remote(row: Any) -> Iterator[str]:
     else:
         yield f"{count} are far from every labelled text."
         yield "With these classes, distance does not tell a new topic from a text of no class."
+        yield "The estimate takes some of them for errors."
 
 
 def _confidence(row: Any) -> Iterator[str]:
@@ -178,14 +190,14 @@ def _tallies(tables: Tables, name: str, domains: list[Any]) -> Iterator[str]:
     """The worst domains gain most, so of many domains they alone would flatter the correction."""
     if len(domains) < MOST_SHOWN:
         return
-    gains = [_f1s(scores_of(tables, name, row.domain)) for row in domains if has_labels(row)]
+    gains = [_f1s(scores_of(tables, name, row.domain)) for row in domains if is_measured(row)]
     if gains:
         yield (
             "A correction made without your labels raises the macro F1 in "
             f"{sum(after > before for before, after in gains)} of {len(gains)} labelled domains, "
             f"and lowers it in {sum(after < before for before, after in gains)}."
         )
-    if changed := [row.changed / row.texts for row in domains if not has_labels(row)]:
+    if changed := [changed_share(tables, name, row) for row in domains if not is_measured(row)]:
         yield (
             f"Where there are no labels, the correction changes up to {share(max(changed))} of a "
             "domain's predictions."
@@ -198,18 +210,24 @@ def _f1s(scores: pd.DataFrame) -> list[float]:
     return [round(f1[estimator], 2) for estimator in ("measured", "measured_corrected")]
 
 
-def _correction(scores: pd.DataFrame, row: Any) -> str:
+def changed_share(tables: Tables, name: str, row: Any) -> float:
+    """The share of a domain's predictions that the correction changes without a label."""
+    rows = rows_with(tables["predictions"], assessment=name, domain=row.domain)
+    return float(((rows["corrected"] != rows["predicted"]) & (rows["label"] == "")).mean())
+
+
+def _correction(scores: pd.DataFrame, row: Any, changed: float) -> str:
     where = f"On {quoted(row.domain)}"
-    if has_labels(row):
+    if is_measured(row):
         before, after = _f1s(scores)
         verb = "raises" if after > before else "lowers" if after < before else "leaves"
         change = f"at {after:.0%}" if after == before else f"from {before:.0%} to {after:.0%}"
         return f"{where}, a correction made without your labels {verb} the macro F1 {change}."
-    if not row.changed:
+    if not changed:
         return f"{where}, the evidence against each prediction is weak, so none is changed."
     return (
-        f"{where}, the correction changes {share(row.changed / row.texts)} of the predictions, and "
-        "only labels can show whether that helps."
+        f"{where}, the correction changes {share(changed)} of the predictions, and "
+        "only a random sample of labels can show whether that helps."
     )
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from layershift.config import FEWEST_PER_CLASS, UNNAMED
+from layershift.config import ENOUGH_COVER, FEWEST_PER_CLASS, UNNAMED
 from layershift.report.evidence import rows_with
-from layershift.report.wording import Finding, first_few, quoted
+from layershift.report.wording import Finding, first_few, quoted, share
 
 _TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
 
@@ -17,8 +17,11 @@ Tables = Mapping[str, pd.DataFrame]
 def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[Finding]:
     """`domains` are the assessment's rows of `assessed`."""
     yield from _accuracy(tables, name, domains[0])
-    yield from _unlabelled_classes(tables, name, domains[0])
-    problems = [*_conflicts(name, domains[0])]
+    problems = [
+        *_rare_classes(tables, name, domains[0]),
+        *_further_classes(tables, name),
+        *_conflicts(name, domains[0]),
+    ]
     for row in domains:
         problems += [*_reference_rows(row), *_partial_labels(tables, name, row)]
     for title, text in problems:
@@ -53,27 +56,26 @@ def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
         )
 
 
-def _unlabelled_classes(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
-    shares = rows_with(tables["class_shares"], assessment=name)
-    shares = shares[(shares["labelled"] * row.labelled_texts).round() < FEWEST_PER_CLASS]
-    sentences = []
-    if len(predicted := shares.query("predicted > 0")):
-        count = (
-            f"are fewer than {FEWEST_PER_CLASS} labelled texts"
-            if predicted["labelled"].any()
-            else "is no labelled text"
+def _rare_classes(tables: Tables, name: str, row: Any) -> Iterator[tuple[str, str]]:
+    shares = rows_with(tables["class_shares"], assessment=name).query("predicted > 0")
+    rare = shares[(shares["labelled"] * row.labelled_texts).round() < FEWEST_PER_CLASS]
+    if len(rare):
+        few = f"are fewer than {FEWEST_PER_CLASS} labelled texts"
+        yield (
+            f"{called(name)} has too few labelled texts of a class.",
+            f"The model predicts {_some(rare['label'].unique().tolist())}, of which there "
+            f"{few if rare['labelled'].any() else 'is no labelled text'}. Those predictions are "
+            "neither checked nor corrected.",
         )
-        sentences += [
-            f"The model predicts {_some(predicted['label'].unique().tolist())}, of which there "
-            f"{count}. Those predictions are neither checked nor corrected."
-        ]
-    if found := shares.query("measured > 0 and estimated_high == 0")["label"].unique().tolist():
-        sentences += [
-            f"Your new labels include {_some(found)}, which counts as an error each time."
-        ]
-    if sentences:
-        title = f"Warning: {called(name)} has too few labelled texts of a class."
-        yield Finding(title, " ".join(sentences), f"assessment-{name}", is_warning=True)
+
+
+def _further_classes(tables: Tables, name: str) -> Iterator[tuple[str, str]]:
+    shares = rows_with(tables["class_shares"], assessment=name)
+    if found := shares["label"][shares["estimated_high"].isna()].unique().tolist():
+        yield (
+            f"{called(name)} lacks a class.",
+            f"Your new labels include {_some(found)}, which counts as an error each time.",
+        )
 
 
 def _conflicts(name: str, row: Any) -> Iterator[tuple[str, str]]:
@@ -100,14 +102,14 @@ def _reference_rows(row: Any) -> Iterator[tuple[str, str]]:
 
 
 def _partial_labels(tables: Tables, name: str, row: Any) -> Iterator[tuple[str, str]]:
-    if row.labels_cover < 1:
+    if row.labels_cover < ENOUGH_COVER:
         keys = {"domain": row.domain, "estimator": "measured", "metric": "accuracy"}
         accuracy = rows_with(tables["estimates"], assessment=name, **keys)["value"].iloc[0]
         yield (
             f"the labels of {quoted(row.domain)} are not a random sample of its texts.",
-            f"They come from only about {row.labels_cover:.0%} of the texts, as when rows are "
-            f"skipped, or added later. The accuracy on that part is {accuracy:.0%}, which says "
-            "nothing about the rest. To measure all of it, label the next texts that are offered.",
+            f"They stand for only about {share(row.labels_cover)} of the texts, as when rows are "
+            f"picked, skipped or added later. The accuracy on that part is {accuracy:.0%}, which "
+            "says nothing about the rest. To measure it all, label the next texts on offer.",
         )
 
 

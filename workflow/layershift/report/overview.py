@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.report import shift
-from layershift.report.assessment_findings import domain_anchor, has_labels, scores_of, worst_first
+from layershift.report.assessment_findings import domain_anchor, is_measured, scores_of, worst_first
 from layershift.report.change_findings import anchor, is_formatting_telling
 from layershift.report.comparison import Comparison, comparisons_of, largest_first, ranking_note
 from layershift.report.evidence import Evidence
@@ -129,7 +129,7 @@ def _of_assessment(scores: pd.DataFrame, row: Any) -> dict[str, str]:
     return {
         "Accuracy before": f"{accuracy.at['no_change', 'value']:.0%}",
         "Estimated now": f"{value:.0%} ({100 * low:.0f}–{high:.0%})",
-        "Measured now": f"{accuracy.at['measured', 'value']:.0%}" if has_labels(row) else "",
+        "Measured now": f"{accuracy.at['measured', 'value']:.0%}" if is_measured(row) else "",
     }
 
 

@@ -92,7 +92,7 @@ def _dropped(evidence: Evidence) -> Iterator[str]:
             f"{row.share:.0%} {why}" for row, (why, _) in zip(main, reasons, strict=True)
         )
         sentence = f"Of {_place(main[0])}, layershift dropped {shares}."
-        if len(by_label := lost["share"].drop("").sort_values(ascending=False)):
+        if len(by_label := lost.query("share > 0")["share"].drop("").sort_values(ascending=False)):
             labels = _some([f"{s:.0%} of the label {quoted(name)}" for name, s in by_label.items()])
             sentence += f" That is {labels}, and scores hold only for the rest."
         yield sentence
