@@ -19,6 +19,7 @@ include: "workflow/rules/selection.smk"
 include: "workflow/rules/adaptation.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/targets.smk"
+include: "workflow/rules/earlier_names.smk"
 
 
 rule all:

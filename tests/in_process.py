@@ -32,6 +32,7 @@ def run(plan, settings, inputs, **outputs):
 def sample(plan):
     """Gives the samples' names."""
     for job in plan.jobs(Sampling):
-        names = list(job.domains)
-        run(plan, job, {}, texts=[f"{n}.jsonl" for n in names], counts=[f"{n}.json" for n in names])
+        names = [name for name, source in plan.sources.items() if source.name in job.domains]
+        suffixes = {"texts": "jsonl", "counts": "json", "copies": "npy"}
+        run(plan, job, {}, **{key: [f"{n}.{s}" for n in names] for key, s in suffixes.items()})
     return [f"{name}.jsonl" for name in plan.domains]

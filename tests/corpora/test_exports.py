@@ -1,6 +1,7 @@
 """Exports of other tools, each read whole or else refused with both readings named."""
 
 import json
+import warnings
 
 import datasets
 import pandas as pd
@@ -84,27 +85,29 @@ def test_the_texts_come_out(write, name, content, options, expected):
         ("a.json", json.dumps(BESIDE), "one of: 'body', 'note'"),
         ("a.csv", f"id,comment,review_text\n1,{A},{B}", "one of: 'comment', 'review_text'"),
         ("a.jsonl", json.dumps({"body": A, "answer": B}), "one of: 'body', 'answer'"),
-        (
-            "a.csv",
-            'id,text\n1,"great screen\n2,second review\n3,it is 15"',
-            "line 2: a quoted cell",
-        ),
-        (
-            "a.csv",
-            'text;stars\n"great screen;5\nso so, I think;3\nit is 15";4',
-            "line 2: a quoted cell",
-        ),
-        (
-            "a.csv",
-            'id,text,n\n1,"great screen,5\n\n2,second review,\n3,it is 15",4',
-            "a quoted cell",
-        ),
         ("app.js", "const a = 1;", "not the tweets.js"),
     ],
 )
 def test_two_plausible_readings_are_both_named(write, name, content, message):
     with pytest.raises(InputError, match=message):
         list(read_texts(write(name, content)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'id,text\n1,"great screen\n2,second review\n3,it is 15"'),
+        ("a.csv", 'text;stars\n"great screen;5\nso so, I think;3\nit is 15";4'),
+        ("a.csv", 'id,text,n\n1,"great screen,5\n\n2,second review,\n3,it is 15",4'),
+        ("a.tsv", 'id\ttext\n1\t"great screen\n\n2\tit is 15"'),
+    ],
+)
+def test_a_quoted_cell_that_looks_like_rows_is_one_text_with_a_warning(write, name, content):
+    path, cell = write(name, content), content.split('"')[1]
+    with pytest.warns(UserWarning, match=r"look like rows.*sv:2\).*`quoted: false`"):
+        assert list(read_texts(path)) == [cell]
+    with warnings.catch_warnings(action="error"):
+        assert list(read_texts(path, quoted=True)) == [cell]
 
 
 def test_a_turn_has_its_own_label_and_its_conversation_as_document(write):

@@ -11,8 +11,7 @@ import pytest
 import in_process
 import tiny
 from layershift import InputError
-from layershift.disk import read_rows
-from layershift.stages.sample import Sampling
+from layershift.disk import read_json, read_rows
 
 TEXTS = tiny.texts("garden", 1500)
 
@@ -31,9 +30,8 @@ def plan(tmp_path, write):
 
 
 def sampled(plan):
-    [job], names = plan.jobs(Sampling), plan.domains
-    in_process.run(plan, job, {}, texts=[f"{n}.jsonl" for n in names], counts=names)
-    return {name: list(read_rows(plan.results / f"{name}.jsonl")) for name in names}
+    in_process.sample(plan)
+    return {name: list(read_rows(plan.results / f"{name}.jsonl")) for name in plan.domains}
 
 
 @pytest.mark.parametrize(
@@ -48,7 +46,10 @@ def sampled(plan):
             "%Y-%m-%d %H:%M Europe/Paris",
             "%Y%m%d%H",
             "%b %d, %Y at %H:%M",
+            "%d/%m/%Y %H.%M.%S",
+            "%Y-%m-%d %H.%M",
         ),
+        lambda day: "".join(chr(ord(c) + 0xFEE0) for c in f"{day:%Y/%m/%d}"),
         lambda day: int(day.timestamp()),
         lambda day: f"{day.timestamp() * 1000:.1f}",
         lambda day: day.timestamp() / 86400 + 25569,
@@ -93,7 +94,7 @@ def test_an_ambiguous_date_gets_a_message_unless_it_is_settled_or_does_not_matte
         (["2024"], {}, "does not say which month"),
         (["March 4"], {}, "does not say which month"),
         (["2024-03-01"] * 9, {}, "too few domains of t: 1 of its 1"),
-        (["24-03-31"], {}, "its year is unclear"),
+        (["24-03-31"], {}, "in the year 24 or in the year 31"),
         (["240311"], {}, "its year is unclear"),
         (["2024-Q1"], {}, "does not say which month"),
     ],
@@ -101,6 +102,88 @@ def test_an_ambiguous_date_gets_a_message_unless_it_is_settled_or_does_not_matte
 def test_dates_that_cannot_be_used_are_named(plan, cells, options, message):
     with pytest.raises(InputError, match=message):
         plan(cells, period="month", **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "period", "expected"),
+    [
+        (["Nov-25", "Jan-99"], "month", ["t-1999-01", "t-2025-11"]),
+        (["Q1 2024", "q4-2023"], "quarter", ["t-2023-q4", "t-2024-q1"]),
+        (["W10 2024", "W9/2024"], "week", ["t-2024-w09", "t-2024-w10"]),
+    ],
+)
+def test_periods_as_spreadsheets_show_them(plan, cells, period, expected):
+    assert plan(cells * 2, period=period).domains == expected
+
+
+@pytest.mark.parametrize("last", ["25/12/05", "25/12/30 10:15"])
+def test_a_short_year_that_may_come_first_is_asked_about(plan, last):
+    cells = ["25/11/02", "25/11/19", last, last]
+    with pytest.raises(InputError, match=r"year 25 or in the year 02.*%y/%m/%d or to %d/%m/%y"):
+        plan(cells, period="month")
+    assert plan(cells, period="month", date_format="%y/%m/%d").domains == ["t-2025-11", "t-2025-12"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["02/11/25", "19/11/25", "05/12/25", "06/12/25"], ["t-2025-11", "t-2025-12"]),
+        (["13/03/23", "13/03/23", "13/04/24", "13/04/24"], ["t-2023-03", "t-2024-04"]),
+        (["25/03/19", "26/03/19", "25/04/19", "26/04/19"], ["t-2019-03", "t-2019-04"]),
+    ],
+)
+def test_a_short_year_that_plainly_comes_last_is_read(plan, cells, expected):
+    assert plan(cells, period="month").domains == expected
+
+
+def test_a_format_says_how_fine_the_dates_are(plan):
+    cells = ["24.03", "24.04"] * 2
+    assert plan(cells, period="month", date_format="%y.%m").domains == ["t-2024-03", "t-2024-04"]
+    with pytest.raises(InputError, match="does not say which day"):
+        plan(cells, period="day", date_format="%y.%m")
+    with pytest.raises(ValueError, match="no format of a date"):
+        plan(cells, period="month", date_format="yy.mm")
+
+
+@pytest.mark.parametrize(
+    "zero",
+    ["1970-01-01", "1969-12-31 19:00", "1899-12-30", "01/01/1900", "1753-01-01", "1/0/1900"],
+)
+def test_the_zero_of_a_date_type_is_no_date_among_recent_ones(plan, zero):
+    found = plan([zero] * 30 + ["2024-03-04", "2024-04-05"] * 2, period="month")
+    assert found.domains == ["t-2024-03", "t-2024-04"]
+    assert [each.value for each in found.slices["t"] if not each.size] == [""]
+
+
+@pytest.mark.parametrize("other", ["1972-06-15", "2000-01-01"])
+def test_it_is_a_date_among_those_of_its_time_or_among_years(plan, other):
+    assert plan(["1970-01-01", other] * 2, period="year").domains == ["t-1970", f"t-{other[:4]}"]
+
+
+def test_a_few_unreadable_dates_are_left_out_and_listed(plan):
+    cells = ["14/03/2024", "15/04/2024"] * 100
+    found = plan(["31/02/2024", *cells, "02/45/2024", "2024"], period="month")
+    assert list(sampled(found)) == ["t-2024-03", "t-2024-04"]
+    rows, places = read_json(found.results / "t-2024-03.json")["doubts"]["unreadable_date"]
+    assert (rows, [place.rpartition(":")[2] for place in places]) == (3, ["2", "203", "204"])
+    with pytest.raises(InputError, match=r"csv:2: '31/02/2024'.* 9 of its 209 dates"):
+        plan(["31/02/2024"] * 9 + cells, period="month")
+
+
+@pytest.mark.parametrize(
+    ("column", "ordered"),
+    [
+        ("v", ["1.8", "1.9", "1.10", "2.0"]),
+        ("v", ["1.9", "1.11", "1.11.2"]),
+        ("App version", ["1.9", "1.11"]),
+        ("conversion", ["0.25", "0.5", "1.0"]),
+        ("price", ["1.05", "1.10", "1.90"]),
+    ],
+)
+def test_versions_and_decimals_each_come_in_their_order(plan, write, column, ordered):
+    rows = ({column: value, "text": t} for value, t in zip(ordered[::-1] * 2, TEXTS, strict=False))
+    found = plan([], file=write("a.jsonl", "\n".join(map(json.dumps, rows))), column=column)
+    assert [each.value for each in found.slices["t"]] == ordered
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet", "jsonl"])

@@ -11,7 +11,7 @@ import in_process
 import made_up
 import tiny
 from layershift.corpora.checks import looks_like_prose
-from layershift.disk import read_rows, write_json
+from layershift.disk import read_json, read_rows, write_json
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
 from layershift.report.warnings import warnings
@@ -52,10 +52,22 @@ def said(tmp_path, write, model_folder):
         rows = pd.concat(in_process.run(plan, *job)["data_checks"] for job in jobs)
         shown = list(read_rows(plan.results / "new.jsonl")) if show_texts else []
         texts, places = ({"new": [row[key] for row in shown]} for key in ("text", "source"))
-        evidence = Evidence(plan.study, made_up.tables({}) | {"data_checks": rows}, texts, places)
+        counts = {name: read_json(plan.results / f"{name}.json") for name in files}
+        tables = made_up.tables({}) | {"data_checks": rows}
+        evidence = Evidence(plan.study, tables, texts, places, counts)
         return " ".join(f"{found.question} {found.answer}" for found in warnings(evidence))
 
     return said
+
+
+def test_a_cell_that_may_be_several_rows_is_named(said):
+    rows = ["id,text", '0,"a screen\n1,of 15"', *(f"2,{text}" for text in sentences(200, 1))]
+    assert re.search(r"misread.*look like rows.*new.txt:2\)", said(rows, format="table"))
+    assert said(rows, format="table", quoted=True) == ""
+
+
+def test_a_domain_with_too_few_texts_gets_smaller_splits_and_says_so(said):
+    assert "splits of 30, so “new” has 29 in each" in said(sentences(89, 1))
 
 
 def test_sound_text_with_blank_lines_and_a_few_repeats_gets_none(said):

@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+TOO_LARGE = {"size": 45, "splits": 70}  # even for splits of two texts
+
 
 @pytest.fixture
 def fresh(unrun):
@@ -34,15 +36,15 @@ def test_a_missing_file_or_study_is_named(fresh):
 
 
 def test_too_few_texts_is_said_last_by_bare_snakemake_too(fresh):
-    said = message(fresh.run(sample={"size": 45, "splits": 3}))
+    said = message(fresh.run(sample=TOO_LARGE))
     assert said.startswith("The domain 'garden' has 120 usable texts") and "\n" not in said
-    bare = fresh.snakemake("--keep-going", "prepare", sample={"size": 45, "splits": 3})
+    bare = fresh.snakemake("--keep-going", "prepare", sample=TOO_LARGE)
     assert bare.stderr.strip().endswith(said) and "Traceback" not in bare.stderr
     assert (fresh.results / "samples/chat.jsonl").is_file()
 
 
 def test_a_failure_is_told_under_another_working_directory(fresh, tmp_path):
-    fresh.run("--", "--list-rules", sample={"size": 45, "splits": 3})  # writes the study's file
+    fresh.run("--", "--list-rules", sample=TOO_LARGE)  # writes the study's file
     files = ["-s", fresh.checkout / "Snakefile", "--configfile", fresh.folder / "study.yaml"]
     outside = replace(fresh, folder=tmp_path)
     done = outside.call("snakemake", *files, "-c1", "--directory", fresh.folder, "prepare")

@@ -60,11 +60,14 @@ def test_the_same_command_goes_on_after_a_kill(slow):
     assert len((slow.folder / CHAT).read_text().splitlines()) == 120
 
 
-@pytest.mark.parametrize("send", [os.killpg, os.kill])
-def test_sigterm_ends_the_run_and_its_jobs(slow, send):
+@pytest.mark.parametrize(
+    ("send", "number"),
+    [(os.killpg, signal.SIGTERM), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)],
+)
+def test_sigterm_and_ctrl_c_end_the_run_and_its_jobs(slow, send, number):
     with sampling(slow) as process:
         jobs = psutil.Process(process.pid).children(recursive=True)
-        send(process.pid, signal.SIGTERM)
+        send(process.pid, number)
         _, said = process.communicate(timeout=60)  # the job would wait for ever
         assert (process.returncode, said.strip()) == (
             1,

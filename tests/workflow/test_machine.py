@@ -81,3 +81,24 @@ def test_cores_are_all_unless_given_or_left_to_a_profile(monkeypatch, profile, c
     monkeypatch.setattr(running.subprocess, "call", calls.append)
     running.run_workflow(None, profile, ["-n"], cores)
     assert dict(itertools.pairwise(calls[0])).get("--cores") == given
+
+
+@pytest.mark.parametrize("is_variable", [True, False])
+@pytest.mark.parametrize(("settings", "cores"), [(None, None), ("keep-going: true", "all")])
+def test_a_profile_counts_wherever_it_is_named(monkeypatch, write, is_variable, settings, cores):
+    profile = str(write("mine/config.yaml", settings).parent) if settings else "slurm"
+    calls = []
+    monkeypatch.setattr(running.subprocess, "call", calls.append)
+    running.run_workflow(None, profile, ["-n"])
+    if is_variable:
+        monkeypatch.setenv("SNAKEMAKE_PROFILE", profile)
+    running.run_workflow(None, None, ["-n"] if is_variable else ["--profile", profile, "-n"])
+    assert calls[0] == calls[1] and dict(itertools.pairwise(calls[1])).get("--cores") == cores
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"), [("avx2 amx_bf16", True), ("avx512_bf16", True), ("avx512f", False)]
+)
+def test_bfloat16_is_offered_where_the_processor_has_it(monkeypatch, write, flags, expected):
+    monkeypatch.setattr(machine, "_nvidia_gpus", list)
+    assert machine.has_bfloat16(write("cpuinfo", f"flags : fpu {flags}\n")) == expected

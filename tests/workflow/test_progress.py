@@ -15,13 +15,15 @@ def said(capsys, monkeypatch, tmp_path):
     """Starts a sampling job, lets it work, ends it with an event, and gives the printed lines."""
     monkeypatch.setenv(outcome.WATCHED, "1")  # so that it is undone afterwards
 
-    def said(work, ending="job_finished", local=False):
+    def said(work, ending="job_finished", local=False, attempts=(), **more):
         handler, log = LogHandler(None, None), tmp_path / "chat.log"
         names = {"rule_name": "sample", "wildcards": {"domain": "chat"}, "jobid": 3, "job_id": 3}
         fields = {**names, "log": [str(log)], "output": [], "local": local, "levelno": logging.INFO}
+        for record in attempts:
+            handler.handle(logging.makeLogRecord(fields | record))
         handler.handle(logging.makeLogRecord(fields | {"event": "job_info"}))
         work(Job("sample chat", tmp_path, {}, {}, log))
-        handler.handle(logging.makeLogRecord(fields | {"event": ending}))
+        handler.handle(logging.makeLogRecord(fields | {"event": ending, **more}))
         handler.close()
         return [line.strip().split(" (")[0] for line in capsys.readouterr().err.splitlines()]
 
@@ -54,3 +56,16 @@ def test_a_failure_is_told_by_the_jobs_message_or_else_by_its_log(said):
     assert said(
         lambda job: outcome.failure_note(job.log).write_text("Add texts."), "job_error"
     ) == ["Add texts."]
+
+
+def test_a_job_that_the_cluster_refuses_is_told_in_the_clusters_words(said):
+    refusal = "SLURM sbatch failed. The error message was 'Invalid partition name'."
+    lines = said(print, "job_error", rule_msg=f"{refusal}\n    sbatch call:\n        sbatch ...")
+    assert lines == [f"The job 'sample chat' failed. {refusal}"]
+
+
+def test_a_failure_is_forgotten_when_the_retry_succeeds(said):
+    error = {"levelno": logging.ERROR, "msg": "Command returned non-zero exit status 1."}
+    attempt = [{"event": "job_info"}, error, {"event": "job_error"}]
+    assert said(print, attempts=attempt) == ["done  sample chat"]
+    assert len(said(print, "job_error", attempts=attempt)) == 1

@@ -101,9 +101,14 @@ def test_a_sample_that_comes_out_the_same_keeps_its_embeddings(copy):
     assert copy.stale() == {"check_sample chat", *LAST}  # the count of blank lines has changed
 
 
+def test_editing_a_constant_of_the_config_reruns_the_stages_that_use_it(copy):
+    copy.edit("config/study.py", "MOST_EXPLAINED = 10_000", "MOST_EXPLAINED = 50")
+    assert "explain tiny" in copy.stale()
+
+
 def test_a_stages_code_hash_covers_all_that_it_imports():
     graph = grimp.build_graph("layershift", cache_dir=None)
-    # Settings are tracked by value, encoding by its version, and the others shape no result.
+    # The config's imports go into settings, encoding has a version, and the rest shape no result.
     exempt = ("config", "encoding", "errors", "locations", "version", "stages.job")
     declarations = [stage.__module__ for stage in all_stages()]
     for module in graph.modules:

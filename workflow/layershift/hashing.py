@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from pathlib import Path
 
 from layershift.disk import remembered
@@ -34,3 +35,9 @@ def digest(value: object) -> str:
 def _sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def text_key(text: str, salt: str = "") -> int:
+    """64 bits that are the same for texts that differ only in their Unicode form."""
+    salted = salt + unicodedata.normalize("NFC", text)
+    return int.from_bytes(hashlib.blake2b(salted.encode(errors="replace"), digest_size=8).digest())

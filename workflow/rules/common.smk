@@ -22,6 +22,14 @@ def corpus_pins(job):
     return [OUT / f"pins/corpora/{name}.json" for name in job.corpora]
 
 
+def sample_files(domains):
+    return {
+        "texts": [OUT / f"samples/{name}.jsonl" for name in domains],
+        "counts": [OUT / f"samples/{name}.counts.json" for name in domains],
+        "copies": [OUT / f"parts/_words/{name}/copies.npy" for name in domains],
+    }
+
+
 def trained(run):
     """The file that stands for a trained model. Snakemake never deletes the folder around it."""
     return OUT / "models" / run / "training.json"

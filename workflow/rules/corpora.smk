@@ -16,7 +16,10 @@ rule fetch:
         COMMAND
 
 
+# One pass over a source gives all of its slices, and matching lengths ties all domains together.
 TOGETHER = sampled_together(plan)
+APART = [name for name in plan.domains if name not in TOGETHER]
+IS_ONE_JOB = TOGETHER and not APART  # then either rule can run it
 
 
 rule sample:
@@ -24,12 +27,11 @@ rule sample:
     input:
         corpora=wiring.each(Sampling, corpus_pins),
     output:
-        texts=OUT / "samples/{domain}.jsonl",
-        counts=OUT / "samples/{domain}.counts.json",
+        **sample_files(TOGETHER if IS_ONE_JOB else ["{domain}"]),
     log:
-        OUT / "logs/sample/{domain}.log",
+        OUT / ("logs/sample.log" if IS_ONE_JOB else "logs/sample/{domain}.log"),
     wildcard_constraints:
-        domain=one_of(name for name in plan.domains if name not in TOGETHER),
+        domain=one_of(APART),
     conda:
         ENVIRONMENT
     resources:
@@ -40,11 +42,9 @@ rule sample:
         COMMAND
 
 
-# One pass over a source gives all of its slices, and matching lengths ties all domains together.
 use rule sample as sample_together with:
     output:
-        texts=expand(OUT / "samples/{domain}.jsonl", domain=TOGETHER),
-        counts=expand(OUT / "samples/{domain}.counts.json", domain=TOGETHER),
+        **sample_files(TOGETHER),
     log:
         OUT / "logs/sample.log",
 

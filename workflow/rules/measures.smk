@@ -92,6 +92,7 @@ rule explain:
     input:
         pin=OUT / "pins/{model}.json",
         texts=SAMPLES,
+        copies=sample_files(plan.domains)["copies"],
         vectors=EMBEDDINGS,
     output:
         **wiring.parts(Explain),

@@ -5,7 +5,8 @@ LATE = {
     job.selection for job in plan.jobs(Select) if job.clustered or job.model in plan.adaptations
 }
 RESULTS = [
-    *(OUT / name for name in ("report.html", "findings.txt", "findings.json", "figures")),
+    *(OUT / name for name in ("report.html", "findings.txt", "findings.json")),
+    *([OUT / "figures"] if plan.study.report.figures else []),
     OUT / "tables/claims.csv",
     *TABLES.values(),
     *SAMPLES,

@@ -17,7 +17,7 @@ from layershift.assessment.results import AssessedDomains, Labelled, New
 from layershift.config import TO_LABEL, UNNAMED
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.head import Head
-from layershift.encoding.strings import checked_strings
+from layershift.encoding.strings import as_list, checked_strings, is_column
 from layershift.errors import InputError, suggest
 from layershift.report.assessment_findings import assessment_findings
 
@@ -162,9 +162,9 @@ def _entries(texts: Texts, labels: NewLabels) -> Iterator[tuple[str, str, Any, s
 
 
 def _one_each(labels: Iterable[Any], what: str) -> list[Any]:
-    if isinstance(labels, str | Mapping) or getattr(labels, "ndim", 1) != 1:
+    if not is_column(labels):
         raise InputError(f"{what} is a {type(labels).__name__}. Pass one label for each text.")
-    values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    values = labels.tolist() if hasattr(labels, "tolist") else as_list(labels)
     if not all(map(pd.api.types.is_scalar, values)):
         raise InputError(f"{what} has several labels for a text. Pass one label for each text.")
     return values

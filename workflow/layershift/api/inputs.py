@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from layershift.encoding.strings import checked_strings
+from layershift.encoding.strings import as_list, checked_strings, is_column
 from layershift.errors import InputError
 
 _LARGEST = 1e9  # so that sums of products stay within float32
@@ -35,19 +35,25 @@ def texts_or_vectors(values: Any, what: str) -> list[str] | np.ndarray:
     """Vectors come as float32 [layers, texts, hidden]."""
     if hasattr(values, "detach"):  # a tensor
         values = values.detach().float().cpu().numpy()
-    if isinstance(values, pd.DataFrame):
-        if not all(map(pd.api.types.is_numeric_dtype, values.dtypes)):
-            raise InputError(f"{what} is a DataFrame. Pass its column of texts, or only numbers.")
-        values = values.to_numpy()
+    if hasattr(values, "columns") or hasattr(values, "column_names"):
+        values = _numbers_of(values, what)
     if isinstance(values, str | Mapping):
         return checked_strings(values, what)
     if not hasattr(values, "__iter__") or hasattr(values, "toarray"):
         raise InputError(f"{what} is a {type(values).__name__}. Pass texts, or a dense array.")
     if getattr(values, "ndim", 1) == 1:
-        values = list(values)
+        values = as_list(values)
         if not values or any(isinstance(value, str | bytes) for value in values):
             return checked_strings(values, what)
     return _vectors(values, what)
+
+
+def _numbers_of(table: Any, what: str) -> np.ndarray:
+    if not isinstance(table, pd.DataFrame):
+        table = table.to_pandas()
+    if not all(map(pd.api.types.is_numeric_dtype, table.dtypes)):
+        raise InputError(f"{what} is a DataFrame. Pass its column of texts, or only numbers.")
+    return table.to_numpy()
 
 
 def _vectors(values: Any, what: str) -> np.ndarray:
@@ -70,7 +76,7 @@ def _vectors(values: Any, what: str) -> np.ndarray:
 
 def documents(values: Any, what: str) -> np.ndarray:
     """A number for each text's document. A text without one is its own."""
-    if isinstance(values, str) or getattr(values, "ndim", 1) != 1:
+    if not is_column(values):
         raise InputError(f"{what} is a {type(values).__name__}. Pass one value for each text.")
-    codes = pd.factorize(pd.Series(list(values), dtype=object))[0]
+    codes = pd.factorize(pd.Series(as_list(values), dtype=object))[0]
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]

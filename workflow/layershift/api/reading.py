@@ -2,11 +2,13 @@
 
 import os
 import pathlib
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, get_args
 
 from layershift.config import Source, SpanTask
 from layershift.config.files import validate
+from layershift.corpora.account import DOUBTS
 from layershift.corpora.annotated.sentence import Sentence
 from layershift.corpora.annotations import read_sentences
 from layershift.corpora.download import Located
@@ -22,28 +24,70 @@ _FRAME = "The DataFrame"
 def read_texts(
     path: Path | Iterable[Path] = (), *, language_model: Path | None = None, **options: Any
 ) -> Iterator[str]:
-    """The texts of a file, folder, glob, list of them or DataFrame, or of `corpus="name"`.
+    """Read texts as a study would, one at a time.
 
-    >>> list(read_texts("tickets.csv", text_column="body", where={"lang": "en"}))  # doctest: +SKIP
+    Args:
+        path: A file, folder or glob, or a list of them. It may also be a table or a column of
+            pandas, polars or Arrow, or a Hugging Face dataset. Leave it out for `corpus="name"`.
+        language_model: A fastText model for the option `language`, in place of the default.
+        **options: Those of a source in a study, such as `text_column`, `where` and `tweets`.
+
+    Returns:
+        The cleaned texts in their order, with duplicates. A row that may have been misread
+        gives a `UserWarning` at the end.
+
+    Example:
+        >>> tickets = read_texts("tickets.csv", text_column="body", where={"lang": "en"})
+        >>> next(tickets)
+        'My parcel has not arrived.'
     """
     model = None if language_model is None else os.fspath(language_model)
     files: Located | None = None
     if hasattr(path, "to_frame"):  # one column
         path = path.to_frame("text")
-    if hasattr(path, "to_dict"):
+    elif hasattr(path, "column_name") or hasattr(path, "type"):
+        path = _as_table(path)
+    if isinstance(path, Mapping) and hasattr(path, "with_format"):
+        raise InputError(f"The dataset has splits. Pass one of: {', '.join(map(str, path))}.")
+    if any(hasattr(path, name) for name in ("notna", "__arrow_c_stream__", "with_format")):
         source = _source(_FRAME, options | {"format": "parquet"})
         files = [(DataFile(pathlib.Path(), _FRAME, frame=path), source)]
     else:
         source = _source(path, options)
-    return (text.text for text in TextStream(source, model, files))
+    return _with_warnings(TextStream(source, model, files))
+
+
+def _as_table(column: Any) -> Any:
+    """Of a column of a Hugging Face dataset or of Arrow."""
+    import pyarrow
+
+    return pyarrow.table({"text": column if hasattr(column, "type") else list(column)})
+
+
+def _with_warnings(stream: TextStream) -> Iterator[str]:
+    yield from (text.text for text in stream)
+    for kind, doubt in stream.account.doubts.items():
+        warnings.warn(DOUBTS[kind].format(places=doubt.listed()), stacklevel=2)
 
 
 def read_annotated(
     path: Path | Iterable[Path] = (), task: str = "pos", **options: Any
 ) -> Iterator[Sentence]:
-    """Sentences with `.words` and `.targets`, each target with `.spans` and `.label`.
+    """Read annotated sentences as an edge probe would.
 
-    The task is pos, ner, coref or spans. Spans are half-open ranges of words.
+    Args:
+        path: A file, folder or glob, or a list of them. Leave it out for `corpus="name"`.
+        task: `pos`, `ner`, `coref` or `spans`.
+        **options: Those of a source in a study, such as `format` and `labels`.
+
+    Returns:
+        Sentences with `words` and `targets`. A target has a `label`, and `spans` that are
+        half-open ranges of words.
+
+    Example:
+        >>> sentence = next(read_annotated(corpus="sample-standard-test", task="pos"))
+        >>> len(sentence.words) == len(sentence.targets)
+        True
     """
     if task not in get_args(SpanTask):
         raise InputError(f"There is no span task {task!r}. {suggest(task, get_args(SpanTask))}")

@@ -15,10 +15,10 @@ def write_study(
     new: Sequence[Source],
     model: str,
     max_length: int | None,
-    seed: int,
+    settings: Settings,
     options: Settings,
 ) -> Path:
-    """`options` are further keys of the assessment."""
+    """`settings` are further keys of the study, and `options` of the assessment."""
     [entry], domains = one_model(model, max_length=max_length), _domains(new, labelled.label_column)
     assessment = {
         "name": UNNAMED,
@@ -37,7 +37,7 @@ def write_study(
     first, *assessments = map(dict, earlier.get("assessments", [{}]))
     handed_back = _all_rounds(first.pop("new_labels", {}), options.pop("new_labels", {}))
     changes = {
-        "seed": seed,
+        **settings,
         "models": [first_model | entry, *models],
         "assessments": [first | assessment | options | handed_back, *assessments],
     }

@@ -19,7 +19,7 @@ from layershift.config import (
     SplitBy,
 )
 from layershift.config.files import read_options, validate
-from layershift.config.section import Pooling
+from layershift.config.section import Pooling, Precision
 from layershift.corpora.files import origin_of
 from layershift.errors import InputError
 from layershift.runtime.outcome import explain
@@ -38,6 +38,22 @@ FailAbove = Annotated[
     Option(min=0, max=1, help="Exit with 3 if a shift is both significant and above this."),
 ]
 Cores = Annotated[int | None, Option(min=1, help="The most cores to use.", show_default="all")]
+PrecisionFlag = Annotated[
+    Precision | None,
+    Option(
+        "--precision",
+        help="Of the model's pass. bfloat16 is faster on a processor that has it.",
+        show_default="float32",
+    ),
+]
+Figures = Annotated[
+    bool | None,
+    Option(
+        "--figures/--no-figures",
+        help="Draw each chart into files too. The report has them either way.",
+        show_default="figures",
+    ),
+]
 
 
 def _reading(what: str) -> Any:
@@ -120,6 +136,10 @@ def compare(
         bool | None,
         Option("--day-first/--month-first", help="How to read 03/04/2024.", show_default="found"),
     ] = None,
+    date_format: Annotated[
+        str | None,
+        Option(metavar="FORMAT", help="How the dates are written, as in %y/%m/%d."),
+    ] = None,
     min_texts: Annotated[
         int | None, Option(min=1, help="Skip a value or period with fewer.", show_default="30")
     ] = None,
@@ -151,22 +171,25 @@ def compare(
             show_default="auto",
         ),
     ] = None,
+    precision: PrecisionFlag = None,
+    figures: Figures = None,
 ) -> None:
     """Say how far files, or one file's months or categories, differ, and in what way."""
     from layershift.cli.comparing import write_split_study, write_study
     from layershift.cli.running import run_workflow
-    from layershift.cli.studies import one_model
+    from layershift.cli.studies import common_settings, one_model
 
-    splitting = {"column": by, "period": period, "day_first": day_first, "min_texts": min_texts}
+    splitting = {"column": by, "period": period, "min_texts": min_texts}
+    splitting |= {"day_first": day_first, "date_format": date_format}
     splitting = {key: value for key, value in splitting.items() if value is not None}
     if bool(b or b_option) == bool(splitting) or not (b or by):
         raise InputError(
-            "Give two files or more, or one file and --by COLUMN. --period, --day-first and "
-            "--min-texts go with --by, and --b-option with a second file."
+            "Give two files or more, or one file and --by COLUMN. --period, --day-first, "
+            "--date-format and --min-texts go with --by, and --b-option with a second file."
         )
     first = _source(a, a_option, "--a-option")
     models = one_model(model, max_length=max_length, pooling=pooling)
-    settings = {"seed": seed, "pairs": pairs}
+    settings = common_settings(seed, precision, figures) | {"pairs": pairs}
     if b:
         sources = [first, *(_source(path, b_option, "--b-option") for path in b)]
         study = write_study(sources, models, size, settings)
@@ -201,10 +224,13 @@ def assess(
     seed: Seed = 0,
     max_length: MaxLength = None,
     cores: Cores = None,
+    precision: PrecisionFlag = None,
+    figures: Figures = None,
 ) -> None:
     """Estimate how a classifier does on new texts, list its likely errors, and correct them."""
     from layershift.cli.assessing import with_label_column, write_study
     from layershift.cli.running import run_workflow
+    from layershift.cli.studies import common_settings
 
     column = [f"label_column={label_column}"] if label_column else []
     known = _source(labelled, [*column, *(labelled_option or ())], "--labelled-option")
@@ -212,7 +238,8 @@ def assess(
     options: dict[str, Any] = {"to_label": to_label}
     if new_labels:
         options["new_labels"] = {"files": new_labels, **read_options(new_labels_option or [])}
-    study = write_study(with_label_column(known), sources, model, max_length, seed, options)
+    settings = common_settings(seed, precision, figures)
+    study = write_study(with_label_column(known), sources, model, max_length, settings, options)
     raise typer.Exit(run_workflow(str(study), None, [], cores))
 
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import gc
 import io
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -26,7 +27,6 @@ _OTHER_MODES = (
     *("delete_temp_output", "cleanup_metadata", "conda_create_envs_only"),
 )
 _PARTIAL = ("targets", "until", "omit_from", "allowed_rules", "batch", "target_jobs")
-_STOPPED = "Stopped. Finished results stay; run again to go on."
 
 
 def run_workflow(
@@ -43,12 +43,13 @@ def run_workflow(
     files = [_study_file(study)] if study else []
     files = [path.resolve() for path in (*files, *map(Path, options.get("configfile") or ()))]
     arguments = ["--snakefile", str(workflow_root() / "Snakefile")]
+    if not (profile or "--profile" in (argument.partition("=")[0] for argument in extra)):
+        profile = os.environ.get("SNAKEMAKE_PROFILE")
     arguments += ["--profile", _profile(profile)] if profile else []
-    arguments += ["--cores", str(cores or "all")] if cores or not profile else []
+    arguments += ["--cores", str(cores)] if cores else []
     # Snakemake keeps the last of a repeated flag, so this list of files replaces the user's.
-    arguments += [*extra, *(["--configfile", *map(str, files)] if files else [])]
+    arguments += [*_with_profiles(extra), *(["--configfile", *map(str, files)] if files else [])]
     is_whole = not any(map(options.get, _PARTIAL))
-    is_local = not (profile or options.get("executor") not in (None, "local"))
     with contextlib.chdir(directory):
         plan = Plan(load_study(merge(_settings(files), _overrides(options.get("config"))), files))
         stamp, dates = Stamp(plan), _dates(files)
@@ -57,11 +58,17 @@ def run_workflow(
     is_other_mode = any(map(options.get, _OTHER_MODES))
     if fail_above is not None and (is_other_mode or not is_whole or not plan.domains):
         raise InputError("--fail-above needs a whole run of a study that has `domains`.")
-    if is_other_mode:
-        return subprocess.call([sys.executable, "-m", "snakemake", *arguments])
     if not extra and stamp.is_current():
         outcome.print_findings(plan.results)
         return gate.exit_code(directory / plan.results, fail_above)
+    if profile or options.get("profile"):
+        options |= vars(_parsed(arguments)[1])
+    is_local = options.get("executor") in (None, "local", "dryrun", "touch")
+    has_limit = cores or options.get("cores") or (options.get("profile") and options.get("jobs"))
+    if not has_limit and (is_local or not options.get("profile")):
+        arguments = ["--cores", "all", *arguments]
+    if is_other_mode:
+        return subprocess.call([sys.executable, "-m", "snakemake", *arguments])
 
     locks.hold(directory / plan.results, is_local=True)
     if is_local and is_whole and not (directory / plan.results / "report.html").exists():
@@ -85,20 +92,24 @@ def run_workflow(
 
 def _snakemake(arguments: Sequence[str], targets: Sequence[str], is_local: bool) -> bool:
     """Whether it succeeded. It runs in this process, since its import takes seconds."""
-    cli = _snakemake_cli()
-    with contextlib.redirect_stderr(io.StringIO()):  # it names the profile
-        parser, parsed = cli.parse_args([*arguments, "--nolock", "--logger", "layershift"])
+    parser, parsed = _parsed([*arguments, "--nolock", "--logger", "layershift"])
     parsed.targets = [*parsed.targets, *targets]
     if is_local:  # the limit is for a cluster's sake, and its timer would hold up the exit
         parsed.max_jobs_per_timespan = None
     if is_local and parsed.jobs:  # beside --cores, Snakemake would take it to lift that limit
-        parsed.cores, parsed.jobs = min(parsed.cores, parsed.jobs), None
+        parsed.cores, parsed.jobs = min(parsed.cores or parsed.jobs, parsed.jobs), None
     Interrupts.arm()
     with contextlib.suppress(KeyboardInterrupt):
-        has_succeeded = cli.args_to_api(parsed, parser)
+        has_succeeded = _snakemake_cli().args_to_api(parsed, parser)
     if Interrupts.was_stopped:
-        raise InputError(_STOPPED)
+        raise KeyboardInterrupt
     return has_succeeded
+
+
+def _parsed(arguments: Sequence[str]) -> tuple[Any, Any]:
+    """Snakemake's parser, and the arguments together with those of their profiles."""
+    with contextlib.redirect_stderr(io.StringIO()):  # it names the profile
+        return _snakemake_cli().parse_args(list(arguments))
 
 
 @functools.cache
@@ -136,6 +147,12 @@ def _study_file(study: str) -> Path:
             f"{study!r} is no file and no shipped study. {suggest(study, sorted(shipped))}"
         )
     return shipped[study]
+
+
+def _with_profiles(extra: list[str]) -> list[str]:
+    """The name of a shipped profile counts among Snakemake's arguments too."""
+    after = zip(["", *extra], extra, strict=False)
+    return [_profile(argument) if flag == "--profile" else argument for flag, argument in after]
 
 
 def _profile(profile: str) -> str:

@@ -11,6 +11,7 @@ import yaml
 
 from layershift.config import Source
 from layershift.config.files import merge, read_config
+from layershift.runtime.machine import has_bfloat16
 
 Settings = dict[str, Any]
 
@@ -25,10 +26,23 @@ def study_file(name: str, is_same: Callable[[Settings], bool]) -> tuple[Path, Se
 
 def save_study(file: Path, earlier: Settings, changes: Settings) -> None:
     """What the user added stays, and so do comments while nothing changes."""
-    if (study := merge(earlier, changes)) != earlier:
+    study, is_new = merge(earlier, changes), not file.is_file()
+    if is_new and "precision" not in study.get("embed", {}) and has_bfloat16():
+        print("This processor has bfloat16, so --precision bfloat16 would embed faster.")
+    if study != earlier:
         file.parent.mkdir(parents=True, exist_ok=True)
         text = yaml.safe_dump(study, sort_keys=False, allow_unicode=True)
         file.write_text(text, encoding="utf-8")
+
+
+def common_settings(seed: int, precision: str | None, figures: bool | None) -> Settings:
+    """What is not given stays as the study has it."""
+    settings: Settings = {"seed": seed}
+    if precision:
+        settings["embed"] = {"precision": precision}
+    if figures is not None:
+        settings["report"] = {"figures": figures}
+    return settings
 
 
 def one_model(model: str, **options: object) -> list[dict[str, Any]]:

@@ -11,7 +11,15 @@ from layershift.config.assessments import (
 from layershift.config.probes import Probe, SpanTask, Training
 from layershift.config.section import MeasureName, Section, added_later
 from layershift.config.selections import DEFAULT_SCORER, SCORERS, ScorerName, Selection
-from layershift.config.sources import Domain, Period, ReadOptions, Source, SplitBy, TrainingSource
+from layershift.config.sources import (
+    MIN_TEXTS,
+    Domain,
+    Period,
+    ReadOptions,
+    Source,
+    SplitBy,
+    TrainingSource,
+)
 from layershift.config.study import (
     DEFAULT_MEASURES,
     LARGEST_SPLIT,
@@ -23,6 +31,7 @@ from layershift.config.study import (
     Pairs,
     Sample,
     Study,
+    fewest_texts,
     fitting_sample,
     pairs_of,
 )
@@ -35,6 +44,7 @@ __all__ = [
     "LARGEST_SPLIT",
     "MIN_SIZE",
     "MIN_SPLITS",
+    "MIN_TEXTS",
     "MOST_EXPLAINED",
     "SCORERS",
     "TO_LABEL",
@@ -64,6 +74,7 @@ __all__ = [
     "Training",
     "TrainingSource",
     "added_later",
+    "fewest_texts",
     "fitting_sample",
     "pairs_of",
 ]

@@ -1,6 +1,9 @@
 """Where text comes from, and how it is read."""
 
 import codecs
+import contextlib
+import re
+from datetime import datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -18,6 +21,7 @@ from layershift.config.section import (
     Name,
     OneOrMore,
     Section,
+    added_later,
 )
 
 
@@ -29,6 +33,14 @@ def _check_encoding(encoding: str) -> str:
     return encoding
 
 
+def _check_date_format(pattern: str) -> str:
+    with contextlib.suppress(ValueError, re.error):
+        if datetime.strptime(datetime(2024, 3, 31).strftime(pattern), pattern).year == 2024:
+            return pattern
+    raise ValueError(f"{pattern!r} is no format of a date with its year. Write it as in %y/%m/%d.")
+
+
+MIN_TEXTS = 30  # of a domain
 Period = Literal["day", "week", "month", "quarter", "year"]
 _TypedTab = BeforeValidator(lambda delimiter: "\t" if delimiter == r"\t" else delimiter)
 
@@ -102,12 +114,16 @@ class SplitBy(Section):
     column: Cell
     period: Period | None = None
     day_first: bool | None = None
-    min_texts: PositiveInt = 30
+    date_format: Annotated[str, AfterValidator(_check_date_format)] | None = added_later(None)
+    min_texts: PositiveInt = MIN_TEXTS
 
     @model_validator(mode="after")
     def _has_dates(self) -> Self:
-        if self.day_first is not None and not self.period:
-            raise ValueError("`day_first` is for dates. Set a `period` too, or remove it.")
+        for key in ("day_first", "date_format"):
+            if getattr(self, key) is not None and not self.period:
+                raise ValueError(f"`{key}` is for dates. Set a `period` too, or remove it.")
+        if self.date_format and self.day_first is not None:
+            raise ValueError("`date_format` already says which comes first. Remove `day_first`.")
         return self
 
 

@@ -8,6 +8,8 @@ from pydantic import (
     Field,
     NonNegativeInt,
     PositiveInt,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -29,7 +31,7 @@ from layershift.config.section import (
     check_distinct,
 )
 from layershift.config.selections import SCORERS, Selection
-from layershift.config.sources import Domain
+from layershift.config.sources import MIN_TEXTS, Domain
 from layershift.errors import suggest
 
 
@@ -89,6 +91,15 @@ class Sample(Section):
     by_group: bool = False
 
 
+def fewest_texts(sample: Sample, min_texts: int = MIN_TEXTS) -> int:
+    """The fewest usable texts that make a domain. With fewer than it asks, its splits shrink.
+
+    Matched lengths need samples of one size, and a measure needs two texts in each split.
+    """
+    whole = sample.size * sample.splits
+    return whole if sample.match_length else min(whole, max(min_texts, 2 * sample.splits))
+
+
 def fitting_sample(usable: int, largest: int) -> Sample:
     """As many splits, up to five, as are large enough to tell a difference from chance.
 
@@ -112,6 +123,7 @@ class Embed(Section):
 class Report(Section):
     show_texts: bool = True
     paper: bool = False
+    figures: bool = added_later(True)
 
 
 class Study(Section):
@@ -212,6 +224,18 @@ class Study(Section):
     def models_of(self, probe: Probe) -> list[str]:
         """The names of the active models that a probe runs on."""
         return [m.name for m in self.active_models if not probe.models or m.name in probe.models]
+
+    @field_validator("adaptations")
+    @classmethod
+    def _with_assessed_bases(
+        cls, given: list[Adaptation], info: ValidationInfo
+    ) -> list[Adaptation]:
+        """A `base` may name an assessment, and then stands for its model."""
+        models = {each.name for each in (*info.data.get("models", ()), *given)}
+        assessed = {
+            a.name: a.model for a in info.data.get("assessments", ()) if a.name not in models
+        }
+        return [a.model_copy(update={"base": assessed.get(a.base, a.base)}) for a in given]
 
     @model_validator(mode="after")
     def _training_agrees(self) -> Self:

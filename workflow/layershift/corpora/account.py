@@ -2,9 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 KEPT = "kept"
+MULTILINE_CELL, UNREADABLE_DATE = "multiline_cell", "unreadable_date"
+DOUBTS = {
+    MULTILINE_CELL: "A quoted cell runs over lines that look like rows, and is read as one text "
+    "({places}). Set `quoted: false` if quotation marks are plain characters there, or else "
+    "`quoted: true`.",
+    UNREADABLE_DATE: "Rows whose date cannot be used are left out ({places}).",
+}
+_MOST_PLACES = 5
 _MOST_LABELS = 50  # beyond that they are no classes, and may well be translations
+
+
+class Doubt(NamedTuple):
+    """How many rows of a source raised one kind of doubt, and where the first ones are."""
+
+    rows: int = 0
+    places: tuple[str, ...] = ()
+
+    def listed(self) -> str:
+        """
+        >>> Doubt(1200, ("a.csv:2", "a.csv:7")).listed()
+        'a.csv:2, a.csv:7 and 1,198 more'
+        """
+        more = self.rows - len(self.places)
+        return ", ".join(self.places) + (f" and {more:,} more" if more else "")
 
 
 class Account:
@@ -13,7 +37,9 @@ class Account:
     def __init__(self, renamed_labels: Iterable[str] = ()) -> None:
         self.kept, self.dropped = 0, Counter[str]()
         self.unused_labels, self.labels_as_read = set(renamed_labels), set[str]()
+        self.doubts: dict[str, Doubt] = {}
         self._by_label: dict[str, Counter[str]] = {}
+        self._last_doubt = ("", "")
 
     @property
     def by_label(self) -> dict[str, Counter[str]]:
@@ -32,6 +58,13 @@ class Account:
     def drop(self, reason: str, label: str | None = None) -> None:
         self.dropped[reason] += 1
         self._count(label, reason)
+
+    def doubt(self, kind: str, place: str) -> None:
+        """A row with several texts counts once."""
+        if (kind, place) != self._last_doubt:
+            rows, places = self.doubts.get(kind, Doubt())
+            self.doubts[kind] = Doubt(rows + 1, (*places, place)[:_MOST_PLACES])
+        self._last_doubt = kind, place
 
     def _count(self, label: str | None, outcome: str) -> None:
         if label is not None and len(self._by_label) <= _MOST_LABELS:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import regex
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from layershift import segmentation
-from layershift.corpora.account import KEPT, Account
+from layershift.corpora.account import KEPT, Account, Doubt
 from layershift.corpora.records import Text
 from layershift.corpora.tweets import normalise_tweet, own_words
 from layershift.errors import suggest
@@ -39,9 +39,16 @@ def of_source(account: Account, texts: Sequence[Text]) -> Rows:
         for label, outcomes in sorted(account.by_label.items()):
             yield from ({"label": label, **row} for row in dropped(outcomes, account.dropped))
         yield from not_prose(texts)
+    yield from doubts(account.doubts)
     for label in sorted(account.unused_labels):
         detail = suggest(label, sorted(account.labels_as_read))
         yield {"check": "unused_label", "label": label, "detail": detail}
+
+
+def doubts(found: Mapping[str, Doubt]) -> Rows:
+    """`label` is the kind, and `detail` lists the places."""
+    for kind, doubt in sorted(found.items()):
+        yield {"check": "doubt", "label": kind, "detail": doubt.listed(), "count": doubt.rows}
 
 
 def dropped(outcomes: Counter[str], reasons: Counter[str] | None = None) -> Rows:

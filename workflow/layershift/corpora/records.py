@@ -14,6 +14,7 @@ class Record(NamedTuple):
     pair: str | None = None
     last_line: int | None = None  # of a format that reads a plain text file
     split_cell: str = ""  # in the column of `split_by`
+    doubt: str = ""  # one of `DOUBTS`, if the record may have been misread
 
 
 class Skip(NamedTuple):

@@ -1,7 +1,7 @@
-"""Bounded-memory summaries of a stream of hashed texts. Neither depends on the stream's order."""
+"""Bounded-memory summaries of a stream of hashed texts."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 
 from layershift.corpora.records import Text
 
@@ -74,3 +74,25 @@ class RepeatCounter:
     @property
     def repeats(self) -> int:
         return (self._counts.total() - len(self._counts)) * self._stride
+
+
+class CopyCounter:
+    """The copies of each text in each slice. Beyond `limit` texts, the rarest are forgotten."""
+
+    def __init__(self, limit: int = 1 << 19) -> None:
+        self._limit, self._size = limit, 0
+        self.by_slice: dict[str, Counter[int]] = defaultdict(Counter)
+
+    def add(self, name: str, key: int) -> None:
+        counts = self.by_slice[name]
+        self._size += key not in counts
+        counts[key] += 1
+        if self._size > self._limit:
+            self._forget()
+
+    def _forget(self) -> None:
+        every = sorted(n for counts in self.by_slice.values() for n in counts.values())
+        median = every[len(every) // 2]
+        for name, counts in self.by_slice.items():
+            self.by_slice[name] = Counter({key: n for key, n in counts.items() if n > median})
+        self._size = sum(map(len, self.by_slice.values()))

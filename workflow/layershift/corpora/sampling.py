@@ -5,20 +5,19 @@ depend on the order of files or lines, and more splits leave the earlier ones as
 """
 
 import functools
-import hashlib
 import math
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from layershift.config import Sample
+from layershift.config import MIN_TEXTS, Sample, fewest_texts
 from layershift.corpora.account import Account
 from layershift.corpora.lengths import length_bin, shared_quotas
 from layershift.corpora.records import Text, account_of
-from layershift.corpora.reservoir import RepeatCounter, Reservoir
+from layershift.corpora.reservoir import CopyCounter, RepeatCounter, Reservoir
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
+from layershift.hashing import text_key
 from layershift.segmentation import count_words
 
 MIN_GROUPS_PER_SPLIT = 5
@@ -38,6 +37,7 @@ class Pool:
     dropped: Counter[str]
     duplicates_are_exact: bool
     account: Account  # of the stream, which counts as kept only the texts that could be drawn
+    copies: Mapping[int, int]  # of each text, by its `text_key`
 
     @property
     def usable(self) -> int:
@@ -64,7 +64,7 @@ def cut_pools(
     pools: Mapping[str, Pool], settings: Sample, sizes: Mapping[str, int] = {}
 ) -> dict[str, DomainSample]:
     """Only with `match_length` does one's sample depend on the others. `sizes` replace `size`."""
-    own = {n: settings.model_copy(update={"size": sizes.get(n, settings.size)}) for n in pools}
+    own = {n: settings.model_copy(update={"size": sizes.get(n) or settings.size}) for n in pools}
     for name, pool in pools.items():
         if pool.usable < own[name].size * settings.splits:
             raise _too_few(name, pool, own[name], pool.usable)
@@ -81,8 +81,10 @@ def cut_pools(
     return samples
 
 
-def largest_size(pool: Pool, settings: Sample) -> int:
+def largest_size(pool: Pool, settings: Sample, min_texts: int = MIN_TEXTS) -> int:
     """The most texts per split that a pool can fill, up to `settings.size`, or 0."""
+    if pool.usable < fewest_texts(settings, min_texts):
+        return 0
     size = min(settings.size, pool.usable // settings.splits)
     while size >= 2:
         splits = _cut(pool, settings.model_copy(update={"size": size}))
@@ -108,17 +110,14 @@ def draw_slices(
     """A pool for each of `keys`, and for each other that a text has. All share one account."""
 
     def rank(key: str, text: str) -> int:
-        salted = f"{seed}\0{name}{key}\0{unicodedata.normalize('NFC', text)}"
-        return int.from_bytes(
-            hashlib.blake2b(salted.encode(errors="replace"), digest_size=8).digest()
-        )
+        return text_key(text, salt=f"{seed}\0{name}{key}\0")
 
     margin = _OVERSAMPLING if settings.match_length or settings.by_group else 1
     new = functools.partial(
         Reservoir, settings.size * settings.splits * margin, _per_group(settings)
     )
     reservoirs, repeats = defaultdict(new, {key: new() for key in keys}), RepeatCounter()
-    texts = too_short = 0
+    copies, texts, too_short = CopyCounter(), 0, 0
     for text in stream.in_any_language():
         texts += 1
         if texts % _TEXTS_BETWEEN_UPDATES == 0:
@@ -127,16 +126,17 @@ def draw_slices(
         if count_words(text.text) < settings.min_words:
             too_short += 1
             continue
-        text_rank = rank(key, " ".join(text.text.split()))
+        text_rank = rank(key, spaced := " ".join(text.text.split()))
         group = rank(key, text.group) if settings.by_group else text_rank
         repeated = repeats.add(text_rank)
+        copies.add(key, text_key(spaced))
         if reservoir.wants(group) and stream.keeps_language(text, count=not repeated):
             reservoir.add(group, text_rank, text)
     read = texts + stream.dropped.total() - stream.dropped["other_language"]
     dropped = stream.dropped + Counter(too_short=too_short, duplicate=repeats.repeats)
     return {
-        key: Pool(reservoir.groups(), read, dropped, repeats.is_exact, stream.account)
-        for key, reservoir in reservoirs.items()
+        key: Pool(r.groups(), read, dropped, repeats.is_exact, stream.account, copies.by_slice[key])
+        for key, r in reservoirs.items()
     }
 
 

@@ -4,12 +4,12 @@ import functools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
 
 import regex
 
 from layershift.config import Sample, SplitBy
-from layershift.corpora.dates import Calendar
+from layershift.corpora.periods import Calendar
 from layershift.corpora.readers.columns import fold
 from layershift.corpora.reading import Reading, Slice
 from layershift.corpora.records import Text
@@ -20,6 +20,7 @@ from layershift.hashing import digest
 
 _MOST_SLICES = 5000
 _LONGEST_NAME = 40
+_NAMES_VERSIONS = re.compile("(?<!con)(?<!di)version|release|build(?!ing)", re.IGNORECASE)
 
 
 def split_pools(
@@ -34,15 +35,13 @@ def split_pools(
     stream = functools.partial(
         TextStream, reading.source, reading.language_model, split_column=split_by.column
     )
-    value_of: Callable[[Text], str] = (
-        Calendar(split_by, lambda: stream().in_any_language())
-        if split_by.period
-        else lambda text: text.split_cell
-    )
+    texts = stream()
+    calendar = Calendar(split_by, lambda: stream().in_any_language(), texts.account)
     spellings: dict[str, str] = {}
 
     def key_of(text: Text) -> str:
-        spellings.setdefault(key := _key(value := value_of(text)), value)
+        value = calendar.period_of(text) if split_by.period else text.split_cell
+        spellings.setdefault(key := _key(value), value)
         if len(spellings) > _MOST_SLICES:
             raise InputError(
                 f"The column {split_by.column!r} splits {name} into over {_MOST_SLICES:,} domains, "
@@ -50,20 +49,18 @@ def split_pools(
             )
         return key
 
-    pools = draw_slices(name, stream(), key_of, sample, seed, progress)
-    return {spellings[key]: pools[key] for key in sorted(pools, key=_natural_order)}
+    pools = draw_slices(name, texts, key_of, sample, seed, progress)
+    calendar.check()
+    return {spellings[key]: pools[key] for key in _in_natural_order(pools, split_by.column)}
 
 
 def find_slices(
     name: str, reading: Reading, split_by: SplitBy, sample: Sample, seed: int
 ) -> list[Slice]:
     pools = split_pools(name, reading, split_by, sample, seed)
-    whole = sample.size * sample.splits
-    # Matched lengths need samples of one size, and a measure needs two texts in each split.
-    least = whole if sample.match_length else min(whole, max(split_by.min_texts, 2 * sample.splits))
     slices = []
     for (value, pool), suffix in zip(pools.items(), _suffixes(pools), strict=True):
-        size = largest_size(pool, sample) if value and pool.usable >= least else 0
+        size = largest_size(pool, sample, split_by.min_texts) if value else 0
         slices.append(Slice(f"{name}-{suffix}", value, pool.usable, size))
     return slices
 
@@ -95,10 +92,22 @@ def _suffixes(values: Iterable[str]) -> list[str]:
     ]
 
 
-def _natural_order(value: str) -> list[tuple[float, str]]:
-    """
-    >>> sorted(["v10", "v9", "2", "-1", "-2"], key=_natural_order)
+def _in_natural_order(values: Collection[str], column: str = "") -> list[str]:
+    """Numbers with a point are decimals, unless the column or their spelling says versions.
+
+    >>> _in_natural_order(["v10", "v9", "2", "-1", "-2"])
     ['-2', '-1', '2', 'v9', 'v10']
+    >>> _in_natural_order(["0.5", "0.25"]), _in_natural_order(["1.10", "1.9"])
+    (['0.25', '0.5'], ['1.9', '1.10'])
     """
-    pieces = re.split(r"(^-?\d+\.\d+$|^-\d+|\d+)", value)
-    return [(float(p), p) if index % 2 else (0, p) for index, p in enumerate(pieces)]
+    fractions = [found[1] for value in values if (found := re.fullmatch(r"\d+\.(\d+)", value))]
+    # Nobody writes the decimal 1.10 beside 1.9.
+    is_padded = any(f.endswith("0") and len(f) > min(map(len, fractions)) for f in fractions)
+    has_three_parts = any(re.fullmatch(r"\d+\.\d+\.\d+", value) for value in values)
+    are_versions = is_padded or has_three_parts or _NAMES_VERSIONS.search(column)
+    number = r"(^-\d+|\d+)" if are_versions else r"(^-?\d+\.\d+$|^-\d+|\d+)"
+
+    def parts(value: str) -> list[tuple[float, str]]:
+        return [(float(p), p) if n % 2 else (0, p) for n, p in enumerate(re.split(number, value))]
+
+    return sorted(values, key=parts)

@@ -80,6 +80,8 @@ class TextStream:
                 self.account.drop(cleaned.reason, label)
                 continue
             source, document = f"{file.name}:{item.line}", None
+            if item.doubt:
+                self.account.doubt(item.doubt, source)
             if item.group and kind.names_documents:
                 document = f"{fold(options.group_column or '')}={item.group}"
             lines = range(item.line, item.last_line + 1) if item.last_line else range(0)

@@ -41,13 +41,17 @@ class Split:
 
 @dataclass(frozen=True)
 class DomainData:
-    """`vectors` or `texts` may be missing. `groups` has each text's document."""
+    """`vectors` or `texts` may be missing. `groups` has each text's document.
+
+    `copies` says how often the source has each text, where the sample has it only once.
+    """
 
     vectors: Any = None
     split_rows: Sequence[slice | np.ndarray] = ()
     groups: np.ndarray | None = None
     texts: Sequence[str] = ()
     token_counts: np.ndarray | None = None
+    copies: np.ndarray | None = None
 
     @classmethod
     def stored(cls, file: h5py.File, pooling: str, texts: Sequence[str] = ()) -> Self:

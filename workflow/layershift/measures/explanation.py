@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from layershift.measures import attribution, shift, topics, two_sample
 from layershift.measures.counts import holm
 from layershift.measures.domain import DomainData, Row
 from layershift.measures.rounding import is_one_point
+from layershift.measures.shared_texts import Occurrences, kept_texts
 from layershift.measures.text_differences import TextDifferences, TextFeatures, text_features
 from layershift.segmentation import shortened
 
@@ -20,6 +21,25 @@ _OF_VECTORS = ("shift", "shift_by_layer", "topics")
 _EXAMPLES, _LONGEST_EXAMPLE = 3, 200
 
 Layers = dict[int, np.ndarray]  # by position, a reference's rows and then a domain's, centred
+
+
+class _Side(NamedTuple):
+    """A domain in a comparison. `rows` are positions in its sample, and the others follow them."""
+
+    rows: np.ndarray
+    features: TextFeatures | None
+    vectors: list[np.ndarray]
+    within: np.ndarray
+
+    def where(self, is_kept: np.ndarray) -> "_Side":
+        if is_kept.all():
+            return self
+        kept = np.flatnonzero(is_kept)
+        features, vectors = (
+            self.features and self.features.take(kept),
+            [v[kept] for v in self.vectors],
+        )
+        return _Side(self.rows[kept], features, vectors, _distances_within(vectors))
 
 
 def explain(
@@ -33,34 +53,42 @@ def explain(
     """By table, the rows for each reference and domain. Two domains' vectors are held at a time."""
     first = next(iter(domains.values()))
     rows = {name: _independent_rows(domain, seed) for name, domain in domains.items()}
-    features: dict[str, TextFeatures] = {}
-    if first.texts:
-        texts = {name: [domains[name].texts[row] for row in rows[name]] for name in domains}
-        features = text_features(texts, tokenizer)
+    texts = {name: [d.texts[row] for row in rows[name] if d.texts] for name, d in domains.items()}
+    features = text_features(texts, tokenizer) if first.texts else {}
+    occurrences = {
+        name: Occurrences.of(texts[name], domain.copies)
+        for name, domain in domains.items()
+        if domain.copies is not None
+    }
 
     @functools.lru_cache(maxsize=2)
     def vectors(name: str) -> list[np.ndarray]:
         stored = domains[name].vectors
-        return [stored[n][rows[name]].astype(np.float32, copy=False) for n in first.layers]
+        numbers = () if stored is None else first.layers
+        return [stored[n][rows[name]].astype(np.float32, copy=False) for n in numbers]
 
     @functools.cache
     def within(name: str) -> np.ndarray:
-        return np.array([shift.distances_within(layer) for layer in vectors(name)])
+        return _distances_within(vectors(name))
 
-    def compare(x: str, y: str) -> Iterator[tuple[str, Row]]:
-        text = TextDifferences(features[x], features[y]) if features else None
-        layers: Layers = {}
-        n, changes = len(rows[x]), []
-        if first.vectors is not None:
-            # The domain is read first, since under `pairs: all` the next comparison has it too.
-            layers = _varying_layers(y=vectors(y), x=vectors(x))
-            value = shift.shift(layers, within(x), within(y))
+    def sides(x: str, y: str) -> list[_Side]:
+        # The domain is read first, since under `pairs: all` the next comparison has it too.
+        both = [_Side(rows[n], features.get(n), vectors(n), within(n)) for n in (y, x)][::-1]
+        if occurrences:
+            return list(map(_Side.where, both, kept_texts(occurrences[x], occurrences[y])))
+        return both
+
+    def compare(x: _Side, y: _Side) -> Iterator[tuple[str, Row]]:
+        text = TextDifferences(x.features, y.features) if x.features and y.features else None
+        n, changes, layers = len(x.rows), [], _varying_layers(x.vectors, y.vectors)
+        if x.vectors:
+            value = shift.shift(layers, x.within, y.within)
             p_value = two_sample.p_value(list(layers.values()), n, seed, len(pairs))
             estimate = {"value": value.value, "low": value.low, "high": value.high}
-            yield "shift", estimate | {"p_value": p_value, "n": len(rows[y]), "n_reference": n}
+            yield "shift", estimate | {"p_value": p_value, "n": len(y.rows), "n_reference": n}
         if layers:
             found = topics.find_topics(list(layers.values()), text.nuisance if text else None, seed)
-            changes = list(_topic_rows(found, rows[x], rows[y], text if show_texts else None))
+            changes = list(_topic_rows(found, x.rows, y.rows, text if show_texts else None))
             yield from (("topics", row) for row in changes)
             factors = (text.factors if text else {}) | {"topics": attribution.Factor(found.members)}
             shares = attribution.shares_of_gap(list(layers.values()), n, factors)
@@ -74,7 +102,7 @@ def explain(
     tables: dict[str, list[Row]] = {name: [] for name in names}
     for done, (reference, domain) in enumerate(pairs):
         progress(done, len(pairs))
-        for table, row in compare(reference, domain):
+        for table, row in compare(*sides(reference, domain)):
             tables[table].append({"reference": reference, "domain": domain} | row)
     shifts = tables.get("shift", [])
     for row, adjusted in zip(shifts, holm(np.array([r["p_value"] for r in shifts])), strict=True):
@@ -91,6 +119,10 @@ def _independent_rows(domain: DomainData, seed: int) -> np.ndarray:
     if domain.groups is not None:
         rows = rows[~pd.Series(domain.groups[rows]).duplicated().to_numpy()]
     return rows[:MOST_EXPLAINED]
+
+
+def _distances_within(layers: list[np.ndarray]) -> np.ndarray:
+    return np.array([shift.distances_within(layer) for layer in layers])
 
 
 def _varying_layers(x: list[np.ndarray], y: list[np.ndarray]) -> Layers:

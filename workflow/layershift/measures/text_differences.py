@@ -28,6 +28,11 @@ class TextFeatures(NamedTuple):
     bag: terms.Bag
     vocabulary: np.ndarray
 
+    def take(self, rows: np.ndarray) -> "TextFeatures":
+        bag = terms.Bag(self.bag.has[rows], self.bag.sizes[rows])
+        texts = [self.texts[row] for row in rows]
+        return TextFeatures(texts, self.surface.iloc[rows], bag, self.vocabulary)
+
 
 def text_features(texts: Mapping[str, Sequence[str]], tokenizer: Any) -> dict[str, TextFeatures]:
     vocabulary, bags = terms.bags_of_terms(list(texts.values()))

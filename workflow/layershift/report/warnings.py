@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from layershift.corpora.account import DOUBTS
 from layershift.report import pooling_warnings
 from layershift.report.evidence import Evidence
 from layershift.report.wording import Finding, first_few, listing, quoted
@@ -41,6 +42,8 @@ def warnings(evidence: Evidence) -> list[Finding]:
         "some of the text is not prose": _not_prose,
         "much of a source was dropped": _dropped,
         "some texts are in no domain": _skipped,
+        "some rows may have been misread": _doubts,
+        "some samples are smaller than was asked": _smaller,
         "a key under `labels` matches no label": _unused_labels,
         "many texts are near-duplicates": _near_duplicates,
         "the samples overlap": _overlap,
@@ -114,6 +117,21 @@ def _skipped(evidence: Evidence) -> Iterator[str]:
             least = "at least " if count >= sample.size * sample.splits else ""
             texts = f"Texts of {quoted(source)}" if source else "Texts"
             yield f"{texts} with nothing to split by are left out ({least}{count:,})."
+
+
+def _doubts(evidence: Evidence) -> Iterator[str]:
+    for row in _checks(evidence, "doubt").itertuples():
+        yield DOUBTS[row.label].format(places=row.detail)
+
+
+def _smaller(evidence: Evidence) -> Iterator[str]:
+    """Under `split_by`, and in Python, the size is only an upper limit."""
+    size = evidence.study.sample.size
+    listed = (name for name, d in evidence.sources.items() if d.origins and not d.split_by)
+    sizes = {name: evidence.split_size(name) for name in listed}
+    if parts := [f"{quoted(name)} has {n:,}" for name, n in sizes.items() if n < size]:
+        yield f"There are too few usable texts for splits of {size:,}, so {_some(parts)} in each."
+        yield "The shift allows for that. Read the other measures against their noise floors."
 
 
 def _unused_labels(evidence: Evidence) -> Iterator[str]:

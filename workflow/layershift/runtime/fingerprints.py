@@ -18,9 +18,9 @@ from layershift.locations import PACKAGE
 from layershift.stages import all_stages
 from layershift.stages.stage import Stage
 
-# Settings are tracked by value, and the others shape no result.
-_NOT_HASHED = re.compile(r"layershift\.(config|errors|locations|version|stages\.job)\b")
+_NOT_HASHED = re.compile(r"layershift\.(errors|locations|version|stages\.job)\b")  # shape no result
 _DECLARATION = re.compile(r"layershift\.stages(\.\w+)?")
+_CONFIG = "layershift.config"
 _REFERENCE = re.compile(r"(layershift\.[\w.]+):\w+")  # as the registry names a function
 
 
@@ -47,8 +47,11 @@ def stage_code(stage: type[Stage]) -> dict[str, object]:
             found[cover] = covered[cover]
         elif name not in found and not _NOT_HASHED.match(name) and (module := _module(name)):
             found[name] = module.syntax
-            # What a declaration imports only goes into its settings.
-            waiting += () if _DECLARATION.fullmatch(name) else module.imports
+            # What a declaration or the config imports only goes into the settings.
+            if name.startswith(_CONFIG):
+                waiting += (other for other in module.imports if other.startswith(_CONFIG))
+            elif not _DECLARATION.fullmatch(name):
+                waiting += module.imports
     return found
 
 

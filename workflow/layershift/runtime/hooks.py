@@ -21,7 +21,7 @@ def plan_of(config: Mapping[str, Any], workflow: Any) -> Plan:
     try:
         plan = Plan(load_study(config, [Path(path) for path in workflow.overwrite_configfiles]))
         if not workflow.remote_exec:
-            records.reconcile(plan.results)
+            records.reconcile(plan.results, workflow)
     except InputError as error:
         sys.exit(str(error))
     if workflow.output_settings.dryrun:
@@ -36,7 +36,7 @@ def on_start(plan: Plan, workflow: Any) -> None:
         locks.hold(plan.results, workflow.local_exec)
     except (InputError, OSError) as error:
         sys.exit(outcome.explain(error) or str(error))
-    records.leave_token(plan.results)
+    records.leave_token(plan.results, workflow)
     stamp_file(plan.results).unlink(missing_ok=True)
     outcome.forget_messages(plan.results / "logs")
     if workflow.touch:

@@ -1,12 +1,12 @@
-"""SIGTERM ends a run and its jobs at once, as Ctrl-C does.
+"""Ctrl-C and SIGTERM end a run and its jobs at once.
 
 Snakemake's own handler waits for running jobs, and hangs if the signal comes while it holds a lock.
 """
 
 import contextlib
 import signal
-
-import psutil
+import sys
+import threading
 
 
 class Interrupts:
@@ -23,6 +23,10 @@ class Interrupts:
         if cls.was_stopped and number == signal.SIGTERM:  # `timeout` sends it twice
             return
         cls.was_stopped = True
+        import psutil
+
+        # Whatever the interrupt breaks in other threads and in finalisers is no news.
+        threading.excepthook = sys.unraisablehook = lambda error: None
         for child in psutil.Process().children(recursive=True):
             with contextlib.suppress(psutil.Error):
                 child.terminate()

@@ -1,4 +1,4 @@
-"""The GPUs of the machine that a study runs on, and handing them out to its jobs.
+"""The processor and the GPUs that a study runs on, and handing the GPUs out to its jobs.
 
 The Snakefile asks for them, so this module does without torch.
 """
@@ -15,6 +15,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"  # an environment variable
+
+
+def has_bfloat16(processors: Path = Path("/proc/cpuinfo")) -> bool:
+    """Whether the models would run on a processor with instructions for it. Only Linux says so."""
+    flags = processors.read_text().split() if processors.is_file() else []
+    return ("avx512_bf16" in flags or "amx_bf16" in flags) and not _nvidia_gpus()
 
 
 def gpus_for(device: str) -> list[str]:

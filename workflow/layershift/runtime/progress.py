@@ -70,7 +70,7 @@ class LogHandler(LogHandlerBase):
         )
         self._overall = self._bars.add_task("Planning", total=None)
         self._running: dict[int, _Running] = {}
-        self._failures: list[str] = []
+        self._failures: dict[int, str] = {}  # by job, until a retry succeeds
         self._errors: list[str] = []  # Snakemake's own
         self._has_findings = False
         self._closed_event = threading.Event()
@@ -84,7 +84,7 @@ class LogHandler(LogHandlerBase):
         elif event == LogEvent.JOB_FINISHED and record.job_id in self._running:
             self._finish(record.job_id)
         elif event == LogEvent.JOB_ERROR and record.jobid in self._running:
-            self._fail(record.jobid)
+            self._fail(record.jobid, getattr(record, "rule_msg", None))
         elif event in (LogEvent.RUN_INFO, LogEvent.PROGRESS):
             is_first = event == LogEvent.RUN_INFO
             done, total = (0, record.stats["total"]) if is_first else (record.done, record.total)
@@ -99,11 +99,12 @@ class LogHandler(LogHandlerBase):
         self._closed_event.set()
         self._hide_bars()
         errors = "\n".join(self._errors)
+        failures = "\n\n".join(dict.fromkeys(self._failures.values()))
         if outcome.says_disk_is_full(errors):
-            self._failures = [outcome.DISK_FULL]
-        errors = outcome.says_cannot_write(errors) or errors
-        if (self._failures or errors) and not Interrupts.was_stopped:
-            print("\n\n".join(dict.fromkeys(self._failures)) or errors, file=sys.stderr)
+            failures = outcome.DISK_FULL
+        message = failures or outcome.says_cannot_write(errors) or errors
+        if message and not Interrupts.was_stopped:
+            print(message, file=sys.stderr)
 
     def _start(self, record: Any) -> None:
         title = " ".join([record.rule_name, *record.wildcards.values()])
@@ -116,6 +117,8 @@ class LogHandler(LogHandlerBase):
     def _finish(self, jobid: int) -> None:
         seconds = next(t.elapsed for t in self._bars.tasks if t.id == self._running[jobid].bar)
         job = self._end(jobid)
+        if self._failures.pop(jobid, None) and not self._failures:
+            self._errors.clear()  # they were Snakemake's account of the attempts that failed
         if not self._has_findings:
             self._console.print(f"done  {job.title} ({seconds:.0f} s)")
         if job.findings:  # the figure files may take a while yet
@@ -124,14 +127,18 @@ class LogHandler(LogHandlerBase):
             outcome.print_findings(job.findings.parent)
             self._bars.start()
 
-    def _fail(self, jobid: int) -> None:
+    def _fail(self, jobid: int, said_by_executor: str | None) -> None:
         job = self._end(jobid)
         if outcome.is_full(job.log.parent):
-            self._failures.append(outcome.DISK_FULL)
+            self._failures[jobid] = outcome.DISK_FULL
         elif (note := outcome.failure_note(job.log)).is_file():
-            self._failures.append(note.read_text(encoding="utf-8"))
+            self._failures[jobid] = note.read_text(encoding="utf-8")
+        elif said_by_executor:
+            cause = said_by_executor.partition("sbatch call:")[0].strip()  # the call is a page long
+            log = f" Its log is {job.log}." if job.log.is_file() and job.log.stat().st_size else ""
+            self._failures[jobid] = f"The job '{job.title}' failed. {cause}{log}"
         else:
-            self._failures.append(
+            self._failures[jobid] = (
                 f"The job '{job.title}' ended without a message. It may have run out of memory or "
                 f"time, or been killed. Its log is {job.log}."
             )

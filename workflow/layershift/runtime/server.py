@@ -75,6 +75,7 @@ def _end_with(connection: socket.socket) -> None:
 if __name__ == "__main__":
     gc.disable()  # a quarter of an import's time
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     serve(socket.socket(fileno=int(sys.argv[1])))
     for job in multiprocessing.active_children():
         job.terminate()

@@ -8,6 +8,7 @@ import atexit
 import functools
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -57,9 +58,14 @@ def start_server() -> Server | None:
             return None
         listener.listen(socket.SOMAXCONN)
         command = [sys.executable, "-P", "-m", "layershift.runtime.server", str(listener.fileno())]
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, text=True, pass_fds=[listener.fileno()]
-        )
+        # It inherits the mask, so Ctrl-C cannot reach it before it has chosen to ignore that.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, text=True, pass_fds=[listener.fileno()]
+            )
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     atexit.register(process.kill)
     return Server(address, process)
 

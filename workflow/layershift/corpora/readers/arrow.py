@@ -1,5 +1,6 @@
 """Parquet files, DataFrames and Hugging Face datasets. A row's position stands for its line."""
 
+import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -22,14 +23,50 @@ def read_parquet(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip
     from pyarrow import parquet  # a tenth of a second, which other formats need not pay
 
     if file.frame is not None:
-        table = file.frame.astype(object).rename(columns=str)
-        yield from _records(file, table.where(table.notna(), None).to_dict("records"), options)
+        yield from _of_frame(file, file.frame, options)
         return
     partitions = _partitions(file, options)
     with file.reading(), parquet.ParquetFile(file.path) as table:
-        yield from _records(
-            file, (partitions | r for r in _rows(table.iter_batches(_BATCH))), options
+        rows = (partitions | row for row in _rows(table.iter_batches(_BATCH)))
+        yield from _records(file, rows, options, _stored_classes(table.schema_arrow, options))
+
+
+def _of_frame(file: DataFile, frame: Any, options: ReadOptions) -> Iterator[Record | Skip]:
+    """A Hugging Face dataset, a table of pandas, or any that speaks Arrow, as polars' does."""
+    import pyarrow
+
+    if hasattr(frame, "with_format"):
+        return _of_dataset(file, frame, options)
+    if hasattr(frame, "notna"):  # pandas' columns may mix types, which Arrow refuses
+        table = frame.astype(object).rename(columns=str)
+        return _records(file, table.where(table.notna(), None).to_dict("records"), options)
+    return _records(file, _rows(pyarrow.table(frame).to_batches(_BATCH)), options)
+
+
+def _of_dataset(file: DataFile, dataset: Any, options: ReadOptions) -> Iterator[Record | Skip]:
+    features = (dataset.features or {}).items()
+    classes = {column: kind.names for column, kind in features if hasattr(kind, "int2str")}
+    return _records(file, _rows(dataset.with_format("arrow").iter(_BATCH)), options, classes)
+
+
+def _stored_classes(schema: Any, options: ReadOptions) -> dict[str, list[str]]:
+    """The names that `Dataset.to_parquet` stores, unless the options name their numbers."""
+    stored = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    features = (stored.get("info", {}).get("features") or {}).items()
+    classes = {c: f["names"] for c, f in features if _is_class_label(f)}
+    mentions = [*options.where.items(), *((options.label_column, key) for key in options.labels)]
+    return {
+        column: names
+        for column, names in classes.items()
+        if not any(
+            fold(named or "") == fold(column) and value.lstrip("-").isdigit() and value not in names
+            for named, value in mentions
         )
+    }
+
+
+def _is_class_label(feature: Any) -> bool:
+    return isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
 
 
 def _partitions(file: DataFile, options: ReadOptions) -> dict[str, str | None]:
@@ -57,10 +94,7 @@ def read_dataset(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip
             raise InputError(f"`save_to_disk` did not write {file.name}. Name it under `files`.")
         else:
             found = _from_hub(datasets, file, options)
-        classes = {
-            k: v.names for k, v in found.features.items() if isinstance(v, datasets.ClassLabel)
-        }
-        yield from _records(file, _rows(found.with_format("arrow").iter(_BATCH)), options, classes)
+        yield from _of_dataset(file, found, options)
 
 
 def _from_disk(datasets: Any, file: DataFile, options: ReadOptions) -> Any:
@@ -120,7 +154,7 @@ def _records(
     classes: Mapping[str, list[str]] = {},
 ) -> Iterator[Record | Skip]:
     def cell(name: str, value: Any) -> Any:
-        if name in classes and value is not None:
+        if name in classes and isinstance(value, int) and value < len(classes[name]):
             return classes[name][value] if value >= 0 else None
         if isinstance(value, float):  # one gap makes pandas write whole numbers as 1.0 and NaN
             return None if math.isnan(value) else int(value) if value.is_integer() else value

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from layershift.config import ReadOptions
+from layershift.corpora.account import MULTILINE_CELL
 from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.readers.columns import named_columns, to_records
 from layershift.corpora.readers.header import (
@@ -51,7 +52,9 @@ def read_rows(
     for row in rows:
         if row.line == header.line:
             continue
-        if delimiter and options.quoted is None and _has_swallowed_rows(row, delimiter):
+        is_in_doubt = delimiter and options.quoted is None and _has_swallowed_rows(row, delimiter)
+        # CSV defines such a cell. Most files with tabs have no quoting, so there it is refused.
+        if is_in_doubt and delimiter == "\t" and not any("\n\n" in cell for cell in row.cells):
             raise file.error(
                 row.line,
                 "a quoted cell runs over lines that look like rows. Set `quoted: false` if "
@@ -74,7 +77,10 @@ def read_rows(
         else:
             cells = {name: row.cells[i] if i < len(row.cells) else "" for name, i in index.items()}
             texts = [cells[name] for name in text_columns]
-            yield from to_records(cells.__getitem__, texts, row.line, options)
+            for item in to_records(cells.__getitem__, texts, row.line, options):
+                if is_in_doubt and isinstance(item, Record):
+                    item = item._replace(doubt=MULTILINE_CELL)
+                yield item
 
 
 def _rows(

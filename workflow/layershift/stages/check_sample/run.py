@@ -2,7 +2,7 @@ from collections import Counter
 from typing import Any
 
 from layershift.corpora import checks
-from layershift.corpora.account import KEPT
+from layershift.corpora.account import KEPT, Doubt
 from layershift.corpora.records import Text
 from layershift.disk import read_json, read_rows
 from layershift.stages.check_sample import DATA_CHECKS, CheckSample
@@ -16,8 +16,10 @@ def run(settings: CheckSample, job: Job) -> None:
         for number, row in enumerate(read_rows(job.input("texts")))
     ]
     unused = [{"check": "unused_label", "label": name} for name in counts.get("unused_labels", ())]
+    doubts = {kind: Doubt(*each) for kind, each in counts.get("doubts", {}).items()}
+    of_source = (*checks.dropped(_outcomes(counts)), *unused, *checks.doubts(doubts))
     rows = [
-        *(row | {"name": settings.source} for row in (*checks.dropped(_outcomes(counts)), *unused)),
+        *(row | {"name": settings.source} for row in of_source),
         *checks.not_prose(texts),
         *checks.near_duplicates(texts),
     ]

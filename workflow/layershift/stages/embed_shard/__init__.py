@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Self
 
 from layershift.stages.costs import Cost
 from layershift.stages.embed import Embed
 from layershift.stages.plan import Plan
+
+NO_TEXTS = b"The sample ends before this shard.\n"
 
 
 class EmbedShard(Embed):
@@ -29,6 +32,10 @@ class EmbedShard(Embed):
 
 def is_sharded(plan: Plan) -> bool:
     return plan.study.sample.size * plan.study.sample.splits > plan.study.embed.shard_size
+
+
+def is_past_the_end(shard: Path) -> bool:
+    return shard.stat().st_size == len(NO_TEXTS) and shard.read_bytes() == NO_TEXTS
 
 
 def shards(plan: Plan, domain: str) -> range:

@@ -1,4 +1,7 @@
 import contextlib
+import dataclasses
+
+import numpy as np
 
 from layershift import store
 from layershift.config import pairs_of
@@ -14,12 +17,12 @@ def run(settings: Explain, job: Job) -> None:
     pin, domains = read_json(job.input("pin")), {}
     tokenizer = load_tokenizer(pin["id"], pin["revision"])
     with contextlib.ExitStack() as stack:
-        for name, vectors, sample in zip(
-            settings.domains, job.inputs["vectors"], job.inputs["texts"], strict=True
-        ):
+        inputs = (job.inputs[name] for name in ("vectors", "texts", "copies"))
+        for name, vectors, sample, copies in zip(settings.domains, *inputs, strict=True):
             file = stack.enter_context(store.read(vectors))
             pooling = store.poolings(file, settings.poolings)[0]
-            domains[name] = DomainData.stored(file, pooling, [r["text"] for r in read_rows(sample)])
+            stored = DomainData.stored(file, pooling, [row["text"] for row in read_rows(sample)])
+            domains[name] = dataclasses.replace(stored, copies=np.load(copies))
         pairs = pairs_of(settings.domains, settings.pairs)
         found = explain(domains, pairs, settings.seed, tokenizer, settings.show_texts, job.progress)
     for table in settings.tables:

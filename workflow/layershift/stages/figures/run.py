@@ -4,14 +4,19 @@ from layershift.report.contents import sections
 from layershift.report.figures import write_figure, write_figures
 from layershift.report.layout import panels_of
 from layershift.stages.figures import Figures
+from layershift.stages.figures.memory import why_not_drawn
 from layershift.stages.job import Job
 from layershift.stages.report.evidence import gather, read_tables
 
 
 def run(settings: Figures, job: Job) -> None:
-    evidence = gather(settings, job.results, read_tables(job.results))
     folder = job.output("figures")
     folder.mkdir(exist_ok=True)
+    if reason := why_not_drawn():
+        (folder / "README.txt").write_text(f"{reason}\n", encoding="utf-8")
+        job.say(f"Warning: {reason}")
+        return
+    evidence = gather(settings, job.results, read_tables(job.results))
     write_figures(folder, panels_of(sections(evidence, judge_claims(evidence), [])))
     if not evidence.study.report.paper:
         return

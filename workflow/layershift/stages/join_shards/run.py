@@ -7,6 +7,7 @@ from layershift import store
 from layershift.errors import InputError
 from layershift.stages.embed import reuse
 from layershift.stages.embed.manifest import Manifest
+from layershift.stages.embed_shard import is_past_the_end
 from layershift.stages.job import Job
 from layershift.stages.join_shards import JoinShards
 
@@ -17,9 +18,10 @@ def run(settings: JoinShards, job: Job) -> None:
 
 
 def _join(job: Job) -> None:
+    paths = [path for path in job.inputs["shards"] if not is_past_the_end(path)]
     with contextlib.ExitStack() as stack:
-        shards = [stack.enter_context(store.read(path)) for path in job.inputs["shards"]]
-        for shard, path in zip(shards[1:], job.inputs["shards"][1:], strict=True):
+        shards = [stack.enter_context(store.read(path)) for path in paths]
+        for shard, path in zip(shards[1:], paths[1:], strict=True):
             if not reuse.are_alike(shards[0], shard, job.results):
                 raise InputError(f"{path} is of other settings. Delete its folder and run again.")
         starts = np.cumsum([0, *(len(shard["token_count"]) for shard in shards)])

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
-from layershift.corpora.sampling import Pool, cut_pools, draw
+import numpy as np
+
+from layershift.corpora.sampling import Pool, cut_pools, draw, largest_size
 from layershift.corpora.splitting import split_pools
 from layershift.corpora.texts import TextStream
 from layershift.disk import write_json, write_rows
@@ -12,10 +14,13 @@ from layershift.stages.sample import Sampling
 
 def run(settings: Sampling, job: Job) -> None:
     sizes = {each.domain: each.size for slices in settings.slices.values() for each in slices}
-    samples = cut_pools(dict(_pools(settings, job)), settings.sample, sizes).values()
-    for sample, path, counts in zip(
-        samples, job.outputs["texts"], job.outputs["counts"], strict=True
-    ):
+    pools = dict(_pools(settings, job))
+    for name in () if settings.sample.match_length else pools.keys() - sizes.keys():
+        sizes[name] = largest_size(pools[name], settings.sample)
+    samples = cut_pools(pools, settings.sample, sizes).values()
+    outputs = (job.outputs[name] for name in ("texts", "counts", "copies"))
+    for sample, path, counts, copies in zip(samples, *outputs, strict=True):
+        np.save(copies, np.array(sorted(sample.pool.copies.items()), np.uint64).reshape(-1, 2))
         texts = [(split, text) for split, members in enumerate(sample.splits) for text in members]
         # Documents get numbers: their names may be customers' or the text itself.
         numbers = {group: n for n, group in enumerate(dict.fromkeys(t.group for _, t in texts))}
@@ -35,6 +40,7 @@ def run(settings: Sampling, job: Job) -> None:
                 "duplicates_are_exact": sample.pool.duplicates_are_exact,
                 "in_language": sample.pool.account.kept,
                 "unused_labels": sorted(sample.pool.account.unused_labels),
+                "doubts": sample.pool.account.doubts,
                 "sampled": len(texts),
                 "documents": len(numbers),
                 "mean_words": sum(count_words(text.text) for _, text in texts) / len(texts),
