@@ -21,9 +21,8 @@ from layershift.assessment import ranges
 from layershift.assessment.second_opinion import Constants
 from layershift.assessment.shares import risen_class
 from layershift.registry.estimators import ESTIMATORS
-from layershift.report.assessment_findings import SMALL_LOSS, estimators_disagree
+from layershift.verdicts.classifier import METRICS, SMALL_LOSS, ClassifierVerdict, Loss, Score
 
-METRICS = ["accuracy", "macro_f1"]
 CASE = ["family", "kind", "source", "target", "condition", "draw"]
 HARM = 0.03
 ERROR_BINS = [-1, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1]
@@ -49,7 +48,6 @@ def of_case(found, truth):
         "texts": len(truth),
         "classes": len(found.shares),
         "changed": np.mean(corrected != predicted),
-        "disagree": estimators_disagree({n: s["accuracy"] for n, s in found.estimates.items()}),
         "AUROC of confidence": auroc(is_wrong, -found.new.confidence),
         "AUROC of error_probability": auroc(is_wrong, found.error_probability),
         "top 50 said": found.error_probability[likeliest].mean(),
@@ -136,6 +134,14 @@ def share_claims(cases, classes):
         }
 
 
+def verdict_of(case):
+    return ClassifierVerdict(
+        {m: Score(case[f"no_change {m}"], np.nan, np.nan) for m in METRICS},
+        {m: Score(*(case[f"{key} {m}"] for key in ("default", "low", "high"))) for m in METRICS},
+        {name: case[f"{name} accuracy"] for name in ESTIMATORS},
+    )
+
+
 def show(title, cases, columns):
     """By family over the conditions with a shift, and by condition over the families."""
     cells = (
@@ -172,11 +178,11 @@ def report(cases, bins):
         names = [name for name in (*ESTIMATORS, "cbpe") if f"{name} {metric}" in cases]
         errors = {name: (cases[f"{name} {metric}"] - cases[metric]).abs() for name in names}
         show(f"Mean absolute error of {metric}", cases, errors)
-    is_lower = [cases[f"high {metric}"] < cases[f"no_change {metric}"] for metric in METRICS]
-    cases["says worse"], drop = (
-        np.any(is_lower, axis=0),
-        cases["no_change accuracy"] - cases["accuracy"],
-    )
+    verdicts = list(map(verdict_of, cases.to_dict("records")))
+    cases["says worse"] = [verdict.loss == Loss.PROBABLE for verdict in verdicts]
+    cases["disagree"] = [verdict.estimators_disagree for verdict in verdicts]
+    no_sign = np.array([verdict.loss == Loss.NO_SIGN for verdict in verdicts])
+    drop = cases["no_change accuracy"] - cases["accuracy"]
     show("Ranges", cases, cases.filter(regex="^(covered|width|says|falsely)"))
     no_shift = cases[cases["condition"] == NO_SHIFT].groupby("family")
     print(
@@ -184,9 +190,6 @@ def report(cases, bins):
         no_shift.size().sum(),
     )
     shifted = cases["condition"].isin(SHIFTED)
-    no_sign = ~cases["says worse"] & (
-        cases["low accuracy"] >= cases["no_change accuracy"] - SMALL_LOSS
-    )
     print(
         "No sign of a loss:",
         no_sign.sum(),

@@ -20,6 +20,7 @@ from layershift.encoding.head import Head
 from layershift.encoding.strings import as_list, checked_strings, is_column
 from layershift.errors import InputError, suggest
 from layershift.report.assessment_findings import assessment_findings
+from layershift.verdicts.classifier import classifier_verdicts
 
 NewLabels: TypeAlias = Mapping[str, Iterable[Any]] | pd.DataFrame
 
@@ -30,7 +31,8 @@ _HOW_TO_LABEL = "To check, fill in the labels of `to_label()` and pass it to `wi
 class Assessment:
     """`tables` holds the DataFrames estimates, predictions, class_shares and assessed.
 
-    `findings` says in sentences what they show.
+    `findings` says in sentences what they show. `verdicts` has for each new domain its `loss`, such
+    as "probably does worse", with the scores `before` and `now`.
     """
 
     def __init__(
@@ -45,6 +47,7 @@ class Assessment:
         self._originals, self.tables = originals, results.tables(labels, seed=seed)
         self._seed = seed
         self.findings = list(assessment_findings(self.tables, results.name, _HOW_TO_LABEL))
+        self.verdicts = classifier_verdicts(self.tables, results.name)
         for table in self.tables.values():  # labels that were numbers are numbers again
             for column in _OF_CLASSES & set(table.select_dtypes("str")):
                 table[column] = [originals.get(name, name or None) for name in table[column]]

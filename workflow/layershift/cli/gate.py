@@ -11,12 +11,11 @@ SHIFTED = 3  # 1 is for errors, and 2 for wrong usage
 def exit_code(results: Path, threshold: float | None) -> int:
     if threshold is None:
         return 0
+    from layershift.verdicts.shift import ShiftVerdict  # which imports SciPy
+
     compared = read_json(results / "findings.json")["comparisons"]
-    # A few foreign texts can be significant at a shift of 0, which a threshold of 0 is to catch.
     above = [
-        each
-        for each in compared
-        if each["significant"] and (each["value"] > threshold or not threshold)
+        c for c in compared if ShiftVerdict(*map(c.get, ShiftVerdict._fields)).fails(threshold)
     ]
     for each in above:
         print(

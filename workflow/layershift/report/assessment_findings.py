@@ -1,32 +1,38 @@
 """What the findings say of an assessment. They need its tables alone."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
 from scipy.stats import binomtest
 
 from layershift.config import ENOUGH_COVER
-from layershift.registry.estimators import COMPARABLE
 from layershift.report.assessment_warnings import Tables, assessment_warnings, called
 from layershift.report.evidence import rows_with
 from layershift.report.wording import ESTIMATORS, Finding, brief, quoted, share
+from layershift.verdicts.classifier import ClassifierVerdict, Loss, classifier_verdicts
 
-_DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
-SMALL_LOSS = 0.05
 MOST_SHOWN = 3  # new domains whose findings are open on the page
 _METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1"}
+_LOSSES = {
+    Loss.MEASURED: "It does worse",
+    Loss.NOT_MEASURED: "There is no clear loss",
+    Loss.PROBABLE: "It probably does worse",
+    Loss.UNCLEAR: "It is unclear whether it does worse",
+    Loss.NO_SIGN: "There is no sign of a loss",
+}
 
 
 def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterator[Finding]:
-    domains = worst_first(tables, name)
+    domains, verdicts = worst_first(tables, name), classifier_verdicts(tables, name)
     yield from assessment_warnings(tables, name, domains)
     corrections = list(_tallies(tables, name, domains))
     for rank, row in enumerate(domains):
         scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
         shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
         shares = shares.set_index("label")
-        said = _measured(scores, row) if is_measured(row) else _estimated(scores, row)
+        verdict = verdicts[row.domain]
+        said = _measured(verdict, row) if verdict.measured else _estimated(verdict, scores, row)
         stand_in = "" if row.classifier == "head" else f" (a {row.classifier})"
         yield brief(
             f"Does {called(name)}{stand_in} still work on {quoted(row.domain)}?",
@@ -61,12 +67,8 @@ def scores_of(tables: Tables, name: str, domain: str) -> pd.DataFrame:
 
 def worst_first(tables: Tables, name: str) -> list[Any]:
     """The rows of `assessed`, by the accuracy that the findings go by."""
-
-    def accuracy(row: Any) -> float:
-        estimator = "measured" if is_measured(row) else "default"
-        return scores_of(tables, name, row.domain).at[(estimator, "accuracy"), "value"]
-
-    return sorted(rows_with(tables["assessed"], assessment=name).itertuples(), key=accuracy)
+    rows = {row.domain: row for row in rows_with(tables["assessed"], assessment=name).itertuples()}
+    return [rows[domain] for domain in classifier_verdicts(tables, name)]
 
 
 def is_measured(row: Any) -> bool:
@@ -74,21 +76,13 @@ def is_measured(row: Any) -> bool:
     return bool(row.basis == "measured")
 
 
-def estimators_disagree(accuracies: Mapping[str, float]) -> bool:
-    values = [accuracies[name] for name in COMPARABLE if name in accuracies]
-    return max(values) - min(values) > _DISAGREEMENT
-
-
-def _measured(scores: pd.DataFrame, row: Any) -> Iterator[str]:
-    is_lower = scores.loc["measured", "high"] < scores.loc["no_change", "low"]
-    first, second = _compared(scores, "measured", is_lower, "95% interval")
+def _measured(verdict: ClassifierVerdict, row: Any) -> Iterator[str]:
+    first, second = _compared(verdict, "95% interval")
     source = f"{'all ' if row.labels == row.texts else ''}{row.measuring_labels:,} new texts"
-    verdict = "It does worse" if is_lower.any() else "There is no clear loss"
-    yield f"{verdict}: by the labels of {source}, its {first}."
-    metric = _losses_first(is_lower)[0]
-    measured, default = (scores.loc[(estimator, metric)] for estimator in ("measured", "default"))
-    estimate = _with_range(default, "90% range")
-    if default["low"] > measured["high"] or default["high"] < measured["low"]:
+    yield f"{_LOSSES[verdict.loss]}: by the labels of {source}, its {first}."
+    metric = _losses_first(verdict)[0]
+    estimate = _with_range(verdict.estimated[metric], "90% range")
+    if verdict.contradicts_estimate(metric):
         yield f"That contradicts the estimate without labels, {estimate}."
     else:
         yield f"The estimate without labels is {estimate}."
@@ -97,26 +91,15 @@ def _measured(scores: pd.DataFrame, row: Any) -> Iterator[str]:
     yield f"Its {second}."
 
 
-def _estimated(scores: pd.DataFrame, row: Any) -> Iterator[str]:
-    is_lower = scores.loc["default", "high"] < scores.loc["no_change", "value"]
-    first, second = _compared(scores, "default", is_lower, "90% range", "about ")
-    lowest, before = (
-        scores.at[("default", "accuracy"), "low"],
-        scores.at[("no_change", "accuracy"), "value"],
-    )
-    verdict = "It is unclear whether it does worse"
-    if is_lower.any():
-        verdict = "It probably does worse"
-    elif lowest >= before - SMALL_LOSS:
-        verdict = "There is no sign of a loss"
-    yield f"{verdict}: its {first}."
+def _estimated(verdict: ClassifierVerdict, scores: pd.DataFrame, row: Any) -> Iterator[str]:
+    first, second = _compared(verdict, "90% range", "about ")
+    yield f"{_LOSSES[verdict.loss]}: its {first}."
     if row.out_of_scope > 0:
         yield f"That allows for about {share(row.out_of_scope)} of the texts that may fit no class."
-    values = scores.xs("accuracy", level="metric")["value"].filter(COMPARABLE)
-    if estimators_disagree(values.to_dict()):
-        low, high = (
-            f"{values[n]:.0%} ({ESTIMATORS[n]})" for n in (values.idxmin(), values.idxmax())
-        )
+    if verdict.estimators_disagree:
+        values = verdict.comparable
+        ends = (end(values, key=values.__getitem__) for end in (min, max))
+        low, high = (f"{values[name]:.0%} ({ESTIMATORS[name]})" for name in ends)
         yield f"The estimators disagree: their accuracies run from {low} to {high}."
     if row.labels and row.labels_cover >= ENOUGH_COVER:
         accuracy = _with_range(scores.loc[("measured", "accuracy")], "95% interval")
@@ -125,19 +108,17 @@ def _estimated(scores: pd.DataFrame, row: Any) -> Iterator[str]:
     yield f"Its {second}."
 
 
-def _compared(
-    scores: pd.DataFrame, estimator: str, is_lower: pd.Series, kind: str, about: str = ""
-) -> list[str]:
+def _compared(verdict: ClassifierVerdict, kind: str, about: str = "") -> list[str]:
     """Each metric against its score on the labelled texts, and first one that shows a loss."""
     return [
-        f"{_METRICS[metric]} is {about}{_with_range(scores.loc[(estimator, metric)], kind)}, "
-        f"against {scores.at[('no_change', metric), 'value']:.0%} on the original texts"
-        for metric in _losses_first(is_lower)
+        f"{_METRICS[metric]} is {about}{_with_range(verdict.now[metric], kind)}, "
+        f"against {verdict.before[metric].value:.0%} on the original texts"
+        for metric in _losses_first(verdict)
     ]
 
 
-def _losses_first(is_lower: pd.Series) -> list[str]:
-    return sorted(_METRICS, key=lambda metric: not is_lower[metric])
+def _losses_first(verdict: ClassifierVerdict) -> list[str]:
+    return list(dict.fromkeys([*verdict.lower, *_METRICS]))
 
 
 def _classifier(row: Any) -> Iterator[str]:

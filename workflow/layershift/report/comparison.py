@@ -11,12 +11,11 @@ import pandas as pd
 from layershift.config import pairs_of
 from layershift.measures.counts import LEVEL
 from layershift.measures.terms import distinct, telling_first
-from layershift.report.assessment_findings import worst_first
 from layershift.report.evidence import Evidence
 from layershift.report.wording import quoted
+from layershift.verdicts.shift import ShiftVerdict, texts_differ
 
 FACTORS = {"surface": "surface features", "terms": "terms", "topics": "topics"}
-_STRICT_LEVEL = 0.01  # for words and surface features where the model shows no shift
 _TERMS_CONSIDERED = 30
 _CHANGES = ["new", "gone", "grew", "shrank"]
 
@@ -49,8 +48,8 @@ class Comparison:
 
     @functools.cached_property
     def shift(self) -> Any:
-        """The row of the table, or None without vectors."""
-        return next(self.rows("shift").itertuples(), None)
+        """A `ShiftVerdict`, or None without vectors."""
+        return ShiftVerdict.of(self.rows("shift"))
 
     @functools.cached_property
     def summary(self) -> Any:
@@ -69,17 +68,13 @@ class Comparison:
 
     @property
     def has_shifted(self) -> bool:
-        return bool(self.shift and self.shift.p_adjusted <= LEVEL)
+        return bool(self.shift and self.shift.is_significant)
 
     @functools.cached_property
     def differs(self) -> bool:
         """In the model, or else beyond doubt in what the model may not see."""
-        if self.has_shifted or not self.summary:
-            return self.has_shifted
-        level = (_STRICT_LEVEL if self.shift else LEVEL / 2) / self.count
-        return bool(
-            self.summary.least_q_value <= level or self.surface["p_adjusted"].min() <= level
-        )
+        p_values = [self.summary.least_q_value, *self.surface["p_adjusted"]] if self.summary else []
+        return texts_differ(self.shift, p_values, self.count)
 
     def terms(self, most: int, of_reference: bool = False) -> list[str]:
         rows = self.rows("terms")
@@ -154,8 +149,7 @@ def assessed_domains(evidence: Evidence) -> list[str]:
     domains = []
     for assessment in evidence.study.active_assessments:
         named = {new.name: new.domain for new in assessment.new}
-        rows = worst_first(evidence.tables, assessment.name)
-        domains += [named.get(row.domain) or row.domain for row in rows]
+        domains += [named.get(name) or name for name in evidence.verdicts[assessment.name]]
     return domains
 
 

@@ -33,23 +33,31 @@ def sections(
 
 
 def _measurements(evidence: Evidence, claims: pd.DataFrame) -> Iterator[Block]:
+    yield from measure_blocks(evidence)
+    yield from _probes(evidence)
+    if evidence.compared or evidence.probes:
+        yield claims_block(claims)
+        tables = [listings.models(evidence), listings.tokens(evidence)]
+        yield Block("Models", "models", listings=tables)
+
+
+def claims_block(claims: pd.DataFrame) -> Block:
+    note = (
+        "The claims of Kashyap et al. 2021, put to this study by fixed rules. The paper speaks "
+        "of CORAL, CMD and MK-MMD; the other measures are controls. Select a verdict to see "
+        "its evidence."
+    )
+    tables = [listings.claim(claims, name) for name in CLAIMS]
+    return Block("The paper's claims", "claims", [note], listings=tables)
+
+
+def measure_blocks(evidence: Evidence) -> Iterator[Block]:
     if evidence.compared:
         yield from _divergence(evidence)
         yield Block("Clustering", "clustering", panels=panels.measure_panels(evidence, "nmi"))
         yield _pca(evidence)
     if evidence.compared and evidence.texts:
         yield _texts(evidence)
-    yield from _probes(evidence)
-    if evidence.compared or evidence.probes:
-        note = (
-            "The claims of Kashyap et al. 2021, put to this study by fixed rules. The paper speaks "
-            "of CORAL, CMD and MK-MMD; the other measures are controls. Select a verdict to see "
-            "its evidence."
-        )
-        tables = [listings.claim(claims, name) for name in CLAIMS]
-        yield Block("The paper's claims", "claims", [note], listings=tables)
-        tables = [listings.models(evidence), listings.tokens(evidence)]
-        yield Block("Models", "models", listings=tables)
 
 
 def _divergence(evidence: Evidence) -> Iterator[Block]:
@@ -119,16 +127,20 @@ def _probes(evidence: Evidence) -> Iterator[Block]:
 
 def _about(evidence: Evidence, figures: list[paper.Figure]) -> Iterator[Block]:
     if figures:
-        yield Block(
-            "Beside the paper",
-            "paper",
-            ["This study's counterpart of each figure and table in Kashyap et al. 2021."],
-            listings=list(paper.tables(evidence).values()),
-            folds=list(map(_figure, figures)),
-        )
+        yield figures_block(evidence, figures)
     tables = (listings.samples, listings.skipped, listings.corpora, listings.revisions)
     notes = evidence.caveats({name: [name] for name in evidence.corpora})
     yield Block("Data", "data", notes, listings=[table(evidence) for table in tables])
+
+
+def figures_block(evidence: Evidence, figures: list[paper.Figure]) -> Block:
+    return Block(
+        "Beside the paper",
+        "paper",
+        ["This study's counterpart of each figure and table in Kashyap et al. 2021."],
+        listings=list(paper.tables(evidence).values()),
+        folds=list(map(_figure, figures)),
+    )
 
 
 def _figure(figure: paper.Figure) -> Block:

@@ -10,6 +10,7 @@ import pandas as pd
 from layershift.config import Domain, Probe, Source, Study
 from layershift.corpora.reading import Slice, sources_of
 from layershift.report.wording import layers_named, quoted
+from layershift.verdicts.classifier import ClassifierVerdict, classifier_verdicts
 
 GIVEN = "given"  # the pooling of the user's own vectors
 
@@ -60,6 +61,12 @@ class Evidence:
     @functools.cached_property
     def sources(self) -> dict[str, Domain]:
         return dict(sources_of(self.study, self.slices))
+
+    @functools.cached_property
+    def verdicts(self) -> dict[str, dict[str, ClassifierVerdict]]:
+        """By assessment and new domain, with the lowest accuracy first."""
+        names = (assessment.name for assessment in self.study.active_assessments)
+        return {name: classifier_verdicts(self.tables, name) for name in names}
 
     @property
     def domains(self) -> list[str]:

@@ -3,12 +3,11 @@
 import dataclasses
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import pandas as pd
 
 from layershift.report import shift
-from layershift.report.assessment_findings import domain_anchor, is_measured, scores_of, worst_first
+from layershift.report.assessment_findings import domain_anchor
 from layershift.report.change_findings import anchor, is_formatting_telling
 from layershift.report.comparison import Comparison, comparisons_of, largest_first, ranking_note
 from layershift.report.evidence import Evidence
@@ -16,6 +15,7 @@ from layershift.report.layout import Block, Section, blocks_of
 from layershift.report.listings import listing
 from layershift.report.shift_findings import for_comparison
 from layershift.report.wording import Finding, as_text, decimals, first_few, in_columns, quoted
+from layershift.verdicts.classifier import ClassifierVerdict
 
 MOST_ROWS = 8
 _TERMS, _TERMS_WIDTH = "Marking terms", 25  # on a terminal
@@ -42,12 +42,11 @@ def overview(evidence: Evidence) -> Block:
     assessments, ranks = evidence.study.active_assessments, {d: n for n, d in enumerate(rows)}
     for assessment in assessments:
         prefix = f"{assessment.name}: " if assessments[1:] else ""
-        for rank, row in enumerate(worst_first(evidence.tables, assessment.name)):
-            cells = _of_assessment(scores_of(evidence.tables, assessment.name, row.domain), row)
-            own = rows.setdefault(row.domain, {"Domain": row.domain})
-            own |= {prefix + column: cell for column, cell in cells.items()}
-            links.setdefault(row.domain, domain_anchor(assessment.name, row.domain))
-            ranks[row.domain] = min(rank, ranks.get(row.domain, rank))
+        for rank, (domain, verdict) in enumerate(evidence.verdicts[assessment.name].items()):
+            own = rows.setdefault(domain, {"Domain": domain})
+            own |= {prefix + column: cell for column, cell in _of_assessment(verdict).items()}
+            links.setdefault(domain, domain_anchor(assessment.name, domain))
+            ranks[domain] = min(rank, ranks.get(domain, rank))
     if not rows:
         return Block()
     order = [name for name in dict.fromkeys([*evidence.domains, *rows]) if name in rows]
@@ -123,13 +122,12 @@ def _formatting(found: list[Comparison]) -> Iterator[str]:
         yield f"Formatting may cause part of the difference of {first_few(names, 3)}."
 
 
-def _of_assessment(scores: pd.DataFrame, row: Any) -> dict[str, str]:
-    accuracy = scores.xs("accuracy", level="metric")
-    value, low, high = accuracy.loc["default", ["value", "low", "high"]]
+def _of_assessment(verdict: ClassifierVerdict) -> dict[str, str]:
+    value, low, high = verdict.estimated["accuracy"]
     return {
-        "Accuracy before": f"{accuracy.at['no_change', 'value']:.0%}",
+        "Accuracy before": f"{verdict.before['accuracy'].value:.0%}",
         "Estimated now": f"{value:.0%} ({100 * low:.0f}–{high:.0%})",
-        "Measured now": f"{accuracy.at['measured', 'value']:.0%}" if is_measured(row) else "",
+        "Measured now": f"{verdict.now['accuracy'].value:.0%}" if verdict.measured else "",
     }
 
 

@@ -101,9 +101,14 @@ def _folded(each: Comparison) -> Block:
 
 
 def _remedies(evidence: Evidence) -> Iterator[Block]:
-    study = evidence.study
-    for each in study.active_assessments:
+    for each in evidence.study.active_assessments:
         yield from assessment.advice_blocks(evidence, each.name)
+    yield from selection_blocks(evidence)
+    yield from adaptation_blocks(evidence)
+
+
+def selection_blocks(evidence: Evidence) -> Iterator[Block]:
+    study = evidence.study
     if study.compare_scorers:
         first, *others = selection.recovery_panels(evidence)
         tables = [selection.recovery(evidence)]
@@ -118,7 +123,10 @@ def _remedies(evidence: Evidence) -> Iterator[Block]:
         tables = [selection.ends(evidence, chosen), selection.origins(evidence, chosen)]
         more = Block("The scores and the texts", f"{anchor}-texts", panels=others, listings=tables)
         yield Block(anchor=anchor, panels=[first], folds=[more], is_key=True)
-    for adapted in study.active_adaptations:
+
+
+def adaptation_blocks(evidence: Evidence) -> Iterator[Block]:
+    for adapted in evidence.study.active_adaptations:
         anchor = f"adaptation-{adapted.name}"
         first, *others = adaptation.score_panels(evidence, adapted)
         listers = (

@@ -1,0 +1,1 @@
+"""Decisions with their numbers. Sentences, charts, findings.json and exit codes only show them."""

@@ -1,0 +1,106 @@
+"""Whether a classifier does worse on a new domain, from the tables of its assessment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from layershift.registry.estimators import COMPARABLE
+
+METRICS = ("accuracy", "macro_f1")
+SMALL_LOSS = 0.05
+_DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
+
+
+class Loss(StrEnum):
+    """The first two go by labels of the new texts, and the others by the estimate."""
+
+    MEASURED = "does worse"
+    NOT_MEASURED = "no clear loss"
+    PROBABLE = "probably does worse"
+    UNCLEAR = "unclear"
+    NO_SIGN = "no sign of a loss"
+
+
+class Score(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+Scores = Mapping[str, Score]  # by metric
+
+
+@dataclass(frozen=True)
+class ClassifierVerdict:
+    """`before` is on the labelled texts. `accuracies` has each estimator's estimate.
+
+    `measured` is given only if the new texts have enough labels to go by.
+    """
+
+    before: Scores
+    estimated: Scores
+    accuracies: Mapping[str, float]
+    measured: Scores | None = None
+
+    @property
+    def basis(self) -> Literal["measured", "estimated"]:
+        return "measured" if self.measured else "estimated"
+
+    @property
+    def now(self) -> Scores:
+        return self.measured or self.estimated
+
+    @property
+    def lower(self) -> list[str]:
+        """The metrics that show a loss. An estimate's range has the labelled texts' noise in it."""
+        old = {m: score.low if self.measured else score.value for m, score in self.before.items()}
+        return [metric for metric in METRICS if self.now[metric].high < old[metric]]
+
+    @property
+    def loss(self) -> Loss:
+        if self.measured:
+            return Loss.MEASURED if self.lower else Loss.NOT_MEASURED
+        if self.lower:
+            return Loss.PROBABLE
+        is_small = self.now["accuracy"].low >= self.before["accuracy"].value - SMALL_LOSS
+        return Loss.NO_SIGN if is_small else Loss.UNCLEAR
+
+    @property
+    def comparable(self) -> dict[str, float]:
+        """The accuracies of the estimators that allow for changed class shares."""
+        return {name: self.accuracies[name] for name in COMPARABLE if name in self.accuracies}
+
+    @property
+    def estimators_disagree(self) -> bool:
+        return max(self.comparable.values()) - min(self.comparable.values()) > _DISAGREEMENT
+
+    def contradicts_estimate(self, metric: str) -> bool:
+        now, estimated = self.now[metric], self.estimated[metric]
+        return estimated.low > now.high or estimated.high < now.low
+
+
+def classifier_verdicts(
+    tables: Mapping[str, pd.DataFrame], assessment: str
+) -> dict[str, ClassifierVerdict]:
+    """By new domain, with the lowest accuracy first."""
+    assessed, estimates = (
+        tables[name][tables[name]["assessment"] == assessment] for name in ("assessed", "estimates")
+    )
+    basis = dict(zip(assessed["domain"], assessed["basis"], strict=True))
+    verdicts = {
+        domain: _verdict(rows, basis[domain] == "measured")
+        for domain, rows in estimates.groupby("domain", sort=False)
+    }
+    return dict(sorted(verdicts.items(), key=lambda item: item[1].now["accuracy"].value))
+
+
+def _verdict(rows: pd.DataFrame, is_measured: bool) -> ClassifierVerdict:
+    scores: dict[str, dict[str, Score]] = {}
+    for row in rows.itertuples():
+        scores.setdefault(row.estimator, {})[row.metric] = Score(row.value, row.low, row.high)
+    accuracies = {name: own["accuracy"].value for name, own in scores.items()}
+    measured = scores["measured"] if is_measured else None
+    return ClassifierVerdict(scores["no_change"], scores["default"], accuracies, measured)
