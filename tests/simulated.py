@@ -5,7 +5,7 @@ import numpy as np
 from layershift.assessment.new_labels import Label
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Labelled, New
-from layershift.report.assessment_findings import assessment_findings
+from layershift.report.assessment.findings import assessment_findings
 
 HIDDEN = 24
 NAMES = np.array([*"abcde", *(f"f{number:03}" for number in range(200))])

@@ -10,7 +10,7 @@ from layershift import InputError
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.labels import UNLABELLED, further_classes
 from layershift.assessment.new_labels import Label
-from layershift.report.assessment_findings import assessment_findings
+from layershift.report.assessment.findings import assessment_findings
 from simulated import NAMES, assessed, domain, named, score, tables_of
 from simulated import said as words_of
 

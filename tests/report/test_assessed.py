@@ -9,12 +9,12 @@ import pytest
 import layershift
 from layershift.assessment.new_labels import Label
 from layershift.config import Study
-from layershift.report import layer_findings
-from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
 from layershift.report.findings import find
-from layershift.report.layout import blocks_of
-from layershift.report.overview import summary
+from layershift.report.layers import findings as layer_findings
+from layershift.report.paper.claims import judge_claims
+from layershift.report.render.layout import blocks_of
+from layershift.report.render.terminal import summary
 from simulated import assessed as assessment
 from simulated import domain
 

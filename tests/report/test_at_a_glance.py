@@ -9,10 +9,11 @@ import pytest
 
 import layershift
 import tiny
-from layershift.report.change_findings import aspects
-from layershift.report.comparison import FACTORS, comparisons_of
-from layershift.report.layout import blocks_of
-from layershift.report.overview import MOST_ROWS, summary
+from layershift.report.overview import MOST_ROWS
+from layershift.report.render.layout import blocks_of
+from layershift.report.render.terminal import summary
+from layershift.report.shift.comparison import FACTORS, comparisons_of
+from layershift.report.shift.difference_findings import aspects
 
 GARDEN = tiny.texts("garden", 240)
 OLD, NEW = GARDEN[:120], GARDEN[120:]

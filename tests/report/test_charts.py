@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import layershift
-from layershift.report import charts
-from layershift.report.chart_names import short_names
-from layershift.report.figures import as_svg
-from layershift.report.panels import Panel
+from layershift.report.render import charts
+from layershift.report.render.chart_names import short_names
+from layershift.report.render.figure_files import as_svg
+from layershift.report.render.layout import Panel
 
 KEYWORDS = ["toString", "constructor", "__proto__", "if", 'it\'s "so" \\']
 REGIONS = [f"Customer support, region {name} (tickets)" for name in ("West", "East", "Alps")]

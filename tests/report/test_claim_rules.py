@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from layershift.report import claim_rules as rules
+from layershift.report.paper import claim_rules as rules
 
 UP, DOWN, FLAT = np.arange(1.0, 13), np.arange(12.0, 0, -1), np.ones(12)
 

@@ -9,12 +9,12 @@ import pytest
 
 import made_up
 from layershift.config import DEFAULT_MEASURES, Study
-from layershift.report import paper
-from layershift.report.certainty import exceeds
-from layershift.report.claims import CLAIMS, judge_claims
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
+from layershift.report.layers.certainty import exceeds
 from layershift.report.overview import overview
+from layershift.report.paper import counterparts as paper
+from layershift.report.paper.claims import CLAIMS, judge_claims
 
 MODELS = [
     {"name": "bert-base", "id": "x"},

@@ -4,13 +4,13 @@ import pytest
 
 import made_up
 from layershift.config import Study
-from layershift.report.adaptation import scores
-from layershift.report.claims import judge_claims
+from layershift.report.adaptation.blocks import score_listing
 from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
-from layershift.report.page import render_page
-from layershift.report.selection import recovery_panels
+from layershift.report.paper.claims import judge_claims
+from layershift.report.render.page import render_page
+from layershift.report.selection.blocks import recovery_panels
 from layershift.report.wording import Finding
 
 SOURCE = {"files": ["a.csv"]}
@@ -79,7 +79,7 @@ def test_a_random_head_has_no_score_before_training():
     assert "50.0%" in plain.answer and other.answer.startswith("The macro F1 is 75.0% on “new”.")
     assert "no score from before" in other.answer + other.detail
     assert "no score from before" not in plain.answer + plain.detail
-    assert list(scores(own, STUDY.adaptations[1]).rows["Before"]) == [""]
+    assert list(score_listing(own, STUDY.adaptations[1]).rows["Before"]) == [""]
 
 
 @pytest.mark.parametrize(

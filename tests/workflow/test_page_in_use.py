@@ -10,10 +10,10 @@ import layershift
 import made_up
 import tiny
 from layershift.config import Study
-from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
 from layershift.report.findings import find
-from layershift.report.page import render_page
+from layershift.report.paper.claims import judge_claims
+from layershift.report.render.page import render_page
 from pages import chosen, drawn, texts_of, unfolded
 
 pytestmark = pytest.mark.xdist_group("page_in_use")

@@ -68,7 +68,10 @@ def test_a_probes_settings_and_labels_do_not_run_the_model_again(project):
 
 @pytest.mark.parametrize(
     "edit",
-    [("report/chart_names.py", "#0072b2", "#0072b3"), ("report/template/report.css", "}", " }")],
+    [
+        ("report/render/chart_names.py", "#0072b2", "#0072b3"),
+        ("report/render/template/report.css", "}", " }"),
+    ],
 )
 def test_editing_a_chart_or_a_comment_embeds_nothing(copy, edit):
     copy.edit(*edit)

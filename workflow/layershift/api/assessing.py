@@ -19,7 +19,7 @@ from layershift.encoding.encoder import Encoder
 from layershift.encoding.head import Head
 from layershift.encoding.strings import as_list, checked_strings, is_column
 from layershift.errors import InputError, suggest
-from layershift.report.assessment_findings import assessment_findings
+from layershift.report.assessment.findings import assessment_findings
 from layershift.verdicts.classifier import classifier_verdicts
 
 NewLabels: TypeAlias = Mapping[str, Iterable[Any]] | pd.DataFrame

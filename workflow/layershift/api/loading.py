@@ -10,7 +10,7 @@ from layershift.api.results import Results
 from layershift.config import Domain, Model, Probe, Sample, Study
 from layershift.disk import read_json
 from layershift.errors import InputError
-from layershift.report.claims import VERDICTS
+from layershift.report.paper.claims import VERDICTS
 from layershift.report.wording import Finding
 from layershift.stages.report import SETTINGS, Report
 from layershift.stages.report.evidence import gather, read_tables

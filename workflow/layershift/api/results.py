@@ -9,15 +9,14 @@ import pandas as pd
 
 from layershift.disk import atomic_write
 from layershift.errors import InputError, suggest
-from layershift.report import shift
-from layershift.report.charts import CONFIG
-from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
-from layershift.report.figures import as_svg, one_per_pooling, titled
-from layershift.report.layout import Section, panels_of
-from layershift.report.page import render_cell, render_page
-from layershift.report.panels import Panel
+from layershift.report.paper.claims import judge_claims
+from layershift.report.render.charts import CONFIG
+from layershift.report.render.figure_files import as_svg, one_per_pooling, titled
+from layershift.report.render.layout import Panel, Section, panels_of
+from layershift.report.render.page import render_cell, render_page
+from layershift.report.shift.blocks import shift_panels
 from layershift.report.wording import Finding, as_text
 
 
@@ -65,7 +64,7 @@ class Results:
         return as_text(self.findings).rstrip()
 
     def _repr_html_(self) -> str:
-        shown = list(shift.panels(self._evidence))[:1]
+        shown = list(shift_panels(self._evidence))[:1]
         return render_cell(self.findings, as_svg(shown) if shown else "")
 
     @functools.cached_property

@@ -1,17 +1,51 @@
 """What a report holds, in the order that it is read."""
 
-import dataclasses
 from collections.abc import Iterator
 
 import pandas as pd
 
-from layershift.report import listings, panels, paper
-from layershift.report.claims import CLAIMS
+from layershift.report.about import (
+    corpora,
+    model_listing,
+    revisions,
+    samples,
+    skipped,
+    token_listing,
+)
+from layershift.report.adaptation.blocks import (
+    adaptation_blocks,
+)
+from layershift.report.assessment.blocks import advice_blocks, assessment_block
 from layershift.report.evidence import Evidence
-from layershift.report.layout import Block, Section
+from layershift.report.layers.blocks import (
+    measure_blocks,
+)
+from layershift.report.layers.findings import layer_blocks, layer_folds
 from layershift.report.overview import introduction, overview
-from layershift.report.questions import questions
-from layershift.report.wording import listing, quoted
+from layershift.report.paper import counterparts as paper
+from layershift.report.paper.blocks import claims_block, figures_block
+from layershift.report.probes.blocks import (
+    probe_blocks,
+    probe_detail_blocks,
+)
+from layershift.report.render.layout import Block, Section
+from layershift.report.selection.blocks import (
+    selection_blocks,
+)
+from layershift.report.shift.blocks import (
+    shift_blocks,
+)
+from layershift.report.shift.comparison import comparisons_of
+from layershift.report.shift.difference_blocks import differences_section
+
+_NO_ASSESSMENT = (
+    "This study assesses no classifier, and the size of a shift does not say what one loses. "
+    "To find out, run `layershift assess` with its labelled texts and the new ones."
+)
+_NO_REMEDY = (
+    "This study tries no remedy. An assessment gives corrected labels and a list of texts to "
+    "label, `selections` choose training data, and `adaptations` train on it."
+)
 
 
 def sections(
@@ -19,7 +53,7 @@ def sections(
 ) -> list[Section]:
     """The first is the overview."""
     later = [
-        *questions(evidence),
+        *_questions(evidence),
         Section(
             "All measurements",
             "measurements",
@@ -34,121 +68,46 @@ def sections(
 
 def _measurements(evidence: Evidence, claims: pd.DataFrame) -> Iterator[Block]:
     yield from measure_blocks(evidence)
-    yield from _probes(evidence)
+    yield from probe_detail_blocks(evidence)
     if evidence.compared or evidence.probes:
         yield claims_block(claims)
-        tables = [listings.models(evidence), listings.tokens(evidence)]
+        tables = [model_listing(evidence), token_listing(evidence)]
         yield Block("Models", "models", listings=tables)
-
-
-def claims_block(claims: pd.DataFrame) -> Block:
-    note = (
-        "The claims of Kashyap et al. 2021, put to this study by fixed rules. The paper speaks "
-        "of CORAL, CMD and MK-MMD; the other measures are controls. Select a verdict to see "
-        "its evidence."
-    )
-    tables = [listings.claim(claims, name) for name in CLAIMS]
-    return Block("The paper's claims", "claims", [note], listings=tables)
-
-
-def measure_blocks(evidence: Evidence) -> Iterator[Block]:
-    if evidence.compared:
-        yield from _divergence(evidence)
-        yield Block("Clustering", "clustering", panels=panels.measure_panels(evidence, "nmi"))
-        yield _pca(evidence)
-    if evidence.compared and evidence.texts:
-        yield _texts(evidence)
-
-
-def _divergence(evidence: Evidence) -> Iterator[Block]:
-    note = (
-        "Layer 0 is the embedding layer. The noise floor is what a measure gives between two "
-        "splits of one domain. A low divergence does not make a better encoder: a collapsed model "
-        "has none."
-    )
-    measures = panels.shown_measures(evidence)
-    charts = [panel for measure in measures for panel in panels.measure_panels(evidence, measure)]
-    baseline = [listings.bag_of_words(evidence)] if "a_distance" in measures else []
-    yield Block("Divergence by layer", "divergence", [note], charts, baseline)
-    yield Block("Activation scale", "scale", panels=panels.scale_panels(evidence))
-    if len(evidence.rows("significance")):
-        yield Block("Permutation tests", "significance", listings=[listings.significance(evidence)])
-
-
-def _views(evidence: Evidence) -> list[tuple[str, str]]:
-    return [(model, pooling) for model in evidence.models for pooling in evidence.poolings(model)]
-
-
-def _pca(evidence: Evidence) -> Block:
-    return Block(
-        "The texts as points (PCA)",
-        "pca",
-        ["One model and one domain at a time: the chosen ones, or else the first."],
-        [panels.pca_panel(evidence, *v, d) for v in _views(evidence) for d in evidence.compared],
-    )
-
-
-def _texts(evidence: Evidence) -> Block:
-    note = (
-        "Typicality is +1 at the domain's own mean, and below 0 nearer another domain's. It is "
-        "taken at the layer that best separates the domains, in the chosen model or else the first."
-    )
-    tables = []
-    for model, pooling in _views(evidence):
-        for domain in evidence.texts:
-            tags = {"only_model": model, "only_pooling": pooling}
-            tags |= {} if domain == evidence.reference else {"domain": domain}
-            table = listings.typical_texts(evidence, model, pooling, domain)
-            tables.append(dataclasses.replace(table, shown_under=tags))
-    return Block("Typical texts", "texts", [note], listings=tables)
-
-
-def _probes(evidence: Evidence) -> Iterator[Block]:
-    note = (
-        "The probe is trained on its source domain alone, so a lower score elsewhere may also come "
-        "from other labelling habits. It has test sets of its own, whichever domain is chosen."
-    )
-    for probe in evidence.probes:
-        models = evidence.study.models_of(probe)
-        charts = [panels.probe_panel(evidence, probe, model) for model in models]
-        charts += [p for m in models for p in panels.probe_detail_panels(evidence, probe, m)]
-        tables = (listings.best_layers, listings.losing_labels, listings.probe_data)
-        corpora = {"train": probe.train.corpus} | {test.name: test.corpus for test in probe.test}
-        yield Block(
-            f"The probe {quoted(probe.name)}",
-            f"probing-{probe.name}",
-            [note, *evidence.caveats(corpora)],
-            charts,
-            [table(evidence, probe) for table in tables],
-            tags={"model": models},
-            absent=f"This probe was run only on {listing(models)}, not on the chosen model.",
-        )
 
 
 def _about(evidence: Evidence, figures: list[paper.Figure]) -> Iterator[Block]:
     if figures:
         yield figures_block(evidence, figures)
-    tables = (listings.samples, listings.skipped, listings.corpora, listings.revisions)
+    tables = (samples, skipped, corpora, revisions)
     notes = evidence.caveats({name: [name] for name in evidence.corpora})
     yield Block("Data", "data", notes, listings=[table(evidence) for table in tables])
 
 
-def figures_block(evidence: Evidence, figures: list[paper.Figure]) -> Block:
-    return Block(
-        "Beside the paper",
-        "paper",
-        ["This study's counterpart of each figure and table in Kashyap et al. 2021."],
-        listings=list(paper.tables(evidence).values()),
-        folds=list(map(_figure, figures)),
+def _questions(evidence: Evidence) -> Iterator[Section]:
+    """A study of domains gets all four, and any other study those that it answers."""
+    found = comparisons_of(evidence)
+    assessed = [assessment_block(evidence, a.name) for a in evidence.study.active_assessments]
+    remedies = list(_remedies(evidence))
+    yield Section(
+        "Does the new text differ, and at which layers?",
+        "differs",
+        blocks=[*shift_blocks(found), *layer_blocks(evidence), *probe_blocks(evidence)],
+        folds=list(layer_folds(evidence)),
+    )
+    yield differences_section(found)
+    yield Section(
+        "Does it hurt the classifier, and on which texts?",
+        "assessment",
+        _NO_ASSESSMENT if found and not assessed else "",
+        assessed,
+    )
+    yield Section(
+        "What can you do?", "remedies", _NO_REMEDY if found and not remedies else "", remedies
     )
 
 
-def _figure(figure: paper.Figure) -> Block:
-    heading, anchor = f"Figure {figure.number}. {figure.caption}", f"figure-{figure.number}"
-    if figure.missing:
-        lacks = f"The study lacks {', '.join(figure.missing)}."
-        return Block(f"{heading} (not run)", anchor, [lacks])
-    if "only_model" in (tags := figure.panels[0].tags):
-        place = f"pca&model={tags['only_model']}&domain={tags['only_domain']}"
-        return Block(heading, anchor, link=("Show it among the measurements", place))
-    return Block(heading, anchor, panels=figure.panels)
+def _remedies(evidence: Evidence) -> Iterator[Block]:
+    for each in evidence.study.active_assessments:
+        yield from advice_blocks(evidence, each.name)
+    yield from selection_blocks(evidence)
+    yield from adaptation_blocks(evidence)

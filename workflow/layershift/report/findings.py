@@ -1,11 +1,13 @@
 """A study's findings: the warnings, and then the answers in the order of the report."""
 
-from layershift.report import adaptation, assessment, selection
-from layershift.report.change_findings import change_findings
+from layershift.report.adaptation.findings import adaptation_findings
+from layershift.report.assessment.findings import findings_of_assessments
 from layershift.report.evidence import Evidence
-from layershift.report.layer_findings import layer_findings
-from layershift.report.probe_findings import probe_findings
-from layershift.report.shift_findings import shift_findings
+from layershift.report.layers.findings import layer_findings
+from layershift.report.probes.findings import probe_findings
+from layershift.report.selection.findings import selection_findings
+from layershift.report.shift.difference_findings import change_findings
+from layershift.report.shift.findings import shift_findings
 from layershift.report.warnings import warnings
 from layershift.report.wording import Finding
 
@@ -15,9 +17,9 @@ _PARTS = (
     layer_findings,
     probe_findings,
     change_findings,
-    assessment.findings,
-    selection.findings,
-    adaptation.findings,
+    findings_of_assessments,
+    selection_findings,
+    adaptation_findings,
 )
 
 

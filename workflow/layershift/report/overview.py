@@ -1,24 +1,26 @@
-"""The first screen, and the same for a terminal: a row for each domain, and one picture."""
+"""The first screen: a row for each domain, and one picture."""
 
 import dataclasses
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 
-from layershift.report import shift
-from layershift.report.assessment_findings import domain_anchor
-from layershift.report.change_findings import anchor, is_formatting_telling
-from layershift.report.comparison import Comparison, comparisons_of, largest_first, ranking_note
+from layershift.report.assessment.findings import domain_anchor
 from layershift.report.evidence import Evidence
-from layershift.report.layout import Block, Section, blocks_of
-from layershift.report.listings import listing
-from layershift.report.shift_findings import for_comparison
-from layershift.report.wording import Finding, as_text, decimals, first_few, in_columns, quoted
+from layershift.report.render.layout import Block, listing_of
+from layershift.report.shift.blocks import by_layer_panel, terms_cell
+from layershift.report.shift.comparison import (
+    Comparison,
+    comparisons_of,
+    largest_first,
+    ranking_note,
+)
+from layershift.report.shift.difference_findings import anchor, is_formatting_telling
+from layershift.report.shift.findings import for_comparison
+from layershift.report.wording import TERMS_COLUMN, decimals, first_few, quoted
 from layershift.verdicts.classifier import ClassifierVerdict
 
 MOST_ROWS = 8
-_TERMS, _TERMS_WIDTH = "Marking terms", 25  # on a terminal
 
 
 def introduction(evidence: Evidence) -> str:
@@ -50,13 +52,13 @@ def overview(evidence: Evidence) -> Block:
     if not rows:
         return Block()
     order = [name for name in dict.fromkeys([*evidence.domains, *rows]) if name in rows]
-    whole = listing("", (rows[name] for name in order)).without_empty_columns()
+    whole = listing_of("", (rows[name] for name in order)).without_empty_columns()
     whole = dataclasses.replace(
         whole, links=pd.DataFrame({"Domain": [links.get(n, "") for n in order]})
     )
     is_shown = whole.rows["Domain"].isin(sorted(rows, key=ranks.__getitem__)[:MOST_ROWS])
     shown, rest = (dataclasses.replace(whole, rows=whole.rows[s]) for s in (is_shown, ~is_shown))
-    panel, count = shift.by_layer_panel(evidence), len(rest.rows)
+    panel, count = by_layer_panel(evidence), len(rest.rows)
     caption = [
         *_which_are_shown(evidence, found, len(rows)),
         *_gaps(found),
@@ -83,7 +85,7 @@ def _of_shift(each: Comparison) -> dict[str, str]:
         row["Shift"] = decimals(each.shift.value) if each.has_shifted else "within noise"
     if each.has_shifted and each.evidence.has_layers:
         row["Peak layer"] = str(each.rows("shift_by_layer").set_index("layer")["value"].idxmax())
-    row[_TERMS] = shift.terms_cell(each)
+    row[TERMS_COLUMN] = terms_cell(each)
     return row
 
 
@@ -135,30 +137,3 @@ def _notes(found: list[Comparison]) -> Iterator[str]:
     if found and (top := found[0]).shift:
         scale = "The shift runs from 0 to 1, and is the mean over layers."
         yield f"{scale} {for_comparison(top)}" if top.has_shifted else scale
-
-
-def summary(findings: list[Finding], sections: Sequence[Section]) -> str:
-    """For a terminal: the warnings, the first screen's table and each key block's first finding."""
-    blocks = (block for block in blocks_of(sections) if block.is_key)
-    key = [each for block in blocks for each in block.findings_among(findings)[:1]]
-    [first] = sections[0].blocks
-    parts = [as_text(each for each in findings if each.is_warning)]
-    for table in first.listings:
-        rows = table.rows.copy()
-        if _TERMS in rows:
-            rows[_TERMS] = rows[_TERMS].map(_first_terms)
-        lines = textwrap.wrap(f"{sections[0].introduction} {table.caption}".strip(), 100)
-        parts.append("".join(f"{line}\n" for line in lines) + in_columns(rows))
-    return "\n".join(filter(None, [*parts, as_text(key)]))
-
-
-def _first_terms(cell: str) -> str:
-    """As many as fit a terminal's column, each of them whole.
-
-    >>> _first_terms("movie, film, story, one of them")
-    'movie, film, story'
-    """
-    terms = cell.split(", ")
-    while terms[1:] and len(", ".join(terms)) > _TERMS_WIDTH:
-        terms.pop()
-    return ", ".join(terms)

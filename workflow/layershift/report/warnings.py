@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from layershift.corpora.account import DOUBTS
-from layershift.report import pooling_warnings
 from layershift.report.evidence import Evidence
+from layershift.report.layers import warnings as pooling_warnings
 from layershift.report.wording import Finding, first_few, listing, quoted
 from layershift.segmentation import shortened
 

@@ -46,6 +46,7 @@ SCORERS = {
     "embedding_classifier": "embedding classifier",
     "random": "random",
 }
+TERMS_COLUMN = "Marking terms"
 
 
 class Feature(NamedTuple):

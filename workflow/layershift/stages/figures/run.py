@@ -1,8 +1,8 @@
-from layershift.report import paper
-from layershift.report.claims import judge_claims
 from layershift.report.contents import sections
-from layershift.report.figures import write_figure, write_figures
-from layershift.report.layout import panels_of
+from layershift.report.paper import counterparts as paper
+from layershift.report.paper.claims import judge_claims
+from layershift.report.render.figure_files import write_figure, write_figures
+from layershift.report.render.layout import panels_of
 from layershift.stages.figures import Figures
 from layershift.stages.figures.memory import why_not_drawn
 from layershift.stages.job import Job

@@ -1,11 +1,11 @@
 from layershift.disk import write_json
-from layershift.report import paper
-from layershift.report.claims import VERDICTS, judge_claims
 from layershift.report.contents import sections
 from layershift.report.findings import find
-from layershift.report.overview import summary
-from layershift.report.page import render_page
-from layershift.report.verdicts import findings_json
+from layershift.report.findings_json import findings_json
+from layershift.report.paper import counterparts as paper
+from layershift.report.paper.claims import VERDICTS, judge_claims
+from layershift.report.render.page import render_page
+from layershift.report.render.terminal import summary
 from layershift.stages.job import Job
 from layershift.stages.report import Report
 from layershift.stages.report.evidence import gather, read_tables

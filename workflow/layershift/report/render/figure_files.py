@@ -11,8 +11,8 @@ import altair as alt
 import vl_convert
 from altair.utils.schemapi import debug_mode
 
-from layershift.report.charts import CONFIG, View
-from layershift.report.panels import Panel
+from layershift.report.render.charts import CONFIG, View
+from layershift.report.render.layout import Panel
 
 _PNG_SCALE = 2
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import altair as alt
 
-from layershift.report.chart_names import (
+from layershift.report.render.chart_names import (
     BAR_LABEL,
     COLOURS,
     LEGEND_LABEL,

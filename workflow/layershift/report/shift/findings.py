@@ -7,9 +7,9 @@ from typing import Any
 
 from layershift.disk import read_json
 from layershift.locations import workflow_root
-from layershift.report.certainty import separation
-from layershift.report.comparison import Comparison, comparisons_of, largest_first
 from layershift.report.evidence import Evidence
+from layershift.report.layers.certainty import separation
+from layershift.report.shift.comparison import Comparison, comparisons_of, largest_first
 from layershift.report.wording import Finding, brief, decimals, first_few, listing, p_value, quoted
 
 MOST_DESCRIBED = 3  # comparisons. The page and the tables have them all.

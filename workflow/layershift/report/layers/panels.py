@@ -1,15 +1,15 @@
-"""Which numbers go into which chart."""
+"""The charts of each measure by layer."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from layershift.config import Probe
-from layershift.report.charts import MOST_LINES, Chart, LayerMap, Lines, Scatter
 from layershift.report.evidence import Evidence
-from layershift.report.wording import BASELINES, MEASURES, METRICS, is_percentage, listing, quoted
+from layershift.report.render.charts import MOST_LINES, Chart, LayerMap, Lines, Scatter
+from layershift.report.render.layout import Panel
+from layershift.report.wording import MEASURES, listing, quoted
 
 # Raw measures stand next to their scale-free kin.
 _ORDER = [
@@ -22,24 +22,8 @@ _ORDER = [
     "mk_mmd",
 ]
 BAND = "Band: one standard deviation over splits."
-_DRAWN_BASELINES = ["word_majority", "tfidf"]
 _SCALE = "The root of the mean variance per dimension. CORAL grows with its fourth power."
 _BOUNDED = ("nmi", "a_distance")  # these have no use for a log scale
-
-# Under which of the reader's choices something is shown; choices.js says what each key means.
-Tags = Mapping[str, str | Sequence[str]]
-
-
-@dataclass(frozen=True)
-class Panel:
-    """One chart with its data."""
-
-    name: str
-    title: str
-    note: str
-    chart: Chart
-    rows: pd.DataFrame
-    tags: Tags = field(default_factory=dict)
 
 
 def shown_measures(evidence: Evidence) -> list[str]:
@@ -162,58 +146,6 @@ def pca_panel(evidence: Evidence, model: str, pooling: str, domain: str) -> Pane
         rows.sort_values(["layer", "row"]),  # so that neither domain is drawn over the other
         {"only_domain": domain, "only_model": model, "only_pooling": pooling},
     )
-
-
-def probe_panel(evidence: Evidence, probe: Probe, model: str) -> Panel:
-    tests, parts = [test.name for test in probe.test], []
-    for test in tests:
-        curve = evidence.probe_curve(probe.name, model, test).reset_index()
-        metric = curve["metric"].iloc[0]
-        scores = evidence.rows("probes", probe=probe.name, model=model, dataset=test, metric=metric)
-        baseline = scores[scores["method"].isin(_DRAWN_BASELINES)].iloc[0]
-        curve = curve[["layer", "value", "low", "high"]]
-        depth = evidence.depth(model, curve["layer"])
-        parts.append(curve.assign(series=test, depth=depth, floor=baseline["value"]))
-    name = BASELINES[baseline["method"]]
-    return Panel(
-        f"probe-{probe.name}-{model}",
-        f"The probe {probe.name} on {evidence.title(model)}",
-        f"Band: 95% bootstrap interval. Dashed: {name}.",
-        _score_lines(metric, tests, tests, name),
-        pd.concat(parts),
-        {"model": model},
-    )
-
-
-def probe_detail_panels(evidence: Evidence, probe: Probe, model: str) -> Iterator[Panel]:
-    """The controls that were asked for, and for coreference the paper's micro F1."""
-    datasets = [*(test.name for test in probe.test), "train"]
-    scores = evidence.rows("probes", probe=probe.name, model=model, label="")
-    scores = scores[scores["layer"].notna() & scores["dataset"].isin(datasets)]
-    metrics = ["selectivity", "compression", "mix_weight"]
-    if probe.task == "coref":
-        metrics.insert(0, "micro_f1")
-    for metric in metrics:
-        parts = {
-            dataset: spread(
-                evidence, model, own.pivot(index="seed", columns="layer", values="value")
-            )
-            for dataset, own in scores[scores["metric"] == metric].groupby("dataset", sort=False)
-        }
-        if parts:
-            yield Panel(
-                f"probe-{probe.name}-{model}-{metric}",
-                f"The probe {probe.name} on {evidence.title(model)}: {METRICS[metric]}",
-                "Band: one standard deviation over seeds.",
-                _score_lines(metric, list(parts), datasets),
-                pd.concat(rows.assign(series=dataset) for dataset, rows in parts.items()),
-                {"model": model},
-            )
-
-
-def _score_lines(metric: str, series: list[str], palette: list[str], floor: str = "") -> Lines:
-    format = "~%" if is_percentage(metric) else ""
-    return Lines(METRICS[metric], series, palette, floor, False, False, format)
 
 
 def spread(evidence: Evidence, model: str, curves: pd.DataFrame) -> pd.DataFrame:

@@ -8,12 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from layershift.report.change_findings import anchor, aspects, question
-from layershift.report.charts import Bars, Lines
-from layershift.report.comparison import FACTORS, Comparison
-from layershift.report.layout import Block
-from layershift.report.listings import Listing, listing
-from layershift.report.panels import Panel
+from layershift.report.render.charts import Bars, Lines
+from layershift.report.render.layout import Block, Listing, Panel, Section, listing_of
+from layershift.report.shift.blocks import (
+    comparison_listing,
+)
+from layershift.report.shift.comparison import FACTORS, Comparison
+from layershift.report.shift.difference_findings import (
+    NO_CHANGES,
+    anchor,
+    aspects,
+    described,
+    question,
+)
 from layershift.report.wording import SURFACE_FEATURES, brief, readable, share
 
 _TERMS_DRAWN, _TOPICS_SHOWN = 8, 4  # of each side
@@ -25,7 +32,7 @@ _HEADINGS = {
 }
 
 
-def block(each: Comparison) -> Block:
+def difference_block(each: Comparison) -> Block:
     """The most telling aspect, with the others on demand."""
     said, follows = aspects(each), list(_follows_panels(each))
     other_models = Block("In the other models", f"{anchor(each)}-models", panels=follows[1:])
@@ -108,7 +115,7 @@ def _shown_topics(each: Comparison) -> pd.DataFrame:
 
 def _topics(each: Comparison) -> Listing:
     shown = _shown_topics(each)
-    return listing(
+    return listing_of(
         f"Topics that changed, in {each.model_title}: {len(shown)} of {len(each.topics)}.",
         (
             {"Topic": row.topic, "Change": row.change}
@@ -127,7 +134,7 @@ def _topics(each: Comparison) -> Listing:
 
 
 def _surface(each: Comparison) -> Listing:
-    return listing(
+    return listing_of(
         "The surface features that differ, the clearest first.",
         (
             {
@@ -139,3 +146,32 @@ def _surface(each: Comparison) -> Listing:
             for feature in [SURFACE_FEATURES[row.feature]]
         ),
     )
+
+
+def differences_section(found: list[Comparison]) -> Section:
+    title, anchor = "In what way does it differ?", "ways"
+    if not found:
+        return Section(title, anchor)
+    largest = described(found)
+    # Of all pairs, the others are in the tables.
+    rest = [c for c in found if c.differs and c.is_main and all(c is not o for o in largest)]
+    blocks = [dataclasses.replace(difference_block(each), is_key=True) for each in largest[:1]]
+    folds = [_folded(each) for each in largest[1:]]
+    others = list(map(_folded, rest))
+    if others[1:]:
+        others = [Block(f"The other domains ({len(rest)})", "other-changes", folds=others)]
+    folds += others
+    if not found[0].shift:
+        folds.append(Block("Every comparison", "comparisons", listings=[comparison_listing(found)]))
+    is_alike = found[0].shift and not largest
+    return Section(
+        title,
+        anchor,
+        "This sample shows no difference to describe." if is_alike else "",
+        [*blocks, Block(anchor=NO_CHANGES, is_key=True)],
+        folds,
+    )
+
+
+def _folded(each: Comparison) -> Block:
+    return dataclasses.replace(difference_block(each), heading=each.title)

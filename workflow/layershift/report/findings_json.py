@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from layershift.report.comparison import Comparison, comparisons_of
 from layershift.report.evidence import Evidence
+from layershift.report.shift.comparison import Comparison, comparisons_of
 from layershift.report.wording import Finding
 from layershift.verdicts.shift import Standing, standings
 

@@ -15,11 +15,10 @@ import yaml
 from altair.utils.schemapi import debug_mode
 
 from layershift.disk import remembered
-from layershift.report.charts import CONFIG, FACET_GAP, FACET_SIZE, Chart, Scatter
 from layershift.report.evidence import Evidence
-from layershift.report.figures import note_lines
-from layershift.report.layout import Section, blocks_of, panels_of
-from layershift.report.panels import Panel
+from layershift.report.render.charts import CONFIG, FACET_GAP, FACET_SIZE, Chart, Scatter
+from layershift.report.render.figure_files import note_lines
+from layershift.report.render.layout import Panel, Section, blocks_of, panels_of
 from layershift.report.wording import Finding
 from layershift.segmentation import shortened
 

@@ -6,20 +6,17 @@ from typing import Any
 import pandas as pd
 
 from layershift.config import UNNAMED
-from layershift.report.assessment_findings import (
+from layershift.report.assessment.findings import (
     MOST_SHOWN,
-    assessment_findings,
     changed_share,
     domain_anchor,
     is_measured,
     worst_first,
 )
-from layershift.report.charts import Bars, Intervals
 from layershift.report.evidence import Evidence
-from layershift.report.layout import Block
-from layershift.report.listings import Listing, listing
-from layershift.report.panels import Panel
-from layershift.report.wording import ESTIMATORS, Finding
+from layershift.report.render.charts import Bars, Intervals
+from layershift.report.render.layout import Block, Listing, Panel, listing_of
+from layershift.report.wording import ESTIMATORS
 from layershift.segmentation import shortened
 
 _METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro F1"}
@@ -35,16 +32,7 @@ _SHARES = {
 _TEXTS_LISTED, _CLASSES_DRAWN = 10, 8
 
 
-def findings(evidence: Evidence) -> Iterator[Finding]:
-    for assessment in evidence.study.active_assessments:
-        how = (
-            f"To check, fill in assessments/{assessment.name}/to_label.csv in the report's folder, "
-            "and hand it back under `new_labels` or with --new-labels."
-        )
-        yield from assessment_findings(evidence.tables, assessment.name, how)
-
-
-def block(evidence: Evidence, name: str) -> Block:
+def assessment_block(evidence: Evidence, name: str) -> Block:
     """Whether the classifier still works, and on demand each domain's likely errors."""
     anchor, rows = f"assessment-{name}", worst_first(evidence.tables, name)
     domains = [row.domain for row in rows]
@@ -147,7 +135,7 @@ def _with_ends(value: float, low: float, high: float) -> str:
 
 def _estimates(evidence: Evidence, name: str) -> Listing:
     rows = evidence.rows("estimates", assessment=name)
-    return listing(
+    return listing_of(
         "layershift's range is set to hold 90% of its errors in a benchmark. The scores from "
         "labels have a 95% interval, which is valid if the texts to label were chosen at random.",
         (
@@ -162,7 +150,7 @@ def _estimates(evidence: Evidence, name: str) -> Listing:
 
 
 def _class_shares(evidence: Evidence, name: str) -> Listing:
-    return listing(
+    return listing_of(
         "Each class's share of the texts. The estimate is of the texts that fit a class, with its "
         "90% range.",
         (
@@ -212,7 +200,7 @@ def _highest(
     """The distinct texts that are highest in that column, each after its `cells`."""
     is_repeat = (rows["text"] != "") & rows["text"].duplicated()
     rows = rows[~is_repeat]
-    return listing(
+    return listing_of(
         caption,
         (
             cells(row)

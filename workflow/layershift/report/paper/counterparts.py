@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from layershift.report.evidence import Evidence
-from layershift.report.listings import Listing, Row, listing
-from layershift.report.panels import Panel, measure_panel, pca_panel, probe_panel
+from layershift.report.layers.panels import measure_panel, pca_panel
+from layershift.report.probes.blocks import probe_panel
+from layershift.report.render.layout import Listing, Panel, Row, listing_of
 
 _DOMAINS = ("biomedical", "twitter")
 _TWO_MEASURES = ("coral", "cmd")
@@ -100,11 +101,11 @@ def _probes(evidence: Evidence) -> Figure:
 
 def tables(evidence: Evidence) -> dict[int, Listing]:
     return {
-        1: listing(
+        1: listing_of(
             "Table 1. NMI by layer in bert-base: the paper's, and this study's mean.",
             _nmi(evidence),
         ),
-        2: listing(
+        2: listing_of(
             "Table 2. The sizes of the probes' data. The paper gives no unit.", _sizes(evidence)
         ),
     }

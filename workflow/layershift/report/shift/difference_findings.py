@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.config import MIN_SIZE
-from layershift.report.comparison import FACTORS, Comparison, assessed_first, comparisons_of
 from layershift.report.evidence import Evidence
-from layershift.report.shift_findings import MOST_DESCRIBED
+from layershift.report.shift.comparison import FACTORS, Comparison, assessed_first, comparisons_of
+from layershift.report.shift.findings import MOST_DESCRIBED
 from layershift.report.wording import (
     SURFACE_FEATURES,
     Finding,

@@ -1,4 +1,4 @@
-"""What the report says of selections, and of how well the scorers find each domain."""
+"""The charts and tables of selections, and of how well the scorers find each domain."""
 
 from collections.abc import Iterator
 
@@ -6,15 +6,13 @@ import pandas as pd
 
 from layershift.config import SCORERS, Selection
 from layershift.report import wording
-from layershift.report.charts import Bars, Histogram, Lines
 from layershift.report.evidence import Evidence
-from layershift.report.listings import Listing, listing
-from layershift.report.panels import Panel
-from layershift.report.wording import Finding, brief, quoted
+from layershift.report.render.charts import Bars, Histogram, Lines
+from layershift.report.render.layout import Block, Listing, Panel, listing_of
+from layershift.report.selection.scores import origin_shares, precisions
 from layershift.segmentation import shortened
 
 _MOST_ORIGINS, _ORIGINS_DRAWN = 30, 8
-_BY_ORIGIN = {"file": "are from", "label": "have the label"}
 
 
 def scores_panel(evidence: Evidence, selection: Selection) -> Panel:
@@ -34,7 +32,7 @@ def scores_panel(evidence: Evidence, selection: Selection) -> Panel:
 
 
 def origin_panels(evidence: Evidence, selection: Selection) -> Iterator[Panel]:
-    for column, shares in _shares(evidence, selection):
+    for column, shares in origin_shares(evidence, selection):
         drawn = shares.head(_ORIGINS_DRAWN).rename_axis(index="name", columns="series")
         yield Panel(
             f"selection-{selection.name}-by-{column}",
@@ -45,19 +43,9 @@ def origin_panels(evidence: Evidence, selection: Selection) -> Iterator[Panel]:
         )
 
 
-def _shares(evidence: Evidence, selection: Selection) -> Iterator[tuple[str, pd.DataFrame]]:
-    """By file and by label, where there are several: the shares of the pool and the selection."""
-    rows = evidence.rows("selection_origins", selection=selection.name)
-    for column in _BY_ORIGIN:
-        counts = rows.groupby(column)[["pool", "selected"]].sum().rename(index={"": "(none)"})
-        if len(shares := counts / counts.sum()) > 1:
-            gains = shares["selected"] - shares["pool"]
-            yield column, shares.loc[gains.sort_values(ascending=False, kind="stable").index]
-
-
 def ends(evidence: Evidence, selection: Selection) -> Listing:
     summary = evidence.selections[selection.name]
-    return listing(
+    return listing_of(
         "Both ends of the ranking.",
         (
             {
@@ -75,7 +63,7 @@ def ends(evidence: Evidence, selection: Selection) -> Listing:
 
 def origins(evidence: Evidence, selection: Selection) -> Listing:
     rows = evidence.rows("selection_origins", selection=selection.name)
-    return listing(
+    return listing_of(
         f"Where the texts come from{', the largest parts' if len(rows) > _MOST_ORIGINS else ''}. "
         + evidence.selections[selection.name]["remarks"],
         (
@@ -114,60 +102,36 @@ def recovery_panels(evidence: Evidence) -> Iterator[Panel]:
         )
 
 
-def _precisions(evidence: Evidence) -> pd.DataFrame:
-    """[scorers with the vectors that they read, domains], the best first."""
-    trials = evidence.rows("recovery").replace({"scorer": wording.SCORERS})
-    reads = [
-        f"layer {row.layer:.0f} of {evidence.called(row.model)} ({row.pooling})"
-        if row.model
-        else ""
-        for row in trials.itertuples()
-    ]
-    table = trials.assign(reads=reads).pivot_table("precision", ["scorer", "reads"], "domain")
-    return table.loc[table.mean(axis=1).sort_values(ascending=False).index, evidence.domains]
-
-
 def _at_their_best(evidence: Evidence) -> pd.Series:
-    return _precisions(evidence).mean(axis=1).groupby("scorer", sort=False).first()
+    return precisions(evidence).mean(axis=1).groupby("scorer", sort=False).first()
 
 
 def recovery(evidence: Evidence) -> Listing:
     sample = evidence.study.sample
-    return listing(
+    return listing_of(
         f"Each domain's first split is its target, and its other {sample.splits - 1} are mixed "
         "with those of the other domains. Precision is at the number of its texts in that mix.",
         (
             {"Scorer": scorer, "Reads": reads or "words", "Mean": f"{row.mean():.1%}"}
             | {domain: f"{value:.1%}" for domain, value in row.items()}
-            for (scorer, reads), row in _precisions(evidence).iterrows()
+            for (scorer, reads), row in precisions(evidence).iterrows()
         ),
     )
 
 
-def findings(evidence: Evidence) -> Iterator[Finding]:
-    if evidence.study.compare_scorers:
-        yield brief("Which scorer finds a domain in a mixed pool?", _best(evidence), "recovery")
-    for selection in evidence.study.active_selections:
-        rows = evidence.rows("selection_origins", selection=selection.name)
-        counts = f"{rows['selected'].sum():,} of {rows['pool'].sum():,} texts"
-        sentences = [f"It selected {counts}, with the {wording.SCORERS[selection.scorer]} scorer."]
-        for column, shares in _shares(evidence, selection):
-            pool, selected = shares.iloc[0]
-            sentences.append(
-                f"Of these, {selected:.0%} {_BY_ORIGIN[column]} {quoted(shares.index[0])}, "
-                f"against {pool:.0%} of the pool."
-            )
-        question = f"Which texts did the selection {quoted(selection.name)} choose?"
-        yield brief(question, sentences, f"selection-{selection.name}")
-
-
-def _best(evidence: Evidence) -> Iterator[str]:
-    means = _precisions(evidence).mean(axis=1)
-    scorer, reads = means.index[0]
-    yield (
-        f"On this sample, none beats the {scorer} scorer{f' at {reads}' if reads else ''}: its "
-        f"mean precision is {means.iloc[0]:.0%}, and chance gives {1 / len(evidence.domains):.0%}."
-    )
-    if reads:
-        on_words = means.xs("", level="reads")
-        yield f"Without a model, the {on_words.index[0]} scorer reaches {on_words.iloc[0]:.0%}."
+def selection_blocks(evidence: Evidence) -> Iterator[Block]:
+    study = evidence.study
+    if study.compare_scorers:
+        first, *others = recovery_panels(evidence)
+        tables = [recovery(evidence)]
+        every = Block("Every scorer at every layer", "scorers", panels=others, listings=tables)
+        yield Block(anchor="recovery", panels=[first], folds=[every], is_key=True)
+    for chosen in study.active_selections:
+        anchor = f"selection-{chosen.name}"
+        first, *others = (
+            *origin_panels(evidence, chosen),
+            scores_panel(evidence, chosen),
+        )
+        tables = [ends(evidence, chosen), origins(evidence, chosen)]
+        more = Block("The scores and the texts", f"{anchor}-texts", panels=others, listings=tables)
+        yield Block(anchor=anchor, panels=[first], folds=[more], is_key=True)

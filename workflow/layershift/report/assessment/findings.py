@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from layershift.config import ENOUGH_COVER
-from layershift.report.assessment_warnings import Tables, assessment_warnings, called
-from layershift.report.evidence import rows_with
+from layershift.report.assessment.warnings import Tables, assessment_warnings, called
+from layershift.report.evidence import Evidence, rows_with
 from layershift.report.wording import ESTIMATORS, Finding, brief, quoted, share
 from layershift.verdicts.classifier import ClassifierVerdict, Loss, classifier_verdicts
 
@@ -215,3 +215,12 @@ def _correction(scores: pd.DataFrame, row: Any, changed: float) -> str:
 def _with_range(score: Iterable[float], kind: str) -> str:
     value, low, high = score
     return f"{value:.0%} ({kind} {low:.0%} to {high:.0%})"
+
+
+def findings_of_assessments(evidence: Evidence) -> Iterator[Finding]:
+    for assessment in evidence.study.active_assessments:
+        how = (
+            f"To check, fill in assessments/{assessment.name}/to_label.csv in the report's folder, "
+            "and hand it back under `new_labels` or with --new-labels."
+        )
+        yield from assessment_findings(evidence.tables, assessment.name, how)

@@ -1,11 +1,55 @@
 """The parts that a page is made of."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from layershift.report.listings import Listing
-from layershift.report.panels import Panel, Tags
+import pandas as pd
+
+from layershift.report.render.charts import Chart
 from layershift.report.wording import Finding
+
+# Under which of the reader's choices something is shown; choices.js says what each key means.
+Tags = Mapping[str, str | Sequence[str]]
+
+Row = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One chart with its data."""
+
+    name: str
+    title: str
+    note: str
+    chart: Chart
+    rows: pd.DataFrame
+    tags: Tags = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A table with its caption, and perhaps `tags` for each of its rows.
+
+    By row and column, `hints` gives cells a text to show on demand, and `links` an anchor.
+    """
+
+    caption: str
+    rows: pd.DataFrame
+    hints: pd.DataFrame | None = None
+    links: pd.DataFrame | None = None
+    tags: Sequence[Tags] = ()
+    shown_under: Tags = field(default_factory=dict)  # the tags of the whole table
+
+    def without_empty_columns(self) -> Self:
+        return replace(self, rows=self.rows.loc[:, self.rows.ne("").any()])
+
+
+def listing_of(caption: str, rows: Iterable[Row]) -> Listing:
+    """Where the reader can choose a model, domain or pooling, the columns of those names follow."""
+    cells = pd.DataFrame(list(rows), dtype=object).fillna("")
+    keys = cells.filter(["Model", "Domain", "Pooling"]).rename(columns=str.lower)
+    return Listing(caption, cells, tags=keys.to_dict("records"))
 
 
 @dataclass(frozen=True)

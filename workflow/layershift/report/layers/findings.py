@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 
 from layershift.measures.counts import LEVEL
-from layershift.report.certainty import TOO_SMALL, can_tell, is_noise, separation
-from layershift.report.charts import MOST_LINES, Lines
-from layershift.report.claim_rules import rises_with_depth
-from layershift.report.comparison import (
+from layershift.report.evidence import Evidence, rows_with
+from layershift.report.layers.certainty import TOO_SMALL, can_tell, is_noise, separation
+from layershift.report.layers.panels import BAND, domain_palette, spread
+from layershift.report.paper.claim_rules import rises_with_depth
+from layershift.report.render.charts import MOST_LINES, Lines
+from layershift.report.render.layout import Block, Panel
+from layershift.report.shift.comparison import (
     assessed_domains,
     assessed_first,
     comparisons_of,
     ranking_note,
 )
-from layershift.report.evidence import Evidence, rows_with
-from layershift.report.layout import Block
-from layershift.report.panels import BAND, Panel, domain_palette, spread
-from layershift.report.shift_findings import MOST_DESCRIBED
+from layershift.report.shift.findings import MOST_DESCRIBED
 from layershift.report.wording import MEASURES, Finding, brief, layers_named, listing, quoted
 
 _NEAR_PEAK = 0.9

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from layershift.config import Source
-from layershift.report import claim_rules as rules
-from layershift.report.certainty import TOO_SMALL, can_tell, is_noise
 from layershift.report.evidence import Evidence
+from layershift.report.layers.certainty import TOO_SMALL, can_tell, is_noise
+from layershift.report.paper import claim_rules as rules
 from layershift.tables import Table
 
 Rows = Iterator[dict[str, Any]]

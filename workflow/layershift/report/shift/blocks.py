@@ -6,17 +6,22 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.measures.counts import LEVEL
-from layershift.report.charts import Chart, Heatmap, Intervals, LayerMap, Timeline
-from layershift.report.comparison import Comparison, comparisons_of, largest_first
 from layershift.report.evidence import Evidence
-from layershift.report.listings import Listing, listing
-from layershift.report.panels import Panel
-from layershift.report.shift_findings import reference_points, with_interval
+from layershift.report.render.charts import Chart, Heatmap, Intervals, LayerMap, Timeline
+from layershift.report.render.layout import Block, Listing, Panel, listing_of
+from layershift.report.shift.comparison import Comparison, comparisons_of, largest_first
+from layershift.report.shift.findings import reference_points, with_interval
 from layershift.report.wording import decimals, p_value, readable
 
 _TERMS_IN_A_CELL = 4
 # What a heatmap has room for, if its cells are to show their values.
 _MOST_ROWS, _MOST_LAYERS, _MOST_CHARACTERS_IN_A_ROW = 8, 14, 65
+
+_WHAT_A_SHIFT_IS = (
+    "The shift is 0 if texts of two domains are as near each other as texts of one, and it "
+    "approaches 1 as they move apart. It is the mean over layers, and does not depend on the "
+    "sample's size. A few foreign texts give a shift near 0 that is still significant."
+)
 
 
 def against(evidence: Evidence) -> str:
@@ -53,7 +58,7 @@ def _decimals(found: list[Comparison], layers: int) -> int | None:
     return places if layers * (places + len("0.")) <= _MOST_CHARACTERS_IN_A_ROW else None
 
 
-def panels(evidence: Evidence) -> Iterator[Panel]:
+def shift_panels(evidence: Evidence) -> Iterator[Panel]:
     rows, models = evidence.rows("shift"), evidence.models
     if rows.empty:
         return
@@ -83,7 +88,7 @@ def panels(evidence: Evidence) -> Iterator[Panel]:
     yield Panel("shift", f"The shift from {against(evidence)}", note, chart, rows)
 
 
-def table(found: list[Comparison]) -> Listing:
+def comparison_listing(found: list[Comparison]) -> Listing:
     def row(each: Comparison) -> Iterator[tuple[str, object]]:
         yield from (("Domain", each.domain), ("Against", each.reference))
         if each.shift:
@@ -99,7 +104,7 @@ def table(found: list[Comparison]) -> Listing:
             yield "Formatting artefact", "likely" if each.is_artefact else ""
 
     caption = f"In {found[0].model_title}, with 95% intervals." if found[0].shift else ""
-    return listing(caption, (dict(row(each)) for each in found)).without_empty_columns()
+    return listing_of(caption, (dict(row(each)) for each in found)).without_empty_columns()
 
 
 def terms_cell(each: Comparison, of_reference: bool = False) -> str:
@@ -107,9 +112,20 @@ def terms_cell(each: Comparison, of_reference: bool = False) -> str:
     return readable(", ".join(terms))
 
 
-def scale(evidence: Evidence) -> Listing:
+def scale_listing(evidence: Evidence) -> Listing:
     where, points = reference_points(evidence, evidence.trained_models[0])
-    return listing(
+    return listing_of(
         f"For comparison: public corpora, {where}.",
         ({"Between": name, "Shift": decimals(value)} for name, value in points.items()),
     )
+
+
+def shift_blocks(found: list[Comparison]) -> Iterator[Block]:
+    if not found or not found[0].shift:
+        return
+    evidence = found[0].evidence
+    first, *others = shift_panels(evidence)
+    tables = [comparison_listing(found), scale_listing(evidence)]
+    heading = "Every comparison, and public corpora for scale"
+    every = Block(heading, "comparisons", [_WHAT_A_SHIFT_IS], others, tables)
+    yield Block(anchor="shift", panels=[first], folds=[every], is_key=True)

@@ -1,0 +1,1 @@
+"""Whether the classifier still works."""

@@ -1,0 +1,1 @@
+"""The study beside Kashyap et al. 2021."""

@@ -1,0 +1,1 @@
+"""Drawing: charts, the page, figure files and the terminal."""

@@ -1,0 +1,1 @@
+"""How far the text has shifted, and in what way."""
