@@ -17,9 +17,9 @@ from typing import NamedTuple
 import numpy as np
 import yaml
 
-from layershift.adaptation.exclusion import dedup_key
 from layershift.assessment.predictions import Predictions
 from layershift.config import Source
+from layershift.corpora.duplicates import dedup_key
 from layershift.corpora.texts import TextStream
 from layershift.disk import write_rows
 from layershift.hashing import digest

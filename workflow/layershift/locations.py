@@ -16,7 +16,12 @@ def workflow_root() -> Path:
 
 
 def snakefile() -> str:
-    """The path of the workflow, for the `snakefile` of a `module` in another Snakefile."""
+    """The path of the workflow, for the `snakefile` of a `module` in another Snakefile.
+
+    Example:
+        >>> Path(snakefile()).name
+        'Snakefile'
+    """
     return str(workflow_root() / "Snakefile")
 
 

@@ -13,6 +13,7 @@ from layershift.errors import InputError
 
 FORMAT_VERSION = 1
 _CHUNK_ROWS = 250
+_MOST_READ = 5000  # rows at a time, since a range is read far faster than scattered rows are
 _BEFORE_NORM = "_before_norm"
 
 
@@ -133,6 +134,29 @@ class Layers:
         places += [] if self._before_norm is None else [(self._before_norm, rows)]
         for (dataset, key), block in zip(places, vectors, strict=True):
             dataset[key] = block
+
+
+class Layer:
+    """One layer of a dataset as it is stored, or some of its `rows`, which are in order.
+
+    A slice of it is read when it is asked for. An array of rows gives another `Layer`.
+    """
+
+    def __init__(self, dataset: h5py.Dataset, number: int, rows: np.ndarray | None = None) -> None:
+        self._dataset, self._number, self._rows = dataset, number, rows
+
+    def __len__(self) -> int:
+        return self._dataset.shape[1] if self._rows is None else len(self._rows)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> Any:
+        if self._rows is None and isinstance(rows, slice):
+            return self._dataset[self._number, rows]
+        own = rows if self._rows is None else self._rows[rows]
+        if isinstance(own, np.ndarray) and isinstance(rows, slice):
+            ranges = np.split(own, np.flatnonzero(np.diff(own // _MOST_READ)) + 1)
+            read = (self._dataset[self._number, r[0] : r[-1] + 1][r - r[0]] for r in ranges)
+            return np.concatenate(list(read))
+        return Layer(self._dataset, self._number, np.asarray(own))
 
 
 def kept_layers(attributes: Mapping[str, Any], count: int) -> list[int]:

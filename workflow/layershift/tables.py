@@ -3,7 +3,6 @@
 Stages declare their tables when the Snakefile is parsed, so pandas loads only once one is used.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 Rows: TypeAlias = "Iterable[Mapping[str, Any]] | pd.DataFrame"
 
 # A spreadsheet would run these as formulas. An apostrophe before them keeps them text.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA = r"'*[=+\-@\t\r]"
 
 
 class Table:
@@ -36,13 +35,15 @@ class Table:
             raise ValueError(f"The table {self.name} has no column {unknown[0]!r}.")
         data = data.reindex(columns=list(self.columns))
         for column in self._of_type(str):
-            data[column] = data[column].astype(object).fillna("").astype(str)
+            cells = data[column] if data[column].dtype == "str" else data[column].astype(object)
+            data[column] = cells.fillna("").astype(str)
         return data
 
     def write(self, path: Path, rows: Rows, encoding: str = "utf-8") -> None:
         data = self.frame(rows)
         for column in self._of_type(str):
-            data[column] = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in data[column]]
+            if (is_formula := data[column].str.match(_FORMULA)).any():
+                data.loc[is_formula, column] = "'" + data.loc[is_formula, column]
         data = data.astype(dict.fromkeys(self._of_type(int), "Int64"))  # 3 beside a gap, not 3.0
         data.to_csv(path, index=False, lineterminator="\n", encoding=encoding)
 
@@ -52,8 +53,8 @@ class Table:
         texts = dict.fromkeys(self._of_type(str), str)
         data = self.frame(pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=[""]))
         for column in texts:
-            cells = [c.removeprefix("'") if _FORMULA.match(c) else c for c in data[column]]
-            data[column] = pd.Series(cells, dtype=str)
+            if (is_formula := data[column].str.match(_FORMULA)).any():
+                data.loc[is_formula, column] = data.loc[is_formula, column].str.removeprefix("'")
         return data
 
     def _of_type(self, wanted: type) -> list[str]:

@@ -3,22 +3,42 @@ from layershift.stages.assessed_texts import AssessedTexts
 from layershift.stages.assessed_vectors import AssessedVectors
 
 
+def assessed_files(names):
+    return {
+        "texts": [OUT / f"assessed/{name}.jsonl" for name in names],
+        "labels": [OUT / f"assessed/{name}.labels.json" for name in names],
+    }
+
+
+SLICES = [name for name, each in plan.assessed.items() if each.is_slice]
+
+
 rule assessed_texts:
     """Read an assessment's labelled texts, or one of its new domains."""
     input:
         corpora=wiring.each(AssessedTexts, corpus_pins),
     output:
         **wiring.parts(AssessedTexts),
-        texts=OUT / "assessed/{assessed}.jsonl",
-        labels=OUT / "assessed/{assessed}.labels.json",
+        **assessed_files(["{assessed}"]),
     log:
         OUT / "logs/assessed_texts/{assessed}.log",
+    wildcard_constraints:
+        assessed=one_of(name for name in plan.assessed if name not in SLICES),
     conda:
         ENVIRONMENT
     params:
         **wiring.params(AssessedTexts),
     shell:
         COMMAND
+
+
+# One pass over a source gives all of its slices.
+use rule assessed_texts as assessed_texts_together with:
+    output:
+        **assessed_files(SLICES),
+        data_checks=OUT / "parts/_assessed/_all/data_checks.csv",
+    log:
+        OUT / "logs/assessed_texts.log",
 
 
 rule assessed_vectors:
@@ -30,6 +50,7 @@ rule assessed_vectors:
         vectors=OUT / "assessed/{model}/{assessed}.h5",
     log:
         OUT / "logs/assessed_vectors/{model}/{assessed}.log",
+    priority: 1  # domains of the same source can take these vectors
     conda:
         ENVIRONMENT
     threads: wiring.threads(AssessedVectors)
@@ -44,10 +65,7 @@ rule assessed_vectors:
 rule assess:
     """Estimate a classifier's scores on new texts, rank its errors and correct its labels."""
     input:
-        texts=wiring.each(Assess, lambda job: [OUT / f"assessed/{n}.jsonl" for n in job.assessed]),
-        labels=wiring.each(
-            Assess, lambda job: [OUT / f"assessed/{n}.labels.json" for n in job.assessed]
-        ),
+        unpack(wiring.each(Assess, lambda job: assessed_files(job.assessed))),
         vectors=wiring.each(
             Assess, lambda job: [OUT / f"assessed/{job.model}/{n}.h5" for n in job.assessed]
         ),
@@ -61,6 +79,7 @@ rule assess:
         OUT / "logs/assess/{assessment}.log",
     conda:
         ENVIRONMENT
+    threads: wiring.threads(Assess)
     resources:
         **wiring.resources(Assess),
     params:

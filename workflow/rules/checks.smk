@@ -5,12 +5,12 @@ from layershift.stages.check_tokens import CheckTokens
 rule check_sample:
     """What was dropped of a domain, and whether its sample is prose and free of near copies."""
     input:
-        texts=OUT / "samples/{domain}.jsonl",
-        counts=OUT / "samples/{domain}.counts.json",
+        texts=wiring.of_domains(CheckSample, "samples/{domain}.jsonl"),
+        counts=wiring.of_domains(CheckSample, "samples/{domain}.counts.json"),
     output:
         **wiring.parts(CheckSample),
     log:
-        OUT / "logs/check_sample/{domain}.log",
+        wiring.log("check_sample/{domain}.log"),
     conda:
         ENVIRONMENT
     params:

@@ -3,7 +3,7 @@ from layershift.runtime import hooks
 from layershift.runtime.rules import COMMAND, Rules, one_of
 from layershift.stages.fetch import Fetch
 from layershift.stages.pin import Pin, helper_pin
-from layershift.stages.probe_dataset import ProbeDataset, tested_datasets
+from layershift.stages.probe_dataset import ProbeDataset
 
 plan = hooks.plan_of(config, workflow)
 wiring = Rules(plan, workflow)
@@ -12,10 +12,8 @@ OUT = plan.results
 ENVIRONMENT = str(workflow_root() / "envs" / "layershift.yaml")
 SAMPLES = expand(OUT / "samples/{domain}.jsonl", domain=plan.domains)
 DATASETS = [job.dataset for job in plan.jobs(ProbeDataset)]
-ASSESSED = [name for assessment in plan.assessments.values() for name in assessment.sources]
 PRETRAINED_PINS = [OUT / f"pins/{job.model}.json" for job in plan.jobs(Pin) if job.id]
-# The texts that nothing may be trained on.
-MEASURED = [*SAMPLES, *expand(OUT / "datasets/{dataset}.jsonl", dataset=tested_datasets(plan))]
+MEASURED = OUT / "parts/_measured.json"
 
 
 def corpus_pins(job):
@@ -57,6 +55,6 @@ wildcard_constraints:
     adaptation=one_of(plan.adaptations),
     selection=one_of(plan.selections),
     assessment=one_of(plan.assessments),
-    assessed=one_of(ASSESSED),
+    assessed=one_of(plan.assessed),
     shard=r"\d+",
     run=one_of(plan.runs),

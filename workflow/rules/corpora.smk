@@ -1,3 +1,4 @@
+from layershift.stages.measured import Measuring
 from layershift.stages.sample import Sampling, sampled_together
 
 
@@ -61,5 +62,22 @@ rule probe_dataset:
         ENVIRONMENT
     params:
         **wiring.params(ProbeDataset),
+    shell:
+        COMMAND
+
+
+rule measured:
+    """The texts that nothing may be trained on, with their records and documents."""
+    input:
+        corpora=wiring.each(Measuring, corpus_pins),
+        texts=wiring.each(Measuring, lambda job: [OUT / n for _, names in job.sets for n in names]),
+    output:
+        exclusion=MEASURED,
+    log:
+        OUT / "logs/measured.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **wiring.params(Measuring),
     shell:
         COMMAND

@@ -1,7 +1,8 @@
 from layershift.stages.download import Download
 from layershift.stages.embed import Embed
-from layershift.stages.embed_shard import EmbedShard, is_sharded, shards
+from layershift.stages.embed_shard import EmbedShard, shards
 from layershift.stages.join_shards import JoinShards
+from layershift.stages.list_samples import ListSamples
 from layershift.stages.states import States
 
 
@@ -38,19 +39,37 @@ rule download:
         COMMAND
 
 
-SHARD = OUT / "parts/_shards/{model}/{domain}.{shard}.h5"
+rule list_samples:
+    """What a job that embeds all domains depends on."""
+    input:
+        texts=SAMPLES,
+    output:
+        hashes=OUT / "parts/_samples.json",
+    log:
+        OUT / "logs/list_samples.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        **wiring.params(ListSamples),
+    shell:
+        COMMAND
 
-if not is_sharded(plan):
+
+SHARD = OUT / "parts/_shards/{model}/{domain}.{shard}.h5"
+EMBEDDINGS = expand(OUT / "embeddings/{{model}}/{domain}.h5", domain=plan.domains)
+
+if not plan.is_sharded:
 
     rule embed:
         """One vector per layer for each sampled text."""
         input:
             pin=OUT / "pins/{model}.json",
-            texts=OUT / "samples/{domain}.jsonl",
+            texts=OUT / ("parts/_samples.json" if plan.is_batched else "samples/{domain}.jsonl"),
         output:
-            vectors=OUT / "embeddings/{model}/{domain}.h5",
+            vectors=EMBEDDINGS if plan.is_batched else OUT / "embeddings/{model}/{domain}.h5",
         log:
-            OUT / "logs/embed/{model}/{domain}.log",
+            wiring.log("embed/{model}/{domain}.log"),
         conda:
             ENVIRONMENT
         threads: wiring.threads(Embed)

@@ -4,8 +4,6 @@ from layershift.stages.divergence import Divergence
 from layershift.stages.explain import Explain
 from layershift.stages.geometry import Geometry
 
-EMBEDDINGS = expand(OUT / "embeddings/{{model}}/{domain}.h5", domain=plan.domains)
-
 
 rule divergence:
     """A domain against the reference, and against itself for its noise floor."""
@@ -13,11 +11,11 @@ rule divergence:
         reference=wiring.each(
             Divergence, lambda job: OUT / f"embeddings/{job.model}/{job.reference}.h5"
         ),
-        domain=OUT / "embeddings/{model}/{domain}.h5",
+        domain=wiring.of_domains(Divergence, "embeddings/{model}/{domain}.h5"),
     output:
         **wiring.parts(Divergence),
     log:
-        OUT / "logs/divergence/{model}/{domain}.log",
+        wiring.log("divergence/{model}/{domain}.log"),
     priority: 1  # the longest of these jobs
     conda:
         ENVIRONMENT
@@ -36,11 +34,11 @@ rule clustering:
         reference=wiring.each(
             Clustering, lambda job: OUT / f"embeddings/{job.model}/{job.reference}.h5"
         ),
-        domain=OUT / "embeddings/{model}/{domain}.h5",
+        domain=wiring.of_domains(Clustering, "embeddings/{model}/{domain}.h5"),
     output:
         **wiring.parts(Clustering),
     log:
-        OUT / "logs/clustering/{model}/{domain}.log",
+        wiring.log("clustering/{model}/{domain}.log"),
     conda:
         ENVIRONMENT
     resources:
@@ -74,11 +72,11 @@ rule bag_of_words:
     """How well words alone tell a domain from the reference."""
     input:
         reference=SAMPLES[:1],
-        domain=OUT / "samples/{domain}.jsonl",
+        domain=wiring.of_domains(BagOfWords, "samples/{domain}.jsonl"),
     output:
         **wiring.parts(BagOfWords),
     log:
-        OUT / "logs/bag_of_words/{domain}.log",
+        wiring.log("bag_of_words/{domain}.log"),
     conda:
         ENVIRONMENT
     params:

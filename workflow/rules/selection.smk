@@ -2,16 +2,18 @@ from layershift.stages.recovery import NO_MODEL, Recovery
 from layershift.stages.select import Select
 
 
+def clustering_parts(job):
+    pattern = plan.of_jobs("parts/{model}/{domain}/clustering.csv")
+    return sorted({OUT / pattern.format(model=job.model, domain=d) for d in job.clustered})
+
+
 rule select:
     """Rank a pool by how much each text is like a target, and keep the best."""
     input:
         corpora=wiring.each(Select, corpus_pins),
         measured=MEASURED,
         pin=wiring.each(Select, lambda job: [OUT / f"pins/{job.model}.json"] if job.model else []),
-        clustering=wiring.each(
-            Select,
-            lambda job: [OUT / f"parts/{job.model}/{d}/clustering.csv" for d in job.clustered],
-        ),
+        clustering=wiring.each(Select, clustering_parts),
     output:
         **wiring.parts(Select),
         texts=OUT / "selections/{selection}.jsonl",

@@ -1,4 +1,5 @@
-from layershift.stages.encoding import Encoding
+from layershift.stages.embed import shared_vectors
+from layershift.stages.encoding import files_of_vectors
 
 # These selections wait for vectors or for a trained model, and so does all training on them.
 LATE = {
@@ -10,7 +11,7 @@ RESULTS = [
     OUT / "tables/claims.csv",
     *TABLES.values(),
     *SAMPLES,
-    *sorted({OUT / job.file for job in plan.all_jobs() if isinstance(job, Encoding)}),
+    *(OUT / name for name in files_of_vectors(plan)),
     *expand(OUT / "selections/{name}.jsonl", name=plan.selections),
     *expand(OUT / "assessments/{name}/corrected.jsonl", name=plan.assessments),
     *map(trained, plan.runs),
@@ -22,7 +23,7 @@ rule prepare:
     input:
         SAMPLES,
         expand(OUT / "datasets/{dataset}.jsonl", dataset=DATASETS),
-        expand(OUT / "assessed/{name}.jsonl", name=ASSESSED),
+        expand(OUT / "assessed/{name}.jsonl", name=plan.assessed),
         [
             OUT / f"training/{name}.json"
             for name, adaptation in plan.adaptations.items()
@@ -35,3 +36,9 @@ rule prepare_training:
     """Likewise the training data that rests on a model's vectors."""
     input:
         expand(OUT / "training/{adaptation}.json", adaptation=plan.adaptations),
+
+
+rule prepare_vectors:
+    """The vectors of assessed texts, from which the domains of the same source then take theirs."""
+    input:
+        [OUT / name for name in shared_vectors(plan)],

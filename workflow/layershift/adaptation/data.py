@@ -1,14 +1,13 @@
 """The examples that an adaptation trains, validates and tests on."""
 
-import hashlib
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from layershift.adaptation.sources import Part
 from layershift.corpora.account import Account
 from layershift.corpora.annotated.sentence import Sentence
 from layershift.corpora.annotations import read_sentences
+from layershift.corpora.parts import Part, random_rank
 from layershift.corpora.reading import Reading
 from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
@@ -63,12 +62,9 @@ def with_mean_weight_one(examples: list[Example]) -> list[Example]:
 
 
 def shuffled(items: Iterable[Item], seed: int, by_group: bool = False) -> list[Item]:
-    """In the order of a hash, so that withholding one text leaves the others where they were."""
-
     def place(item: Item) -> bytes:
         text = item.text  # with its pair, since a premise has several hypotheses
-        key = text.group if by_group else f"{text.text}{text.pair or ''}"
-        return hashlib.blake2b(f"{seed}\0{key}".encode()).digest()
+        return random_rank(text.group if by_group else f"{text.text}{text.pair or ''}", seed)
 
     return sorted(items, key=place)
 

@@ -5,25 +5,18 @@ how either side was cleaned or split.
 """
 
 import functools
-import re
-import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from layershift.corpora.duplicates import dedup_key
 from layershift.corpora.reading import Reading
 from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
-from layershift.corpora.tweets import normalise_tweet, without_placeholders
+from layershift.disk import read_json, write_json
+from layershift.hashing import file_hash
 
-_RETWEETED = re.compile(r"^(RT (@USER ?:?|:) *)+")
 _UNFILTERED: dict[str, Any] = {"where": {}, "max_texts": None, "language": None}
-
-
-@functools.lru_cache(maxsize=64)  # a record's sentences come one after another
-def dedup_key(text: str) -> str:
-    """What makes two texts the same, however they are cased, spaced, retweeted or normalised."""
-    plain = without_placeholders(_RETWEETED.sub("", normalise_tweet(text)))
-    return "".join(unicodedata.normalize("NFC", plain).casefold().split())
 
 
 class Exclusion:
@@ -79,8 +72,26 @@ class Measured:
                 self.documents |= Exclusion.of_documents(found, reading)
         self.documents |= self.texts
 
+    def save(self, path: Path) -> None:
+        write_json(path, [sorted(each._keys, key=repr) for each in (self.texts, self.documents)])
+
+    @classmethod
+    def load(cls, path: Path) -> "Measured":
+        measured = cls([])
+        measured.texts, measured.documents = (
+            Exclusion(tuple(key) if isinstance(key, list) else key for key in keys)
+            for keys in read_json(path)
+        )
+        return measured
+
+
+@functools.cache
+def _content(file: str) -> str:
+    """A file goes by its bytes, so that stored keys still hold after the study has moved."""
+    return file_hash(Path(file))[:16]
+
 
 def _record_keys(text: Text) -> Iterator[Hashable]:
     """Each text of a pair counts by itself."""
-    yield from ((text.origin.file, line) for line in text.origin.lines)
+    yield from ((_content(text.origin.file), line) for line in text.origin.lines)
     yield from map(dedup_key, filter(None, {text.text, text.pair, *text.origin.versions}))

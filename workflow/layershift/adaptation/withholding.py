@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from layershift.adaptation import data
 from layershift.adaptation.data import Example, Item
 from layershift.adaptation.exclusion import Exclusion, Measured
-from layershift.adaptation.sources import AdaptationData, ObjectiveData, Part, TestSet
+from layershift.adaptation.sources import AdaptationData, ObjectiveData, TestSet
 from layershift.corpora.account import Account
 from layershift.corpora.labels import label_key
+from layershift.corpora.parts import Part
 from layershift.corpora.reading import Reading
 from layershift.corpora.records import Text
 from layershift.errors import InputError

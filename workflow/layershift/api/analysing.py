@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import statistics
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,25 +11,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 
-from layershift.api import inputs
+from layershift.api import checking, inputs, sampling
 from layershift.api.results import Results
+from layershift.api.sampling import Domains
 from layershift.config import (
     DEFAULT_MEASURES,
     Domain,
     Model,
     Pairs,
     Study,
-    fitting_sample,
     pairs_of,
 )
 from layershift.config.files import validate
-from layershift.corpora import checks
-from layershift.corpora.reading import Slice
-from layershift.corpora.records import Text
 from layershift.encoding.strings import checked_strings
 from layershift.errors import InputError
 from layershift.measures.clustering import clustering_rows
-from layershift.measures.curves import comparisons, measure_layers
+from layershift.measures.curves import divergence_rows
 from layershift.measures.domain import DomainData, Row
 from layershift.measures.explanation import explain
 from layershift.measures.geometry import ROWS_OF_TABLES
@@ -43,7 +39,6 @@ from layershift.stages.tables import all_tables
 if TYPE_CHECKING:
     from layershift.encoding.encoder import Encoder
 
-Domains = dict[str, DomainData]
 Rows = Iterator[tuple[str, Row]]  # each with the name of its table
 
 
@@ -60,25 +55,53 @@ def analyse(
     min_texts: int = 5,
     show_texts: bool = True,
     seed: int = 0,
+    sample: Mapping[str, Any] | None = None,
 ) -> Results:
     """How far each domain has shifted from the first, in what way, and at which layers.
 
-    A domain is texts, or with no `encoder` an array [texts, hidden] or [layers, texts, hidden].
-    `texts` then gives the texts behind the arrays, and `groups` names each text's document.
-    The `measures` are taken on up to five splits of `size`. Without any, the rest is far quicker.
+    Args:
+        domains: The texts of each domain by its name, or pandas' `groupby`. Without an `encoder`,
+            a domain may be an array [texts, hidden] or [layers, texts, hidden].
+        encoder: A model's hub id or folder, or an `Encoder`.
+        texts: The texts behind the arrays, by domain.
+        groups: The document of each text, by domain. Texts of one are not independent.
+        pairs: What each domain is compared with: the `reference`, the `previous` one, or `all`.
+        pooling: How a text's tokens become one vector: `auto`, `cls`, `mean` or `last`.
+        measures: The layer-by-layer divergences. Without any, the rest is far quicker.
+        size: The `measures` are taken on up to five splits of this many texts.
+        min_texts: A domain with fewer is skipped, with a warning.
+        show_texts: Whether the results may quote texts and terms.
+        seed: Of the splits and the permutation tests.
+        sample: The keys under a study's `sample`, such as `{"size": 100, "splits": 4}`. The texts
+            are then drawn as that study draws them, without duplicates and very short ones, and
+            the tables are the study's. By default, every text counts as it is given.
+
+    Returns:
+        The findings, tables and charts, and a report to `save`.
+
+    Example:
+        >>> results = analyse({"old": old, "new": new}, "my-model/")  # doctest: +SKIP
+        >>> results.tables["shift"][["domain", "value", "p_adjusted"]]  # doctest: +SKIP
+        >>> results.save("report.html")  # doctest: +SKIP
     """
     options: dict[str, Any] = {
         "pairs": pairs,
         "seed": seed,
         "measures": measures or DEFAULT_MEASURES,
     }
-    options |= {"sample": {"size": size}, "report": {"show_texts": show_texts}}
+    options |= {"sample": {"size": size, **(sample or {})}}
+    options |= {"report": {"show_texts": show_texts}}
     study = validate(
         Study,
         {"study": "analysis", "models": [{"name": "m", "id": ""}], **options},
         "the arguments",
     )
-    data, skipped = _without_thin(_checked(domains, texts, groups), min_texts)
+    given = _checked(domains, texts, groups)
+    if sample is None:
+        sampled = sampling.all_texts(given, size, min_texts, seed)
+    else:
+        sampled = sampling.as_a_study(given, study.sample, min_texts, seed)
+    data = sampled.domains
     rows: dict[str, list[Row]] = defaultdict(list)
     model, tokenizer = Model.model_construct(name="vectors", id=""), None
     if encoder is None:
@@ -93,19 +116,19 @@ def analyse(
             rows["models"].append(_shape(name, data[name]) | facts)
         ratios = enumerate(encoder.first_token_ratios)
         rows["first_token"] = [{"layer": layer, "norm_ratio": ratio} for layer, ratio in ratios]
-    sizes = list(map(_documents, data.values()))
-    splits = min(fitting_sample(statistics.median_high(sizes), size).splits, min(sizes) // 2)
-    data = {name: _cut(domain, splits, size, seed) for name, domain in data.items()}
     study = study.model_copy(
         update={
             "models": [model],
             "domains": [Domain.model_construct(name=name) for name in data],
-            "sample": study.sample.model_copy(update={"splits": splits}),
+            "sample": sampled.sample,
             "measures": study.measures if measures else [],
         }
     )
     rows |= explain(data, pairs_of(list(data), pairs), seed, tokenizer, show_texts)
-    for table, row in (*_checks(data, tokenizer), *_measured(data, study)):
+    for name, own in ((name, own) for name, own in data.items() if own.texts):
+        found = checking.checked(own.texts, sampled.rows[name], own.groups, tokenizer, True)
+        rows["data_checks"] += ({"use": "domain", "name": name} | row for row in found)
+    for table, row in _measured(data, study):
         rows[table].append(row)
     keys = {"model": model.name, "pooling": pooling, "default_pooling": pooling}
     tables = {
@@ -118,10 +141,10 @@ def analyse(
         study,
         {name: table.frame() for name, table in all_tables().items()} | tables,
         texts=shown,
-        places={name: list(map(_place, range(len(own)))) for name, own in shown.items()},
+        places={name: list(map(checking.place, sampled.rows[name])) for name in shown},
         counts={name: {"sampled": len(domain)} for name, domain in data.items()},
         revisions={} if encoder is None else {model.name: encoder.revision},
-        slices={"": skipped},
+        slices={"": sampled.skipped},
     )
     return Results(evidence, find(evidence), tables)
 
@@ -155,22 +178,6 @@ def _checked(domains: Any, texts: Any, groups: Any) -> Domains:
                 )
             data[name] = dataclasses.replace(domain, **{field: values})  # type: ignore[arg-type]
     return data
-
-
-def _without_thin(data: Domains, min_texts: int) -> tuple[Domains, list[Slice]]:
-    least = max(2, min_texts)
-    kept = {n: d for n, d in data.items() if len(d) >= least and _documents(d) >= 2}
-    if len(kept) < 2:
-        counts = ", ".join(f"{name!r} has {len(d):,}" for name, d in list(data.items())[:5])
-        raise InputError(
-            f"Give at least two domains, each with {least} texts or more that are not all of one "
-            f"group. {counts or 'There is none'}."
-        )
-    return kept, [Slice(name, name, len(d), 0) for name, d in data.items() if name not in kept]
-
-
-def _documents(domain: DomainData) -> int:
-    return len(domain) if domain.groups is None else len(set(domain.groups))
 
 
 def _loaded(encoder: Any, data: Domains) -> "Encoder":
@@ -207,31 +214,6 @@ def _shape(name: str, domain: DomainData) -> Row:
     return {"domain": name, "layers": len(domain.vectors) - 1, "hidden": domain.vectors.shape[2]}
 
 
-def _cut(domain: DomainData, splits: int, size: int, seed: int) -> DomainData:
-    """Into random splits that share no document."""
-    rng = np.random.default_rng(seed)
-    documents = np.arange(len(domain)) if domain.groups is None else domain.groups
-    split_of = rng.permutation(documents.max() + 1)[documents] % splits
-    rows = [np.sort(rng.permutation(np.flatnonzero(split_of == n))[:size]) for n in range(splits)]
-    return dataclasses.replace(domain, split_rows=rows)
-
-
-def _place(row: int) -> str:
-    return f"row {row}"
-
-
-def _checks(data: Domains, tokenizer: Any) -> Rows:
-    for name, domain in ((name, domain) for name, domain in data.items() if domain.texts):
-        groups = range(len(domain)) if domain.groups is None else domain.groups
-        texts = [Text(t, _place(n), None, str(groups[n])) for n, t in enumerate(domain.texts)]
-        found = [*checks.not_prose(texts), *checks.near_duplicates(texts)]
-        if tokenizer is not None:
-            some = list(checks.spread(domain.texts))
-            ids = tokenizer(some, add_special_tokens=False, verbose=False)["input_ids"]
-            found += checks.unknown_tokens(ids, tokenizer.unk_token_id)
-        yield from (("data_checks", {"use": "domain", "name": name} | row) for row in found)
-
-
 def _measured(data: Domains, study: Study) -> Rows:
     """What the stages of a study give for each domain against the first."""
     (reference, first), seed = next(iter(data.items())), study.seed
@@ -240,10 +222,10 @@ def _measured(data: Domains, study: Study) -> Rows:
     for table, rows in ROWS_OF_TABLES.items():
         yield from ((table, row) for row in rows(data))
     for name, domain in data.items():
-        for keys, x, y in comparisons(reference, first.splits, name, domain.splits):
-            found = measure_layers(x, y, study.measures, study.permutations, seed + keys["split"])
-            for table, measured in zip(("divergence", "significance"), found, strict=True):
-                yield from ((table, keys | row) for row in measured)
+        both = first.splits, domain.splits
+        yield from divergence_rows(
+            (reference, name), both, study.measures, study.permutations, seed
+        )
         if name != reference:
             keys = {"reference": reference, "domain": name}
             yield from (("clustering", keys | row) for row in clustering_rows(first, domain, seed))

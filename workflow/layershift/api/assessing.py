@@ -3,23 +3,31 @@
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from layershift.adaptation.exclusion import dedup_key
+from layershift import config
+from layershift.api import checking, inputs
+from layershift.api.results import Results
 from layershift.assessment import new_labels as labelling
-from layershift.assessment.groups import check_groups, shared_groups
+from layershift.assessment.groups import check_groups, groups_of
 from layershift.assessment.labels import LabelMismatchError, check_labelled, check_new
 from layershift.assessment.new_labels import Label, Labels, Texts
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Labelled, New
-from layershift.config import TO_LABEL, UNNAMED
+from layershift.config import TO_LABEL, UNNAMED, Model, Study, TrainingSource
+from layershift.config.assessments import NewSource
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.head import Head
 from layershift.encoding.strings import as_list, checked_strings, is_column
 from layershift.errors import InputError, suggest
 from layershift.report.assessment.findings import assessment_findings
+from layershift.report.evidence import Evidence
+from layershift.report.warnings import warnings
+from layershift.stages.check_sample import DATA_CHECKS
+from layershift.stages.tables import all_tables
 from layershift.verdicts.classifier import classifier_verdicts
 
 NewLabels: TypeAlias = Mapping[str, Iterable[Any]] | pd.DataFrame
@@ -32,7 +40,7 @@ class Assessment:
     """`tables` holds the DataFrames estimates, predictions, class_shares and assessed.
 
     `findings` says in sentences what they show. `verdicts` has for each new domain its `loss`, such
-    as "probably does worse", with the scores `before` and `now`.
+    as "probably does worse", with the scores `before` and `now`. `save` writes the report.
     """
 
     def __init__(
@@ -41,19 +49,28 @@ class Assessment:
         texts: Texts,
         labels: Labels,
         originals: Mapping[str, Hashable],
+        context: Evidence,
         seed: int = 0,
     ) -> None:
+        """`context` holds the study that this would be, and the checks of its texts."""
         self._results, self._texts, self._labels = results, texts, labels
         self._originals, self.tables = originals, results.tables(labels, seed=seed)
-        self._seed = seed
-        self.findings = list(assessment_findings(self.tables, results.name, _HOW_TO_LABEL))
+        self._context, self._seed = context, seed
+        evidence = replace(context, tables={**context.tables, **self.tables})
+        found = assessment_findings(self.tables, results.name, _HOW_TO_LABEL)
+        self.findings = [*warnings(evidence), *found]
+        self._report = Results(evidence, self.findings, self.tables)
+        self.tables = self._report.tables
         self.verdicts = classifier_verdicts(self.tables, results.name)
         for table in self.tables.values():  # labels that were numbers are numbers again
             for column in _OF_CLASSES & set(table.select_dtypes("str")):
                 table[column] = [originals.get(name, name or None) for name in table[column]]
 
     def to_label(self, count: int = TO_LABEL, seed: int = 0) -> pd.DataFrame:
-        """A random `count` of each domain's texts that have no label yet."""
+        """A random `count` of each domain's texts that have no label yet, drawn by `seed`.
+
+        Fill in the column `label` from the top, and pass the frame to `with_labels`.
+        """
         self._seed = seed  # by which the labels that come back are known to be a random sample
         rows = labelling.to_label(self._texts, self._results.rows, self._labels, count, seed)
         return labelling.TO_LABEL.frame(rows).astype({"label": object})
@@ -65,7 +82,13 @@ class Assessment:
         None where there is no label.
         """
         joined = _joined(self._texts, self._labels, labels)
-        return Assessment(self._results, self._texts, joined, self._originals, self._seed)
+        return Assessment(
+            self._results, self._texts, joined, self._originals, self._context, self._seed
+        )
+
+    def save(self, path: str | os.PathLike[str] = "report.html") -> Path:
+        """Write the report to `path`, as one HTML file that needs no network."""
+        return self._report.save(path)
 
     def __repr__(self) -> str:
         return "\n".join(f"{f.question}\n  {f.answer} {f.detail}".rstrip() for f in self.findings)
@@ -78,19 +101,33 @@ def assess(
     new: Mapping[str, Iterable[str]],
     *,
     new_labels: NewLabels | None = None,
+    groups: Iterable[Any] | None = None,
 ) -> Assessment:
     """How a classifier will do on each `new` domain, given labelled texts from where it works.
 
-    The classifier is the model's own head, or else a linear probe on its best layer. The model must
-    not have been trained on `texts`. For `new_labels`, see `Assessment.with_labels`.
+    Args:
+        model: A hub id, a folder or an `Encoder`. The classifier is the model's own head, or else
+            a linear probe on its best layer.
+        texts: Labelled texts that the model was not trained on.
+        labels: The true class of each of the `texts`.
+        new: The texts of each new domain, by its name.
+        new_labels: True classes of some new texts. For a domain, it has one entry per text, with
+            None where there is no label. It may also be what `to_label` gave, filled in.
+        groups: The document of each of the `texts`, such as its thread or its author. The probes
+            are tested on documents that they have not seen.
+
+    Returns:
+        The findings, verdicts and tables, and a report to `save`.
+
+    Example:
+        >>> found = assess("my-classifier/", texts, labels, {"march": march})  # doctest: +SKIP
+        >>> found.verdicts["march"].now["accuracy"]  # doctest: +SKIP
+        >>> found.save("report.html")  # doctest: +SKIP
     """
     strings, values = checked_strings(texts, "texts"), _one_each(labels, "labels")
     names = _names_of(values, len(strings))
-    groups, originals = (
-        shared_groups(list(map(dedup_key, strings))),
-        dict(zip(names, values, strict=True)),
-    )
-    check_groups(groups, "`texts`")
+    originals = dict(zip(names, values, strict=True))
+    check_groups(numbers := groups_of(strings, _documents(groups, len(strings))), "`texts`")
     if not isinstance(new, Mapping) or not new:
         raise InputError('Name the new texts, as in assess(model, texts, labels, {"march": new}).')
     domains = {str(key): checked_strings(part, f"new[{key!r}]") for key, part in new.items()}
@@ -101,7 +138,7 @@ def assess(
 
     encoder = model if isinstance(model, Encoder) else Encoder(model)
     head = Head.of(encoder)
-    predictions = replace(_read(encoder, head, strings).predictions, groups=groups)
+    predictions = replace(_read(encoder, head, strings).predictions, groups=numbers)
     labelled = Labelled(predictions, names, strings, [f"texts[{n}]" for n in range(len(strings))])
     passes = ((domain, _read(encoder, head, part)) for domain, part in domains.items())
     try:
@@ -112,7 +149,35 @@ def assess(
             f"{error} This map agrees best with the model's predictions. If it is right, rename "
             f"the labels by it, and leave out the texts of any that it maps to None: {mapping}"
         ) from None
-    return Assessment(results, domains, of_new, originals)
+    return Assessment(results, domains, of_new, originals, _context(encoder, strings, domains))
+
+
+def _documents(groups: Iterable[Any] | None, count: int) -> list[str] | None:
+    if groups is None:
+        return None
+    if len(documents := inputs.documents(groups, "groups")) != count:
+        raise InputError(f"There are {count:,} texts and {len(documents):,} groups. Match them.")
+    return list(map(str, documents))
+
+
+def _context(encoder: Encoder, labelled: list[str], new: Texts) -> Evidence:
+    """The study that would assess these texts, with the checks that it would make of them."""
+    name = Path(encoder.model).name or "model"
+    asked = encoder.max_length if encoder.max_length < encoder.pretrained.limit else None
+    sources = [NewSource.model_construct(name=domain) for domain in new]
+    assessment = config.Assessment.model_construct(
+        name=UNNAMED, model=name, labelled=TrainingSource.model_construct(), new=sources
+    )
+    model = Model.model_construct(name=name, id=encoder.model, max_length=asked)
+    study = Study.model_construct(study="assessment", models=[model], assessments=[assessment])
+    rows = (
+        {"use": "assessment", "name": UNNAMED, "dataset": dataset, "model": name} | row
+        for dataset, texts in (("labelled", labelled), *new.items())
+        for row in checking.checked(texts, range(len(texts)), None, encoder.tokenizer, False)
+    )
+    tables = {each.name: each.frame() for each in all_tables().values()}
+    tables[DATA_CHECKS.name] = DATA_CHECKS.frame(rows)
+    return Evidence(study, tables, revisions={name: encoder.revision})
 
 
 def _read(encoder: Encoder, head: Head | None, texts: list[str]) -> New:

@@ -10,7 +10,7 @@ from layershift.config import DEFAULT_MEASURES
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.strings import checked_strings
 from layershift.errors import InputError
-from layershift.measures.curves import comparisons, measure_layers
+from layershift.measures.curves import divergence_rows
 from layershift.measures.divergences import check_measure
 from layershift.measures.domain import Split
 from layershift.stages.divergence import DIVERGENCE
@@ -27,8 +27,21 @@ def compare(
 ) -> pd.DataFrame:
     """Each domain against the first, at every layer: the columns of tables/divergence.csv.
 
-    All texts are used as given. With several `splits`, each domain is shuffled and cut into that
-    many, and the table also holds the noise floor.
+    Args:
+        domains: The texts of each domain, by its name. All are used as given.
+        encoder: A model's hub id or folder, or an `Encoder`.
+        measures: The names of the divergences.
+        pooling: How a text's tokens become one vector: `auto`, `cls`, `mean` or `last`.
+        splits: With more than one, each domain is shuffled and cut into that many, and the table
+            also holds the noise floor.
+        seed: Of the splits, and of the measures that draw at random.
+
+    Returns:
+        A row for each domain, layer, measure and split.
+
+    Example:
+        >>> table = compare({"news": news, "forum": posts}, "my-model/")  # doctest: +SKIP
+        >>> table.pivot_table("value", "layer", "measure")  # doctest: +SKIP
     """
     names = [
         check_measure(name) for name in ([measures] if isinstance(measures, str) else measures)
@@ -51,10 +64,9 @@ def compare(
     }
     reference = next(iter(parts))
     rows = [
-        {"model": encoder.model, "pooling": pooling, **keys, **row}
+        {"model": encoder.model, "pooling": pooling, **row}
         for domain, cut in parts.items()
-        for keys, x, y in comparisons(reference, parts[reference], domain, cut)
-        for row in measure_layers(x, y, names, seed=seed + keys["split"])[0]
+        for _, row in divergence_rows((reference, domain), (parts[reference], cut), names, 0, seed)
     ]
     return DIVERGENCE.frame(rows)
 

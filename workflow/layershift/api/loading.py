@@ -17,13 +17,26 @@ from layershift.stages.report.evidence import gather, read_tables
 
 
 def load(path: str | os.PathLike[str]) -> Results:
-    """The results in a study's folder, such as results/tickets. Nothing is run or written."""
+    """Open a finished study, of this release or an earlier one. Nothing is run or written.
+
+    Args:
+        path: The study's folder, such as results/tickets.
+
+    Returns:
+        The findings, tables and charts, and the report to `save`.
+
+    Example:
+        >>> results = load("results/quickstart")  # doctest: +SKIP
+        >>> results.tables["divergence"].query("measure == 'coral'")  # doctest: +SKIP
+    """
     folder = Path(path).expanduser()
     if not (folder / "findings.txt").is_file():
         inside = sorted(str(found.parent) for found in folder.glob("*/findings.txt"))
         fix = f"Did you mean {' or '.join(inside[:3])}?" if inside else "Check the path, or run it."
         raise InputError(f"{folder} holds no finished study. {fix}")
     tables = read_tables(folder)
+    if "assessed" in tables:
+        tables["assessed"] = _with_basis(tables["assessed"])
     if (folder / SETTINGS).is_file():
         settings = Report.model_validate(read_json(folder / SETTINGS))
     else:
@@ -36,6 +49,16 @@ def load(path: str | os.PathLike[str]) -> Results:
     page = folder / "report.html"
     return Results(
         evidence, _findings(folder), tables, page.read_bytes() if page.is_file() else None
+    )
+
+
+def _with_basis(assessed: pd.DataFrame) -> pd.DataFrame:
+    """Release 0.2.0 has no such column. It went by the labels from 20, or if every text had one."""
+    is_measured = assessed["labels"] >= assessed["texts"].clip(upper=20)
+    earlier = is_measured.map({True: "measured", False: "estimated"})
+    return assessed.assign(
+        basis=assessed["basis"].where(assessed["basis"] != "", earlier),
+        measuring_labels=assessed["measuring_labels"].fillna(assessed["labels"]).astype(int),
     )
 
 

@@ -16,6 +16,13 @@ def export_neurox(states: str | os.PathLike[str], target: str | os.PathLike[str]
 
     The datasets are named "0", "1", ..., and `sentence_to_index` holds one JSON string from each
     sentence to that name. A sentence that occurs twice has both datasets and maps to the first.
+
+    Args:
+        states: An edge probe's file under results/<study>/states/.
+        target: The HDF5 file to write, which must not exist yet.
+
+    Example:
+        >>> export_neurox("results/my-study/states/bert/train.h5", "train.hdf5")  # doctest: +SKIP
     """
     with store.read(Path(states)) as file:
         if "states" not in file or "words" not in file:

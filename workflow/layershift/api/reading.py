@@ -38,7 +38,7 @@ def read_texts(
 
     Example:
         >>> tickets = read_texts("tickets.csv", text_column="body", where={"lang": "en"})
-        >>> next(tickets)
+        >>> next(tickets)  # doctest: +SKIP
         'My parcel has not arrived.'
     """
     model = None if language_model is None else os.fspath(language_model)

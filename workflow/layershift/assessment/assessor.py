@@ -108,8 +108,8 @@ class Assessor:
         scores = self._calibrated(predictions)
         if scores is None:
             assert output
-            scores = np.full((len(output.logits), self._count), -np.inf)
-            scores[:, self._known] = output.by_layer[self.probe_layer]
+            scores = np.full((len(output.best), self._count), -np.inf)
+            scores[:, self._known] = output.best
         opinions = {"classifier": predictions.task.probabilities(scores)}
         if predictions.labels is None or predictions.scores is not None:
             predictions = replace(predictions, scores=scores)

@@ -7,22 +7,27 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from layershift.corpora.duplicates import dedup_key
 from layershift.errors import InputError
+from layershift.hashing import text_key
 
 _LARGEST_SHARE = 0.75
 
 
-def shared_groups(*keys: Sequence[str]) -> np.ndarray:
-    """A number for each text. Texts that have any of these keys in common get the same one.
+def groups_of(texts: Sequence[str], documents: Sequence[str] | None = None) -> np.ndarray:
+    """A number for each text. Copies of a text get the same one, and so does all of a document.
 
-    >>> shared_groups("abbc", "xxyz").tolist()
+    >>> groups_of(["a", "b", "B", "c"], ["x", "x", "y", "z"]).tolist()
     [0, 0, 0, 1]
     """
-    count = len(keys[0])
+    count, keys = len(texts), [map(dedup_key, texts), *([documents] if documents else [])]
+    ends, size = [], count
+    for of_texts in keys:
+        codes, distinct = pd.factorize(np.fromiter(map(text_key, of_texts), np.uint64, count))
+        ends.append(size + codes)
+        size += len(distinct)
     rows = np.tile(np.arange(count), len(keys))
-    values = pd.factorize(pd.Series([f"{n} {key}" for n, of in enumerate(keys) for key in of]))[0]
-    size = count + values.max() + 1
-    links = coo_array((np.ones(len(rows)), (rows, count + values)), shape=(size, size))
+    links = coo_array((np.ones(len(rows), bool), (rows, np.concatenate(ends))), shape=(size, size))
     return connected_components(links, directed=False)[1][:count]
 
 

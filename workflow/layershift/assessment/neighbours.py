@@ -1,8 +1,11 @@
 """Cosine distances to the nearest texts, in memory that is linear in the number of texts."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+
+from layershift.assessment.ridge import moments
 
 MOST_CANDIDATES = 10_000  # of more texts, an evenly spaced sample serves as the neighbours
 _CHUNK = 1000
@@ -14,20 +17,24 @@ def candidates(count: int) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, MOST_CANDIDATES)).astype(int)
 
 
-def distances(vectors: np.ndarray, others: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+def distances(
+    vectors: Any, others: np.ndarray, centre: Any = 0
+) -> Iterator[tuple[slice, np.ndarray]]:
     """Some rows of `vectors` at a time, with their distances to all `others`."""
-    others = _unit(others)
+    others = _unit(others - centre)
     for start in range(0, len(vectors), _CHUNK):
         rows = slice(start, start + _CHUNK)
-        yield rows, (1 - _unit(vectors[rows]) @ others.T).clip(min=0)
+        apart = _unit(vectors[rows] - centre) @ others.T
+        yield rows, np.subtract(1, apart, out=apart).clip(min=0, out=apart)
 
 
-def nearest_texts(vectors: np.ndarray) -> np.ndarray:
+def nearest_texts(vectors: Any) -> np.ndarray:
     """[texts, 10]: the rows of each text's nearest neighbours, by the centred vectors."""
-    vectors, chosen = vectors - vectors.mean(axis=0), candidates(len(vectors))
+    chosen = candidates(len(vectors))
     count, found = min(_NEIGHBOURS, len(chosen) - 1), []
-    for rows, apart in distances(vectors, vectors[chosen]):
-        apart[np.arange(len(vectors))[rows, None] == chosen] = np.inf
+    for rows, apart in distances(vectors, vectors[chosen][:], moments(vectors)[0]):
+        own = np.arange(*np.searchsorted(chosen, [rows.start, rows.stop]))
+        apart[chosen[own] - rows.start, own] = np.inf
         found.append(chosen[np.argpartition(apart, count - 1, axis=1)[:, :count]])
     return np.concatenate(found)
 

@@ -32,13 +32,13 @@ def text_ids(texts: Sequence[str]) -> list[str]:
     return ids
 
 
-def labelling_order(ids: Sequence[str], rows: Iterable[int], seed: int) -> list[int]:
+def labelling_order(ids: Sequence[str], rows: Iterable[Any], seed: int) -> list[int]:
     """These rows in a random order, in which the others keep their places when rows are added."""
     return sorted(rows, key=lambda row: digest([seed, ids[row]]))
 
 
 def to_label(
-    texts: Texts, rows: Mapping[str, Iterable[int]], labels: Labels, count: int, seed: int
+    texts: Texts, rows: Mapping[str, Iterable[Any]], labels: Labels, count: int, seed: int
 ) -> Iterator[dict[str, Any]]:
     """Those `rows` without a label, in random order: any first few are a random sample.
 
@@ -48,7 +48,7 @@ def to_label(
         ids = text_ids(strings)
         unlabelled = (row for row in rows[domain] if labels[domain][row] is None)
         for row in labelling_order(ids, unlabelled, seed)[: max(0, count)]:
-            yield {"id": ids[row], "domain": domain, "row": row, "text": strings[row]}
+            yield {"id": ids[row], "domain": domain, "row": int(row), "text": strings[row]}
 
 
 def with_handed_back(

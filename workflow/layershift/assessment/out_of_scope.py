@@ -4,7 +4,7 @@ The labelled texts give the scale. A text's distance to the nearest text of anot
 it would be from all labelled texts if its own class were unknown.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -63,7 +63,7 @@ class Scope:
         self._compactness = float(1 - (np.median(to_any) + 1e-6) / (self._middle + 1e-6))
         self.scores = self._score(to_any)
 
-    def read(self, vectors: np.ndarray) -> np.ndarray:
+    def read(self, vectors: Any) -> np.ndarray:
         """From 0 to 1, and a half for a text that is as far away as the classes are apart."""
         nearest = [apart.min(axis=1) for _, apart in distances(vectors, self._vectors)]
         return self._score(np.concatenate(nearest).astype(float))

@@ -1,9 +1,9 @@
 """What a classifier said about some texts, whether it is a head, a probe or a log."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,8 +11,15 @@ from layershift.assessment.tasks import SINGLE_LABEL, Task
 from layershift.registry.estimators import Need
 
 # Arrays of [texts, dimensions], such as a model's layers, the most abstract one last.
-# They are read one at a time, so an HDF5 dataset will do.
-Features = Sequence[np.ndarray] | np.ndarray
+# They are read by slices, so a `store.Layer` will do for one.
+Features = Sequence[Any] | np.ndarray
+
+_BLOCK = 20_000  # texts
+
+
+def blocks(vectors: Any) -> Iterator[np.ndarray]:
+    """One of the `Features`, some rows at a time."""
+    return (vectors[start : start + _BLOCK] for start in range(0, len(vectors), _BLOCK))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,6 @@ from layershift.assessment.assessor import Assessor
 from layershift.assessment.inference import measure
 from layershift.assessment.label_sample import LabelSample, label_sample
 from layershift.assessment.labels import (
-    FEWEST_NEW,
     UNLABELLED,
     class_numbers,
     classes_of,
@@ -21,6 +20,7 @@ from layershift.assessment.new_labels import Labels, labelling_order, text_ids
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ranges import errors_file
 from layershift.assessment.shares import risen_class
+from layershift.config import FEWEST_NEW
 from layershift.disk import read_json
 
 
@@ -62,13 +62,13 @@ class AssessedDomains:
         self._conflicts = list(repeats.conflicts(labelled.texts, labels))
         self._quantiles = read_json(errors_file())
         self._new = dict(new)  # only now, so that wrong labels cost no pass over the new texts
-        self.rows: dict[str, list[int]] = {}
+        self.rows: dict[str, np.ndarray] = {}
         self._repeated, self._found = {}, {}
         for domain, (predictions, texts, *_) in self._new.items():
             rows, repeated = np.arange(len(texts)), repeats.reference_rows(labelled.texts, texts)
             if repeated and len(texts) - len(repeated) >= FEWEST_NEW:
                 predictions = predictions.take(rows := np.delete(rows, repeated))
-            self.rows[domain], self._repeated[domain] = rows.tolist(), len(repeated)
+            self.rows[domain], self._repeated[domain] = rows, len(repeated)
             self._found[domain] = self._assessor.assess(predictions)
 
     def tables(
@@ -150,7 +150,7 @@ class AssessedDomains:
                 "corrected": names[corrected],
                 "label": names[labels],
                 **{
-                    key: [cells[n] for n in rows]
+                    key: pd.array(cells, dtype="str")[rows]
                     for key, cells in self._new[domain].columns.items()
                 },
             }

@@ -1,7 +1,11 @@
 """Ridge regression on one layer's standardised vectors, with held-out scores in closed form."""
 
+from typing import Any
+
 import numpy as np
 import scipy.linalg
+
+from layershift.assessment.predictions import blocks
 
 
 class Ridge:
@@ -46,10 +50,15 @@ class Ridge:
         return residuals + left @ inner  # Woodbury's identity
 
 
-def moments(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def moments(vectors: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each dimension's mean and standard deviation. One that does not vary is left unscaled."""
-    mean = vectors.mean(axis=0, dtype=np.float64).astype(vectors.dtype)
-    deviation = np.sqrt(np.square(vectors - mean).mean(axis=0))
+    shares, means, variances = [], [], []
+    for block in blocks(vectors):
+        shares.append(len(block) / len(vectors))
+        means.append(block.mean(axis=0, dtype=np.float64).astype(block.dtype))
+        variances.append(np.square(block - means[-1]).mean(axis=0))
+    mean = np.dot(shares, means).astype(block.dtype)
+    deviation = np.sqrt(np.dot(shares, variances + np.square(means - mean))).astype(block.dtype)
     return mean, np.where(deviation > 1e-6 * np.abs(mean), deviation, 1)
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from layershift.assessment.ensemble import EnsembleOutput
 from layershift.assessment.mixture import Logits, Mixture
@@ -71,7 +71,7 @@ class SecondOpinion:
     ) -> None:
         self._known, counts = np.unique(labels, return_counts=True)
         self._judged = self._known[counts >= min(FEWEST_PER_CLASS, counts.max())]
-        self.scope = Scope(features[-1], labels, groups)
+        self.scope = Scope(features[-1][:], labels, groups)
         self._labelled = self._observed(features, classifier, held_out, self.scope.scores)
         rows = np.isin(labels, self._judged)
         within = np.searchsorted(self._judged, labels[rows])
@@ -149,8 +149,8 @@ def averaged_probes(
             "The model puts nearly all of these texts into classes that no labelled text has. "
             "Give labelled texts of each of its classes."
         )
-    opinions = {"layers": ensemble_output.by_layer, "aligned": ensemble_output.aligned}
-    for name, logits in opinions.items():
+    opinions = {"layers": ensemble_output.averaged, "aligned": ensemble_output.aligned}
+    for name, probabilities in opinions.items():
         opinions[name] = np.where(rows[:, None], 0, classifier)
-        opinions[name][np.ix_(rows, classes)] = softmax(logits[:, rows], axis=2).mean(axis=0)
+        opinions[name][np.ix_(rows, classes)] = probabilities[rows]
     return opinions

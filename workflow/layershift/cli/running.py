@@ -18,6 +18,7 @@ from layershift.locations import workflow_root
 from layershift.runtime import locks, outcome, workers
 from layershift.runtime.interrupts import Interrupts
 from layershift.runtime.stamp import Stamp
+from layershift.stages.embed import shared_vectors
 from layershift.stages.plan import Plan
 
 # With one of these, Snakemake tells or does something other than run jobs: its output is the point.
@@ -52,7 +53,7 @@ def run_workflow(
     is_whole = not any(map(options.get, _PARTIAL))
     with contextlib.chdir(directory):
         plan = Plan(load_study(merge(_settings(files), _overrides(options.get("config"))), files))
-        stamp, dates = Stamp(plan), _dates(files)
+        stamp, dates, has_shared = Stamp(plan), _dates(files), bool(shared_vectors(plan))
         if options.get("unlock"):
             locks.lock_file(plan.results).unlink(missing_ok=True)
     is_other_mode = any(map(options.get, _OTHER_MODES))
@@ -78,7 +79,8 @@ def run_workflow(
     passes: list[list[str]] = [[]]
     if is_whole and not (options.get("forceall") or options.get("forcerun")):
         has_both = (plan.selections or plan.assessments) and plan.adaptations
-        passes = [["prepare"], *([["prepare_training"]] if has_both else []), []]
+        first = {"prepare": True, "prepare_training": has_both, "prepare_vectors": has_shared}
+        passes = [*([rule] for rule, is_needed in first.items() if is_needed), []]
     if not all(_snakemake(arguments, targets, is_local) for targets in passes):
         return 1
     with contextlib.chdir(directory):

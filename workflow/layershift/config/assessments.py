@@ -4,11 +4,19 @@ from typing import Annotated, Self, TypeVar
 
 from pydantic import NonNegativeInt, model_validator
 
-from layershift.config.section import Name, NotEmpty, OneOrMore, Section, check_distinct
-from layershift.config.sources import Source, TrainingSource
+from layershift.config.section import (
+    Name,
+    NotEmpty,
+    OneOrMore,
+    Section,
+    added_later,
+    check_distinct,
+)
+from layershift.config.sources import OptionalSplitBy, Source, TrainingSource
 
 TO_LABEL = 100
 ENOUGH_COVER = 0.9  # of the new texts, that labels must be drawn from to speak for all of them
+FEWEST_NEW = 10  # texts of a new domain
 FEWEST_PER_CLASS = 5  # labelled texts, without which a class is left to the classifier
 UNNAMED = "classifier"  # the name of an assessment that was made without a config
 
@@ -17,6 +25,7 @@ SourceT = TypeVar("SourceT", bound=Source)
 
 class NewSource(TrainingSource):
     name: Name
+    split_by: OptionalSplitBy = added_later(None)
 
 
 class Assessment(Section):

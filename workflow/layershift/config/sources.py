@@ -127,14 +127,15 @@ class SplitBy(Section):
         return self
 
 
-_OnlyColumn = BeforeValidator(
+_ONLY_COLUMN = BeforeValidator(
     lambda given: {"column": given} if isinstance(given, str) else given,
     json_schema_input_type=SplitBy | str | None,
 )
+OptionalSplitBy = Annotated[SplitBy | None, _ONLY_COLUMN]
 
 
 class Domain(NamedSource):
-    split_by: Annotated[SplitBy | None, _OnlyColumn] = None
+    split_by: OptionalSplitBy = None
 
 
 class TrainingSource(Source):

@@ -45,6 +45,11 @@ def of_source(account: Account, texts: Sequence[Text]) -> Rows:
         yield {"check": "unused_label", "label": label, "detail": detail}
 
 
+def of_sample(texts: Sequence[Text]) -> Rows:
+    yield from not_prose(texts)
+    yield from near_duplicates(texts)
+
+
 def doubts(found: Mapping[str, Doubt]) -> Rows:
     """`label` is the kind, and `detail` lists the places."""
     for kind, doubt in sorted(found.items()):
@@ -104,10 +109,19 @@ def near_duplicates(texts: Sequence[Text]) -> Rows:
     yield {"check": "near_duplicates", "detail": place, "count": len(found), "total": len(rows)}
 
 
-def unknown_tokens(encoded: Sequence[Sequence[int]], unknown: int | None) -> Rows:
-    """Every text counts alike: one in an unknown script without spaces is a single token."""
+def of_tokens(texts: Sequence[str], tokenizer: Any, limit: int | None = None) -> Rows:
+    """The unknown tokens, and with a `limit` the texts that have more tokens than that.
+
+    Every text counts alike: one in an unknown script without spaces is a single token.
+    """
+    encoded = tokenizer(list(spread(texts)), add_special_tokens=False, verbose=False)["input_ids"]
+    unknown, total = tokenizer.unk_token_id, len(encoded)
     count = sum(ids.count(unknown) / len(ids) for ids in encoded if ids)
-    yield {"check": "unknown_tokens", "count": round(count), "total": len(encoded)}
+    yield {"check": "unknown_tokens", "count": round(count), "total": total}
+    if limit:
+        limit = min(limit, tokenizer.model_max_length)
+        cut = sum(len(ids) + tokenizer.num_special_tokens_to_add() > limit for ids in encoded)
+        yield {"check": "truncated", "detail": str(limit), "count": cut, "total": total}
 
 
 def spread(items: Sequence[Any]) -> Sequence[Any]:

@@ -10,6 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from layershift.config import MIN_TEXTS, Sample, fewest_texts
 from layershift.corpora.account import Account
 from layershift.corpora.lengths import length_bin, shared_quotas
@@ -48,6 +50,11 @@ class Pool:
 class DomainSample:
     splits: list[list[Text]]
     pool: Pool
+
+    @property
+    def copies(self) -> np.ndarray:
+        """[texts, 2]: the `text_key` of texts of the source, and how often it has each."""
+        return np.array(sorted(self.pool.copies.items()), np.uint64).reshape(-1, 2)
 
 
 def sample_domains(

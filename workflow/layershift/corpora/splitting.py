@@ -4,7 +4,8 @@ import functools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import TypeVar
 
 import regex
 
@@ -18,51 +19,72 @@ from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 from layershift.hashing import digest
 
+T = TypeVar("T")
+
 _MOST_SLICES = 5000
 _LONGEST_NAME = 40
 _NAMES_VERSIONS = re.compile("(?<!con)(?<!di)version|release|build(?!ing)", re.IGNORECASE)
 
 
-def split_pools(
-    name: str,
-    reading: Reading,
-    split_by: SplitBy,
-    sample: Sample,
-    seed: int,
-    progress: Progress = lambda texts: None,
-) -> dict[str, Pool]:
-    """By value, as it was first spelled. Values that differ only as `_key` allows are one."""
-    stream = functools.partial(
-        TextStream, reading.source, reading.language_model, split_column=split_by.column
-    )
-    texts = stream()
-    calendar = Calendar(split_by, lambda: stream().in_any_language(), texts.account)
-    spellings: dict[str, str] = {}
+class Splitter:
+    """Says of each text of its `stream` which part of the source it is in.
 
-    def key_of(text: Text) -> str:
-        value = calendar.period_of(text) if split_by.period else text.split_cell
-        spellings.setdefault(key := _key(value), value)
-        if len(spellings) > _MOST_SLICES:
+    Values that differ only as `_key` allows are one.
+    """
+
+    def __init__(self, name: str, reading: Reading, split_by: SplitBy) -> None:
+        stream = functools.partial(
+            TextStream, reading.source, reading.language_model, split_column=split_by.column
+        )
+        self.stream, self._name, self._split_by = stream(), name, split_by
+        self._calendar = Calendar(split_by, lambda: stream().in_any_language(), self.stream.account)
+        self._spellings: dict[str, str] = {}
+
+    def key_of(self, text: Text) -> str:
+        value = self._calendar.period_of(text) if self._split_by.period else text.split_cell
+        self._spellings.setdefault(key := _key(value), value)
+        if len(self._spellings) > _MOST_SLICES:
             raise InputError(
-                f"The column {split_by.column!r} splits {name} into over {_MOST_SLICES:,} domains, "
-                f"such as {value!r}. Choose another column, or for dates a longer `period`."
+                f"The column {self._split_by.column!r} splits {self._name} into over "
+                f"{_MOST_SLICES:,} domains, such as {value!r}. Choose another column, or for dates "
+                "a longer `period`."
             )
         return key
 
-    pools = draw_slices(name, texts, key_of, sample, seed, progress)
-    calendar.check()
-    return {spellings[key]: pools[key] for key in _in_natural_order(pools, split_by.column)}
+    def by_value(self, by_key: Mapping[str, T]) -> dict[str, T]:
+        """Once all is read: in their order, and under each value as it was first spelled."""
+        self._calendar.check()
+        order = _in_natural_order(by_key, self._split_by.column)
+        return {self._spellings[key]: by_key[key] for key in order}
+
+    def check_unchanged(self, values: Iterable[str], planned: Iterable[Slice]) -> None:
+        if list(values) != [each.value for each in planned]:
+            raise InputError(
+                f"The files of {self._name} changed while the study ran. Run it again."
+            )
+
+    def pools(
+        self, sample: Sample, seed: int, progress: Progress = lambda texts: None
+    ) -> dict[str, Pool]:
+        drawn = draw_slices(self._name, self.stream, self.key_of, sample, seed, progress)
+        return self.by_value(drawn)
 
 
 def find_slices(
-    name: str, reading: Reading, split_by: SplitBy, sample: Sample, seed: int
+    name: str, reading: Reading, split_by: SplitBy, sample: Sample | None, seed: int
 ) -> list[Slice]:
-    pools = split_pools(name, reading, split_by, sample, seed)
-    slices = []
-    for (value, pool), suffix in zip(pools.items(), _suffixes(pools), strict=True):
-        size = largest_size(pool, sample, split_by.min_texts) if value else 0
-        slices.append(Slice(f"{name}-{suffix}", value, pool.usable, size))
-    return slices
+    """Without a `sample`, a slice has all of its texts."""
+    splitter = Splitter(name, reading, split_by)
+    if sample:
+        pools = splitter.pools(sample, seed).items()
+        sizes = {v: (p.usable, largest_size(p, sample, split_by.min_texts)) for v, p in pools}
+    else:
+        counts = splitter.by_value(Counter(map(splitter.key_of, splitter.stream))).items()
+        sizes = {v: (count, count if count >= split_by.min_texts else 0) for v, count in counts}
+    return [
+        Slice(f"{name}-{suffix}", value, usable, size if value else 0)
+        for (value, (usable, size)), suffix in zip(sizes.items(), _suffixes(sizes), strict=True)
+    ]
 
 
 def _key(value: str) -> str:

@@ -25,8 +25,12 @@ _RETWEET = re.compile(r"\s*RT\s+[@＠]")
 def normalise_tweet(text: str) -> str:
     """Decode HTML entities, mask mentions and links, and spell out emoji.
 
-    >>> normalise_tweet("@bob_1 see https://t.co/x &amp; mail a@b.org 👍")
-    '@USER see HTTPURL & mail a@b.org :thumbs_up:'
+    Args:
+        text: One tweet.
+
+    Example:
+        >>> normalise_tweet("@bob_1 see https://t.co/x &amp; mail a@b.org 👍")
+        '@USER see HTTPURL & mail a@b.org :thumbs_up:'
     """
     if not isinstance(text, str):
         raise InputError(f"A tweet is a string, and this is {text!r}. Remove or convert it.")

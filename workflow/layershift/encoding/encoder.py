@@ -40,15 +40,24 @@ class Tokenised:
 
 
 class Encoder:
-    """Any Hugging Face encoder, decoder or encoder-decoder, by hub id or folder.
+    """Any Hugging Face encoder, decoder or encoder-decoder.
 
-    >>> encoder = Encoder("google-bert/bert-base-uncased")  # doctest: +SKIP
-    >>> encoder.embed(["One text.", "Another."], pooling="cls").shape  # doctest: +SKIP
-    (13, 2, 768)
+    Args:
+        model: A hub id or a folder.
+        precision: `float32`, or `bfloat16`, which is faster on processors that have it.
+        device: `auto`, `cpu`, `mps`, `cuda` or `cuda:N`.
+        revision: A branch, tag or commit on the hub.
+        max_length: The number of tokens at which texts are cut, by default the model's limit.
+        prefix: What is put before each text.
+        prompt: In its place, the name of a prompt of a sentence-transformers model. `auto` is its
+            default one, and None is none.
+        random_weights: Whether to draw the weights at random, as a control.
+        seed: Of those weights.
 
-    Texts are cut at `max_length` tokens, by default the model's limit, and `prefix` is put before
-    each. In its place, `prompt` names a prompt of a sentence-transformers model: `auto` is its
-    default one, and None is none. With `random_weights`, the weights are drawn from `seed`.
+    Example:
+        >>> encoder = Encoder("google-bert/bert-base-uncased")  # doctest: +SKIP
+        >>> encoder.embed(["One text.", "Another."], pooling="cls").shape  # doctest: +SKIP
+        (13, 2, 768)
     """
 
     def __init__(
@@ -108,16 +117,31 @@ class Encoder:
         layers: Iterable[int] | None = None,
         final_norm: bool = True,
     ) -> np.ndarray:
-        """One vector per layer and text: float32 [layers + 1, texts, hidden], or of those `layers`.
+        """One vector per layer and text.
 
-        A pre-norm model normalises its last layer alone. To compare layers, turn `final_norm` off.
+        Args:
+            texts: The texts.
+            pooling: How a text's tokens become one vector: `auto`, `cls`, `mean` or `last`.
+            layers: Those to keep, where -1 is the last. The pass ends after the highest.
+            final_norm: A pre-norm model normalises its last layer alone. To compare layers, turn
+                this off.
+
+        Returns:
+            float32 [layers + 1, texts, hidden], or of those `layers`.
         """
         ids = self.tokenise(checked_strings(texts, "texts")).ids
         [vectors] = self.pool(ids, [pooling], self.outputs(layers, final_norm)).values()
         return vectors
 
     def embed_words(self, sentences: Iterable[Sequence[str]]) -> list[np.ndarray]:
-        """Per sentence [layers + 1, words, hidden]: the mean of each word's subwords."""
+        """One vector per layer and word, which is the mean of the word's subwords.
+
+        Args:
+            sentences: Each is a list of words.
+
+        Returns:
+            For each sentence, float32 [layers + 1, words, hidden].
+        """
         checked = [checked_strings(s, f"sentences[{index}]") for index, s in enumerate(sentences)]
         subwords = words.split_words(self.tokenizer, checked)
         states = self.subword_states([sentence.ids for sentence in subwords])

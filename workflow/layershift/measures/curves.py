@@ -1,6 +1,6 @@
 """Divergences at every layer, as the rows of the result tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pkgutil import resolve_name
 
 import numpy as np
@@ -15,14 +15,30 @@ from layershift.measures.pair import Pair
 from layershift.registry.measures import MEASURES
 
 
-def comparisons(
-    reference: str, reference_splits: Sequence[Split], domain: str, splits: Sequence[Split]
-) -> Iterator[tuple[Row, Split, Split]]:
-    """A domain's splits against the reference's, then each against the next: its noise floor."""
-    against = {reference: (reference_splits, splits), domain: (splits, splits[1:])}
-    for name, (left, right) in against.items():
-        for split, (x, y) in enumerate(zip(left, right, strict=False)):
-            yield {"reference": name, "domain": domain, "split": split}, x, y
+def divergence_rows(
+    names: Sequence[str],
+    splits: Sequence[Sequence[Split]],
+    measures: Sequence[str],
+    permutations: int,
+    seed: int,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Iterator[tuple[str, Row]]:
+    """The rows of `divergence` and `significance` for a reference and a domain, with their table.
+
+    The domain's splits are set against the reference's, then each against the next: its noise floor.
+    """
+    (reference, domain), (first, own) = names, splits
+    work = [
+        (name, split, x, y)
+        for name, sides in {reference: (first, own), domain: (own, own[1:])}.items()
+        for split, (x, y) in enumerate(zip(*sides, strict=False))
+    ]
+    for done, (name, split, x, y) in enumerate(work):
+        progress(done, len(work))
+        keys = {"reference": name, "domain": domain, "split": split}
+        values, tests = measure_layers(x, y, measures, permutations, seed + split)
+        yield from (("divergence", keys | row) for row in values)
+        yield from (("significance", keys | row) for row in tests)
 
 
 @torch.no_grad()

@@ -34,9 +34,15 @@ def evaluate(name: str, pair: Pair) -> Tensor:
 
 @torch.no_grad()
 def divergence(x: Any, y: Any, measure: str = "coral") -> float:
-    """The divergence between two samples of vectors, [n, d] and [m, d].
+    """The divergence between two samples of vectors.
 
-    >>> divergence([[0], [2]], [[0], [4]], measure="coral")
-    9.0
+    Args:
+        x: An array or tensor [n, d] with at least two rows, such as one layer of an embedding.
+        y: Another, [m, d].
+        measure: The divergence's name, such as `coral`, `cmd`, `mk_mmd` or `a_distance`.
+
+    Example:
+        >>> divergence([[0], [2]], [[0], [4]], measure="coral")
+        9.0
     """
     return float(evaluate(measure, Pair(x, y)))

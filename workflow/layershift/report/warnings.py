@@ -109,9 +109,10 @@ def _skipped(evidence: Evidence) -> Iterator[str]:
         if thin := [f"{s.value} ({s.usable:,})" for s in slices if s.value and not s.size]:
             place = f" of {quoted(source)}" if source else ""
             yield f"These parts{place} have too few usable texts and are skipped: {_some(thin)}."
-            if sample.by_group:
+            is_sampled = "." not in source  # an assessment takes all texts
+            if is_sampled and sample.by_group:
                 yield "With `sample.by_group`, each split needs five documents or more."
-            key = "sample.size" if sample.match_length else "min_texts"
+            key = "sample.size" if is_sampled and sample.match_length else "min_texts"
             yield f"To allow fewer texts, lower `{key}`."
         for count in (each.usable for each in slices if not each.value and each.usable):
             least = "at least " if count >= sample.size * sample.splits else ""

@@ -25,6 +25,8 @@ def asks_for(workflow: Any, earlier: str, current: str) -> bool:
     In another workflow, either name may have a prefix.
     """
     dag, resources = workflow.dag_settings, workflow.resource_settings
+    if dag is None:  # Snakemake only lists or lints the rules
+        return False
     priorities = getattr(workflow.scheduling_settings, "prioritytargets", ())
     groups = getattr(workflow.group_settings, "overwrite_groups", ())
     selecting = [*dag.until, *dag.omit_from, *dag.forcerun, *dag.allowed_rules]

@@ -13,7 +13,7 @@ from layershift.runtime import locks, outcome, records, workers
 from layershift.runtime.disk_estimate import disk_estimate
 from layershift.runtime.interrupts import Interrupts
 from layershift.runtime.stamp import stamp_file
-from layershift.stages.encoding import PREVIOUS, Encoding
+from layershift.stages.encoding import PREVIOUS, files_of_vectors
 from layershift.stages.plan import Plan
 
 
@@ -65,11 +65,7 @@ def _move_stale_vectors_aside(plan: Plan, dag: Any) -> None:
     stale = {
         Path(p) for job in dag.needrun_jobs() if not dag.reason(job).forced for p in job.output
     }
-    for job in plan.all_jobs():
-        if (
-            isinstance(job, Encoding)
-            and (path := plan.results / job.file) in stale
-            and path.is_file()
-        ):
-            (aside := plan.results / PREVIOUS / job.file).parent.mkdir(parents=True, exist_ok=True)
+    for name in files_of_vectors(plan):
+        if (path := plan.results / name) in stale and path.is_file():
+            (aside := plan.results / PREVIOUS / name).parent.mkdir(parents=True, exist_ok=True)
             path.replace(aside)

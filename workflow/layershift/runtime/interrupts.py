@@ -26,7 +26,7 @@ class Interrupts:
         import psutil
 
         # Whatever the interrupt breaks in other threads and in finalisers is no news.
-        threading.excepthook = sys.unraisablehook = lambda error: None
+        threading.excepthook, sys.unraisablehook = lambda error: None, lambda error: None
         for child in psutil.Process().children(recursive=True):
             with contextlib.suppress(psutil.Error):
                 child.terminate()

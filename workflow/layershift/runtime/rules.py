@@ -63,16 +63,28 @@ class Rules:
 
     def parts(self, stage: type[Stage]) -> dict[str, Path]:
         """The outputs that hold a job's share of each table."""
-        folder = self._plan.results / "parts" / stage.folder
+        folder = self._plan.results / "parts" / self._plan.of_jobs(stage.folder)
         return {table.name: folder / f"{table.name}.csv" for table in stage.tables}
+
+    def of_domains(self, stage: type[Stage], pattern: str) -> Callable[[Any], list[Path]]:
+        """The input that has a file for each of a job's domains."""
+        return self.each(
+            stage,
+            lambda job: [
+                self._plan.results / pattern.format_map(job.names | {"domain": domain})
+                for domain in job.domains
+            ],
+        )
+
+    def log(self, pattern: str) -> Path:
+        return self._plan.results / "logs" / self._plan.of_jobs(pattern)
 
     def threads(self, stage: type[Stage]) -> Callable[..., int]:
         def threads(wildcards: Any, input: Any) -> int:
             cost = self._cost(stage, wildcards, input)
             by_time = math.ceil(cost.core_seconds / _SECONDS_PER_THREAD)
-            return max(
-                1, min(_MOST_THREADS, self._cores(), _THREADS_PER_GPU * cost.gpus or by_time)
-            )
+            wanted = _THREADS_PER_GPU * cost.gpus or max(by_time, 2 * cost.is_alone)
+            return max(1, min(_MOST_THREADS, self._cores(cost), wanted))
 
         return threads
 
@@ -110,12 +122,12 @@ class Rules:
         limit = self._workflow.global_resources["gpu"].value if self._gpus else 0
         return list(itertools.islice(itertools.cycle(self._gpus), limit))
 
-    def _cores(self) -> int:
+    def _cores(self, cost: Cost) -> int:
         settings = self._workflow.resource_settings
         cores = settings.cores or 1
         if self._workflow.remote_exec:  # inside a cluster job, which parses the Snakefile again
             return int(os.environ.get("SLURM_CPUS_PER_TASK", cores))
-        return cores if settings.nodes else cores // 2  # here, two jobs at a time
+        return cores if settings.nodes or cost.is_alone else cores // 2  # else two jobs at a time
 
     def _python(self) -> list[str]:
         """A conda environment holds the dependencies alone, so an edit here needs no new one."""

@@ -15,12 +15,13 @@ _LIBRARIES = 1.5e9
 
 
 class Cost(NamedTuple):
-    """`memory` and `disk` are in bytes."""
+    """`memory` and `disk` are in bytes. A job that `is_alone` has little to run beside it."""
 
     flops: float = 0
     memory: float = 0
     gpus: int = 0
     disk: float = 0
+    is_alone: bool = False
 
     @property
     def core_seconds(self) -> float:

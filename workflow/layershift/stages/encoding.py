@@ -14,14 +14,15 @@ class Encoding(Stage):
     """The second wildcard names the texts: a domain or a dataset.
 
     `models_in_use` and `texts_in_use` are all such names in the study. A file under another name is
-    left from before a renaming, and a job may take its vectors.
+    left from before a renaming, and a job may take its vectors. So it may from the `related` files,
+    which are of the same source. With more than `shard_size` new texts, it saves them as it goes.
     """
 
-    untracked = ("device", "models_in_use", "texts_in_use")
+    untracked = ("device", "models_in_use", "texts_in_use", "related", "shard_size")
     directory: ClassVar[str]  # which holds <model>/<texts>.h5
     version = 2
     # Version 2 also stores more of pre-norm models, and reads a sentence-transformers model's own
-    # pooling and prompt. No setting tells those models, so runtime/records.py finds their files.
+    # pooling and prompt. No setting tells those models, so runtime/earlier_releases.py finds them.
     changes = {
         2: Change(
             "under bfloat16, all weights are now loaded in that type",
@@ -37,6 +38,8 @@ class Encoding(Stage):
     device: str
     models_in_use: list[str] = []
     texts_in_use: list[str] = []
+    related: list[str] = []
+    shard_size: int = 10_000
 
     @staticmethod
     def of_model(plan: Plan, model: str) -> dict[str, Any]:
@@ -47,6 +50,7 @@ class Encoding(Stage):
             "layers": study.layers_of(plan.models[model]),
             "store_text": study.embed.store_text,
             "device": study.embed.device,
+            "shard_size": study.embed.shard_size,
             "models_in_use": [other.name for other in study.all_models],
         }
 
@@ -58,6 +62,11 @@ class Encoding(Stage):
     def file(self) -> str:
         return f"{self.directory}/{self.model}/{self.texts}.h5"
 
+    @property
+    def files(self) -> list[str]:
+        """Those that the job writes."""
+        return [self.file]
+
     def vector_bytes(self, plan: Plan) -> int:
         """Of one text or token at all layers that are kept."""
         shape = plan.shape(self.model)
@@ -68,3 +77,8 @@ class Encoding(Stage):
 
     def tracked(self) -> dict[str, Any]:
         return super().tracked() | {"pooling": sorted(set(self.pooling))}
+
+
+def files_of_vectors(plan: Plan) -> list[str]:
+    jobs = (job for job in plan.all_jobs() if isinstance(job, Encoding))
+    return sorted({name for job in jobs for name in job.files})

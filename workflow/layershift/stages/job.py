@@ -16,7 +16,8 @@ class Job:
     """`inputs` and `outputs` hold the paths under each name that the rule gives.
 
     `code` is the hash of the stage's code, and `is_forced` whether the user asked for it anew.
-    Messages go to the file descriptor `terminal`, or without one to a file beside the log.
+    Messages go to the file descriptor `terminal`, or without one to a file beside the log. A job
+    that `is_quiet` is part of another, and leaves the talking to that one.
     """
 
     title: str
@@ -27,6 +28,7 @@ class Job:
     code: str = ""
     is_forced: bool = False
     terminal: int | None = None
+    is_quiet: bool = False
     _last_update: float = field(default_factory=time.monotonic, init=False)
 
     def input(self, name: str) -> Path:
@@ -53,6 +55,8 @@ class Job:
 
     def _tell(self, text: str, event: dict[str, object]) -> None:
         print(text, flush=True)
+        if self.is_quiet:
+            return
         if self.terminal is None:
             with events_file(self.log).open("a", encoding="utf-8") as stream:
                 stream.write(json.dumps(event) + "\n")

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from layershift.config import Adaptation, Source, Study
-from layershift.corpora.reading import Reading, sources_of
+from layershift.config import FEWEST_NEW, Adaptation, Source, Study, TrainingSource
+from layershift.corpora.parts import Part
+from layershift.corpora.reading import Reading, Slice, sources_of
 from layershift.errors import InputError
 from layershift.stages import all_stages
 from layershift.stages.costs import Cost, Shape, shape_of
@@ -16,19 +17,47 @@ from layershift.stages.stage import Stage
 
 StageT = TypeVar("StageT", bound=Stage)
 
+SEVERAL = "_all"  # in a path, where a job is for several sets of texts
+_MANY_DOMAINS, _FEW_TEXTS = 12, 300
+
+
+class Assessed(NamedTuple):
+    """A set of texts of an assessment: its labelled ones, or a new domain."""
+
+    assessment: str
+    model: str
+    source: TrainingSource
+    is_slice: bool
+
 
 class Plan:
-    """Its models, probes, assessments, selections and adaptations are those not skipped."""
+    """Its models, probes, assessments, selections and adaptations are those not skipped.
+
+    With many small domains it `is_batched`, and each stage has one job for all of them.
+    """
 
     def __init__(self, study: Study) -> None:
         self.study = study
         self.results = Path(os.path.expandvars(study.results_dir)).expanduser() / study.study
         self.models = {model.name: model for model in study.active_models}
-        self.slices = {d.name: slices_of(study, d, d.split_by) for d in study.domains if d.split_by}
+        self.slices = {
+            d.name: slices_of(study, d.name, self.reading(d), d.split_by, study.sample)
+            for d in study.domains
+            if d.split_by
+        }
         self.sources = dict(sources_of(study, self.slices))
         self.domains = list(self.sources)
+        self._sizes = {s.domain: s.size for slices in self.slices.values() for s in slices}
+        self.is_sharded = study.sample.size * study.sample.splits > study.embed.shard_size
+        self.is_batched = (
+            len(self.domains) >= _MANY_DOMAINS
+            and sum(map(self.texts_of, self.domains)) <= _FEW_TEXTS * len(self.domains)
+            and not self.is_sharded
+        )
         self.probes = {probe.name: probe for probe in study.probes if study.models_of(probe)}
         self.assessments = {assessment.name: assessment for assessment in study.active_assessments}
+        self.assessed_slices = dict(self._assessed_slices())
+        self.assessed = dict(self._assessed())
         self.selections = {selection.name: selection for selection in study.active_selections}
         self.adaptations = {adaptation.name: adaptation for adaptation in study.active_adaptations}
         self.runs = {
@@ -74,9 +103,15 @@ class Plan:
         return shape_of(pretrained.id, pretrained.revision)
 
     def texts_of(self, domain: str) -> int:
-        slices = self.slices.get(self.sources[domain].name, ())
-        size = next((s.size for s in slices if s.domain == domain), self.study.sample.size)
-        return size * self.study.sample.splits
+        return self._sizes.get(domain, self.study.sample.size) * self.study.sample.splits
+
+    def of_jobs(self, pattern: str) -> str:
+        """A path with `{domain}` in it, as the jobs have it: a batch has one for all domains."""
+        return pattern.replace("{domain}", SEVERAL) if self.is_batched else pattern
+
+    def sets_of(self, assessment: str) -> list[str]:
+        """The names of its sets of texts. The labelled ones come first."""
+        return [name for name, each in self.assessed.items() if each.assessment == assessment]
 
     def analysis_cost(self, model: str, input_bytes: int) -> Cost:
         texts = sum(map(self.texts_of, self.domains))
@@ -90,6 +125,37 @@ class Plan:
                 line.append(later)
         return line
 
+    def domains_like(self, assessed: Assessed) -> list[str]:
+        """The domains that are read from the same source as these texts."""
+        source = assessed.source
+        return [
+            name
+            for name, own in self.sources.items()
+            if own.name == source.domain or set(own.origins) & set(source.origins)
+        ]
+
+    def _assessed_slices(self) -> Iterator[tuple[str, list[Slice]]]:
+        for assessment in self.assessments.values():
+            for new in map(assessment.with_label_map, assessment.new):
+                if new.split_by and (reading := Part.of(self.study, new).reading):
+                    least = {"min_texts": max(FEWEST_NEW, new.split_by.min_texts)}
+                    split_by = new.split_by.model_copy(update=least)
+                    slices = slices_of(self.study, new.name, reading, split_by)
+                    if not any(each.size for each in slices):
+                        raise too_few_slices(new.name, slices)
+                    yield f"{assessment.name}.{new.name}", slices
+
+    def _assessed(self) -> Iterator[tuple[str, Assessed]]:
+        for name, assessment in self.assessments.items():
+            names = []
+            for whole, source in assessment.sources.items():
+                slices = self.assessed_slices.get(whole, ())
+                for own in [f"{name}.{s.domain}" for s in slices if s.size] or [whole]:
+                    if own in names:
+                        raise InputError(f"With `split_by`, two new domains are {own}. Rename one.")
+                    names.append(own)
+                    yield own, Assessed(name, assessment.model, source, bool(slices))
+
     def _by_names(self, stage: type[StageT]) -> dict[tuple[str, ...], StageT]:
         if stage not in self._jobs:
             self._jobs[stage] = {tuple(job.names.values()): job for job in stage.jobs(self)}
@@ -101,7 +167,7 @@ class Plan:
                 raise InputError(f"With `split_by`, two domains are called {name}. Rename one.")
         for source in (source for source in self.study.domains if source.split_by):
             if len(self.domains) < 2 or source not in self.sources.values():
-                raise too_few_slices(source, self.slices[source.name], self.study.sample)
+                raise too_few_slices(source.name, self.slices[source.name], self.study.sample)
         parts = (self.domains, self.probes, self.assessments, self.selections, self.adaptations)
         if not any(parts):
             raise InputError(

@@ -91,6 +91,6 @@ def _readings(value: object) -> Iterator[Reading]:
         yield value
     elif isinstance(value, BaseModel | dict):
         yield from _readings(list(dict(value).values()))
-    elif isinstance(value, list):
+    elif isinstance(value, list | tuple):
         for item in value:
             yield from _readings(item)

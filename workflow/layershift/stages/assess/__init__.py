@@ -51,8 +51,8 @@ class Assess(Stage):
             yield cls(
                 assessment=name,
                 **assessment.model_dump(include={"model", "use_labels", "to_label"}),
-                assessed=list(assessment.sources),
-                domains=[new.name for new in assessment.new],
+                assessed=plan.sets_of(name),
+                domains=[each.partition(".")[2] for each in plan.sets_of(name)[1:]],
                 renamed=effective_options(assessment.labelled)[0].labels,
                 new_labels=filled and plan.reading(Source(**_COLUMNS | stated)),
                 seed=study.seed,
@@ -66,6 +66,8 @@ class Assess(Stage):
             )
 
     def cost(self, plan: Plan, input_bytes: int) -> Cost:
-        """It holds a few copies of one layer at a time."""
+        """It holds the texts and their probabilities, and a block of one layer at a time."""
         shape = plan.shape(self.model)
-        return Cost(2 * shape.hidden * input_bytes, 6 * input_bytes / (shape.layers + 1))
+        texts = input_bytes / shape.vector_bytes
+        memory = 24 * shape.hidden * min(texts, 1e5) + 4e3 * texts
+        return Cost(2 * shape.hidden * input_bytes, memory, is_alone=texts > 1e5)

@@ -3,32 +3,39 @@ import json
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
 
 from layershift import store
-from layershift.adaptation.exclusion import dedup_key
 from layershift.assessment.labels import LabelMismatchError, check_labelled
 from layershift.assessment.new_labels import Label, Labels, to_label, with_handed_back
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Labelled, New
+from layershift.corpora.duplicates import dedup_key
 from layershift.disk import read_json, read_rows, write_rows
 from layershift.errors import InputError
 from layershift.stages.assess import Assess
 from layershift.stages.assess.sheets import read_sheets, write_sheet
 from layershift.stages.job import Job
 
-Rows = list[dict[str, Any]]
+
+class _Rows(NamedTuple):
+    """The columns of a file of assessed texts, with their labels."""
+
+    texts: list[str]
+    sources: list[str]
+    groups: np.ndarray
+    labels: list[str | None]
 
 
 def run(settings: Assess, job: Job) -> None:
     labelled, *others = map(_rows, job.inputs["texts"], job.inputs["labels"])
     rows = dict(zip(settings.domains, others, strict=True))
-    texts = {domain: [row["text"] for row in part] for domain, part in rows.items()}
+    texts = {domain: part.texts for domain, part in rows.items()}
     labels: Labels = {
-        domain: [row["label"] and Label(row["label"], row["source"]) for row in part]
+        domain: [Label(n, s) if n else None for n, s in zip(part.labels, part.sources, strict=True)]
         for domain, part in rows.items()
     }
     if settings.new_labels:
@@ -53,10 +60,9 @@ def run(settings: Assess, job: Job) -> None:
     for table in settings.tables:
         job.write(table, tables[table.name])
     # Under the head's own names, by which training knows to start from that head.
-    corrected = tables["predictions"]["corrected"].replace(
-        dict(zip(results.classes, head, strict=False))
-    )
-    write_rows(job.output("corrected"), _with_labels(rows, results.rows, list(corrected)))
+    names = dict(zip(results.classes, head, strict=False))
+    corrected = (names.get(label, label) for label in tables["predictions"]["corrected"])
+    write_rows(job.output("corrected"), _with_labels(rows, results.rows, corrected))
     sheet = to_label(texts, results.rows, labels, settings.to_label, settings.seed)
     write_sheet(job.output("corrected").parent, sheet, job)
 
@@ -89,34 +95,37 @@ class _TrainingTexts:
         return [label if is_unseen else None for label, is_unseen in pairs]
 
 
-def _rows(texts: Path, labels: Path) -> Rows:
-    pairs = zip(read_rows(texts), read_json(labels), strict=True)
-    return [row | {"label": label} for row, label in pairs]
+def _rows(path: Path, labels: Path) -> _Rows:
+    cells = ((row["text"], row["source"], row["group"]) for row in read_rows(path))
+    texts, sources, groups = map(list, zip(*cells, strict=True))
+    return _Rows(texts, sources, np.array(groups), read_json(labels))
 
 
 def _with_labels(
-    rows: dict[str, Rows], assessed: dict[str, list[int]], labels: list[str]
+    rows: dict[str, _Rows], assessed: dict[str, np.ndarray], labels: Iterator[str]
 ) -> Iterator[dict[str, Any]]:
-    joined = ((domain, part[n]) for domain, part in rows.items() for n in assessed[domain])
-    for (domain, row), label in zip(joined, labels, strict=True):
-        yield row | {"label": label, "group": f"{domain}.{row['group']}"}
+    for domain, part in rows.items():
+        for row, label in zip(assessed[domain], labels, strict=False):
+            group = f"{domain}.{part.groups[row]}"
+            yield dict(text=part.texts[row], source=part.sources[row], group=group, label=label)
 
 
 def _predictions(file: h5py.File, groups: np.ndarray | None = None) -> Predictions:
-    return Predictions(file["mean"], file["logits"][:] if "logits" in file else None, groups=groups)
+    layers = [store.Layer(file["mean"], number) for number in range(len(file["mean"]))]
+    return Predictions(layers, file["logits"][:] if "logits" in file else None, groups=groups)
 
 
-def _new(file: h5py.File, rows: Rows, settings: Assess) -> New:
-    columns = {key: [row[key] for row in rows] for key in ("source", "text")}
-    texts = columns["text"] if settings.has_texts else columns.pop("text")
-    return New(_predictions(file), texts, columns, file["truncated"][:].mean())
+def _new(file: h5py.File, rows: _Rows, settings: Assess) -> New:
+    columns = {"source": rows.sources} | ({"text": rows.texts} if settings.has_texts else {})
+    return New(_predictions(file), rows.texts, columns, file["truncated"][:].mean())
 
 
-def _labelled(file: h5py.File, rows: Rows, training: _TrainingTexts) -> Labelled:
-    predictions = _predictions(file, np.array([row["group"] for row in rows]))
-    kept = np.flatnonzero(training.unseen([row["text"] for row in rows], "`labelled`"))
-    labels, texts, places = ([rows[n][key] for n in kept] for key in ("label", "text", "source"))
-    if len(kept) < len(rows):
+def _labelled(file: h5py.File, rows: _Rows, training: _TrainingTexts) -> Labelled:
+    predictions = _predictions(file, rows.groups)
+    kept = np.flatnonzero(training.unseen(rows.texts, "`labelled`"))
+    columns = rows.labels, rows.texts, rows.sources
+    labels, texts, places = ([str(column[n]) for n in kept] for column in columns)
+    if len(kept) < len(rows.texts):
         check_labelled(labels, f"Without what {training.model} was trained on, `labelled`")
         predictions = predictions.take(kept)
     return Labelled(predictions, labels, texts, places)

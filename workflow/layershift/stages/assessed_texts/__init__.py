@@ -1,32 +1,45 @@
-"""Read an assessment's labelled texts, or one of its new domains."""
+"""Read an assessment's labelled texts or a new domain, or at once all that come from `split_by`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Self
 
-from layershift.adaptation.sources import Part
+from layershift.config import SplitBy
+from layershift.corpora.parts import Part
+from layershift.corpora.reading import Slice
 from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage
 
 
 class AssessedTexts(Stage):
-    """`assessed` is the assessment's name, and for new texts a dot and the domain's after it."""
+    """A source goes by its assessment's name, and new texts have a dot and their own after it."""
 
     wildcards = ("assessed",)
     reads_sources = True
     tables = (DATA_CHECKS,)
     folder = "_assessed/{assessed}"
 
-    assessed: str
-    part: Part
+    assessed: str  # empty for several
+    parts: dict[str, Part]
+    split_by: dict[str, SplitBy]
+    slices: dict[str, list[Slice]]
     seed: int
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
+        jobs = defaultdict(list)
         for assessment in plan.assessments.values():
             for name, source in assessment.sources.items():
-                part = Part.of(plan.study, source)
-                yield cls(assessed=name, part=part, seed=plan.study.seed)
+                jobs["" if name in plan.assessed_slices else name].append((name, source))
+        for name, sources in jobs.items():
+            yield cls(
+                assessed=name,
+                parts={n: Part.of(plan.study, source) for n, source in sources},
+                split_by={n: source.split_by for n, source in sources if not name},
+                slices={} if name else plan.assessed_slices,
+                seed=plan.study.seed,
+            )
 
 
 def place_of(assessed: str) -> tuple[str, str, str]:

@@ -1,9 +1,17 @@
-from layershift.adaptation import data
-from layershift.adaptation.exclusion import dedup_key
-from layershift.assessment.groups import check_groups, shared_groups
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from layershift.assessment.groups import check_groups, groups_of
 from layershift.assessment.labels import check_labelled, check_new
 from layershift.corpora import checks
+from layershift.corpora.account import Account
+from layershift.corpora.parts import random_rank
 from layershift.corpora.records import account_of
+from layershift.corpora.splitting import Splitter
+from layershift.corpora.text_sets import TextSet
+from layershift.corpora.texts import TextStream
 from layershift.disk import write_json, write_rows
 from layershift.errors import InputError
 from layershift.stages.assessed_texts import AssessedTexts, place_of
@@ -12,40 +20,66 @@ from layershift.stages.job import Job
 
 
 def run(settings: AssessedTexts, job: Job) -> None:
-    part, (use, name, dataset) = settings.part, place_of(settings.assessed)
-    assert part.reading
-    items, account = data.read(part.reading, "", "")
-    origins = ", ".join(part.reading.source.origins)
-    if any(item.text.pair for item in items):
-        raise InputError(f"{origins} holds pairs of texts, which cannot be assessed yet.")
-    if is_labelled := settings.assessed == name:
-        for item in items:
-            if item.text.label is None:
-                account.kept -= 1
-                account.drop("no_label")
-        items = [item for item in items if item.text.label is not None]
-    if part.random_texts:
-        chosen = set(map(id, data.shuffled(items, settings.seed)[: part.random_texts]))
-        items = [item for item in items if id(item) in chosen]
-    texts = [item.text for item in items]
+    outputs, found = zip(job.outputs["texts"], job.outputs["labels"], strict=True), []
+    for name in settings.parts:
+        found += _write_source(name, settings, job, outputs)
+    job.write(DATA_CHECKS, found)
 
+
+def _write_source(
+    name: str, settings: AssessedTexts, job: Job, outputs: Iterator[tuple[Path, Path]]
+) -> list[dict[str, Any]]:
+    """Write each of its sets of texts to the next of the `outputs`, and give its checks."""
+    part, is_labelled, looked_at = settings.parts[name], "." not in name, []
+    assert part.reading
+    sets, account = _read(name, settings, job, is_labelled)
+    origins = ", ".join(part.reading.source.origins)
     what = f"{origins} (dropped: {account_of(account.dropped)})" if account.dropped else origins
-    if not is_labelled:
-        check_new(len(texts), what)
-        account.unused_labels.clear()  # few of these texts may have a label
-    elif account.dropped["no_label"] and not texts:
-        raise InputError(f"{origins} has no labels. Set `label_column` or `label_files`.")
-    else:
-        check_labelled([str(text.label) for text in texts], what)
-    groups = [text.group for text in texts]  # a document, or else the record's own text
-    numbers = shared_groups(groups, [dedup_key(text.text) for text in texts])
-    if is_labelled:
-        check_groups(numbers, what)
-    pairs = zip(texts, numbers.tolist(), strict=True)
-    write_rows(
-        job.output("texts"), ({"text": t.text, "source": t.source, "group": n} for t, n in pairs)
-    )
-    # The labels are filed apart, so that a change to them does not run the model again.
-    write_json(job.output("labels"), [text.label for text in texts])
-    place = {"use": use, "name": name, "dataset": dataset}
-    job.write(DATA_CHECKS, (place | row for row in checks.of_source(account, texts)))
+    for texts in sets:
+        if part.random_texts:
+            order = sorted(
+                range(len(texts)), key=lambda n: random_rank(texts.texts[n], settings.seed)
+            )
+            texts = texts.take(sorted(order[: part.random_texts]))
+        if not is_labelled:
+            check_new(len(texts), what)
+            account.unused_labels.clear()  # few of these texts may have a label
+        elif account.dropped["no_label"] and not texts:
+            raise InputError(f"{origins} has no labels. Set `label_column` or `label_files`.")
+        else:
+            check_labelled(list(map(str, texts.labels)), what)
+        groups, (path, labels) = groups_of(texts.texts, texts.groups), next(outputs)
+        if is_labelled:
+            check_groups(groups, what)
+        rows = zip(texts.texts, texts.sources, groups, strict=True)
+        write_rows(path, ({"text": t, "source": s, "group": int(n)} for t, s, n in rows))
+        # The labels are filed apart, so that a change to them does not run the model again.
+        write_json(labels, texts.labels)
+        looked_at += texts.some()
+    place = dict(zip(("use", "name", "dataset"), place_of(name), strict=True))
+    return [place | row for row in checks.of_source(account, looked_at)]
+
+
+def _read(
+    name: str, settings: AssessedTexts, job: Job, is_labelled: bool
+) -> tuple[list[TextSet], Account]:
+    """The source as one set, or under `split_by` the sets that are large enough."""
+    reading, sets = settings.parts[name].reading, defaultdict(TextSet)
+    assert reading
+    splitter = Splitter(name, reading, settings.split_by[name]) if settings.slices else None
+    stream = splitter.stream if splitter else TextStream(reading.source, reading.language_model)
+    for done, text in enumerate(stream):
+        job.progress(done)
+        if text.pair:
+            origins = ", ".join(reading.source.origins)
+            raise InputError(f"{origins} holds pairs of texts, which cannot be assessed yet.")
+        if is_labelled and text.label is None:
+            stream.account.kept -= 1
+            stream.account.drop("no_label")
+        else:
+            sets[splitter.key_of(text) if splitter else ""].add(text)
+    if not splitter:
+        return [sets[""]], stream.account
+    by_value, slices = splitter.by_value(sets), settings.slices[name]
+    splitter.check_unchanged(by_value, slices)
+    return [by_value[each.value] for each in slices if each.size], stream.account

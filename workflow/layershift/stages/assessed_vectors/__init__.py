@@ -9,18 +9,29 @@ from layershift.stages.plan import Plan
 
 
 class AssessedVectors(Encoding):
+    """It also stores the `shared_poolings`, which the domains of the same source then take."""
+
     wildcards = ("model", "assessed")
+    untracked = (*Encoding.untracked, "shared_poolings")
     directory = "assessed"
 
     assessed: str
+    shared_poolings: list[str] = []
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        in_use = [name for assessment in plan.study.assessments for name in assessment.sources]
-        for assessment in plan.assessments.values():
-            of_model = cls.of_model(plan, assessment.model) | {"layers": None}
-            for name in assessment.sources:
-                yield cls(**of_model, assessed=name, pooling=["mean"], texts_in_use=in_use)
+        skipped = (each for each in plan.study.assessments if each.name not in plan.assessments)
+        in_use = [name for assessment in skipped for name in assessment.sources]
+        for name, assessed in plan.assessed.items():
+            model, domains = assessed.model, plan.domains_like(assessed)
+            yield cls(
+                **cls.of_model(plan, model) | {"layers": None},
+                assessed=name,
+                pooling=["mean"],
+                texts_in_use=[*in_use, *plan.assessed],
+                related=[f"embeddings/{model}/{domain}.h5" for domain in domains],
+                shared_poolings=plan.poolings(model) if domains else [],
+            )
 
     def cost(self, plan: Plan, input_bytes: int) -> Cost:
         shape, tokens = plan.shape(self.model), input_bytes / BYTES_PER_TOKEN
@@ -28,4 +39,5 @@ class AssessedVectors(Encoding):
         return cost._replace(
             memory=cost.memory + shape.model_bytes,  # the head comes with a second backbone
             disk=poolings * shape.vector_bytes * tokens / TOKENS_PER_TEXT,
+            is_alone=tokens > TOKENS_PER_TEXT * self.shard_size,
         )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Self
 
+from layershift.stages.by_domain import ByDomain
 from layershift.stages.plan import Plan
-from layershift.stages.stage import Stage
 from layershift.tables import Table
 
 BAG_OF_WORDS = Table(
@@ -12,16 +12,15 @@ BAG_OF_WORDS = Table(
 )
 
 
-class BagOfWords(Stage):
+class BagOfWords(ByDomain):
     wildcards = ("domain",)
     tables = (BAG_OF_WORDS,)
     folder = "_words/{domain}"
 
-    domain: str
     reference: str
     seed: int
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        for domain in plan.domains[1:]:
-            yield cls(domain=domain, reference=plan.domains[0], seed=plan.study.seed)
+        for share in cls.shares(plan, plan.domains[1:]):
+            yield cls(**share, reference=plan.domains[0], seed=plan.study.seed)

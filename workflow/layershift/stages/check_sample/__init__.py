@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Self
 
+from layershift.stages.by_domain import ByDomain
 from layershift.stages.plan import Plan
-from layershift.stages.stage import Stage
 from layershift.tables import Table
 
 # Every stage that reads a source adds its rows.
@@ -22,14 +22,21 @@ DATA_CHECKS = Table(
 )
 
 
-class CheckSample(Stage):
+class CheckSample(ByDomain):
     wildcards = ("domain",)
+    own_inputs = ("texts", "counts")
     tables = (DATA_CHECKS,)
     folder = "_words/{domain}"
 
-    domain: str
-    source: str  # under whose name stands what was dropped: `split_by` reads it for all its slices
+    # By domain, under whose name stands what was dropped: `split_by` reads it for all its slices.
+    sources: dict[str, str]
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        return (cls(domain=name, source=source.name) for name, source in plan.sources.items())
+        for share in cls.shares(plan, plan.domains):
+            names = share.get("together") or [share["domain"]]
+            yield cls(**share, sources={name: plan.sources[name].name for name in names})
+
+    def of_domain(self, domain: str) -> Self:
+        own = {"sources": {domain: self.sources[domain]}}
+        return super().of_domain(domain).model_copy(update=own)

@@ -5,11 +5,16 @@ from layershift.corpora import checks
 from layershift.corpora.account import KEPT, Doubt
 from layershift.corpora.records import Text
 from layershift.disk import read_json, read_rows
+from layershift.stages.by_domain import Rows, write_tables
 from layershift.stages.check_sample import DATA_CHECKS, CheckSample
 from layershift.stages.job import Job
 
 
 def run(settings: CheckSample, job: Job) -> None:
+    write_tables(settings, job, _rows)
+
+
+def _rows(settings: CheckSample, job: Job) -> Rows:
     counts = read_json(job.input("counts"))
     texts = [
         Text(row["text"], row["source"], None, str(row.get("group", number)))
@@ -19,11 +24,10 @@ def run(settings: CheckSample, job: Job) -> None:
     doubts = {kind: Doubt(*each) for kind, each in counts.get("doubts", {}).items()}
     of_source = (*checks.dropped(_outcomes(counts)), *unused, *checks.doubts(doubts))
     rows = [
-        *(row | {"name": settings.source} for row in of_source),
-        *checks.not_prose(texts),
-        *checks.near_duplicates(texts),
+        *(row | {"name": settings.sources[settings.domain]} for row in of_source),
+        *checks.of_sample(texts),
     ]
-    job.write(DATA_CHECKS, ({"use": "domain", "name": settings.domain, **row} for row in rows))
+    return {DATA_CHECKS.name: [{"use": "domain", "name": settings.domain, **row} for row in rows]}
 
 
 def _outcomes(counts: dict[str, Any]) -> Counter[str]:

@@ -34,9 +34,9 @@ class CheckTokens(Stage):
                     datasets_of(probe).items() if model in plan.study.models_of(probe) else ()
                 ):
                     files.setdefault(f"datasets/{dataset.name}.jsonl", ("probe", probe.name, role))
-            for assessment in plan.assessments.values():
-                if plan.origin(assessment.model) == model:
-                    files |= {f"assessed/{n}.jsonl": place_of(n) for n in assessment.sources}
+            for name, assessed in plan.assessed.items():
+                if plan.origin(assessed.model) == model:
+                    files[f"assessed/{name}.jsonl"] = place_of(name)
             adaptations = {
                 a.name: a.max_length
                 for a in plan.adaptations.values()

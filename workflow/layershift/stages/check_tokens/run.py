@@ -1,7 +1,7 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from layershift.corpora.checks import spread, unknown_tokens
+from layershift.corpora.checks import of_tokens
 from layershift.disk import read_json, read_rows
 from layershift.encoding.loading import load_tokenizer
 from layershift.stages.check_sample import DATA_CHECKS
@@ -13,14 +13,9 @@ def run(settings: CheckTokens, job: Job) -> None:
     pin, rows = read_json(job.input("pin")), []
     tokenizer = load_tokenizer(pin["id"], pin["revision"])
     for (use, name, dataset), examples in _sets(settings, job):
-        texts = [_text(example) for example in spread(examples)]
-        encoded = tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
-        keys = dict(use=use, name=name, dataset=dataset, model=settings.model, total=len(texts))
-        rows += [keys | row for row in unknown_tokens(encoded, tokenizer.unk_token_id)]
-        if use == "adaptation":
-            limit = min(settings.adaptations[name], tokenizer.model_max_length)
-            cut = sum(len(ids) + tokenizer.num_special_tokens_to_add() > limit for ids in encoded)
-            rows.append(keys | {"check": "truncated", "detail": str(limit), "count": cut})
+        keys = dict(use=use, name=name, dataset=dataset, model=settings.model)
+        limit = settings.adaptations[name] if use == "adaptation" else None
+        rows += [keys | row for row in of_tokens(list(map(_text, examples)), tokenizer, limit)]
     job.write(DATA_CHECKS, rows)
 
 
@@ -29,9 +24,9 @@ def _text(example: dict[str, Any]) -> str:
     return f"{text} {example['pair']}" if example.get("pair") else text
 
 
-def _sets(settings: CheckTokens, job: Job) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
+def _sets(settings: CheckTokens, job: Job) -> Iterator[tuple[tuple[str, ...], Iterable[Any]]]:
     for names, path in zip(settings.files.values(), job.inputs["texts"], strict=True):
-        yield names, list(read_rows(path))
+        yield names, read_rows(path)
     for name, data, tests in zip(
         settings.adaptations, job.inputs["data"], job.inputs["tests"], strict=True
     ):

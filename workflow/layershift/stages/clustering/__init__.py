@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Self
 
+from layershift.stages.by_domain import ByDomain
 from layershift.stages.costs import Cost
 from layershift.stages.plan import Plan
-from layershift.stages.stage import Stage
 from layershift.tables import Table
 
 CLUSTERING = Table(
@@ -14,23 +14,22 @@ CLUSTERING = Table(
 )
 
 
-class Clustering(Stage):
+class Clustering(ByDomain):
     wildcards = ("model", "domain")
     tables = (CLUSTERING,)
     folder = "{model}/{domain}"
 
     model: str
-    domain: str
     reference: str
     poolings: list[str]
     seed: int
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        for model, domain in itertools.product(plan.models, plan.domains[1:]):
+        for model, share in itertools.product(plan.models, cls.shares(plan, plan.domains[1:])):
             yield cls(
                 model=model,
-                domain=domain,
+                **share,
                 reference=plan.domains[0],
                 poolings=plan.poolings(model),
                 seed=plan.study.seed,

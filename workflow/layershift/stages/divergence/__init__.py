@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Self
 
+from layershift.stages.by_domain import ByDomain
 from layershift.stages.costs import Cost
 from layershift.stages.plan import Plan
-from layershift.stages.stage import Stage
 from layershift.tables import Table
 
 DIVERGENCE = Table(
@@ -35,13 +35,12 @@ SIGNIFICANCE = Table(
 )
 
 
-class Divergence(Stage):
+class Divergence(ByDomain):
     wildcards = ("model", "domain")
     tables = (DIVERGENCE, SIGNIFICANCE)
     folder = "{model}/{domain}"
 
     model: str
-    domain: str
     reference: str
     poolings: list[str]
     measures: list[str]
@@ -50,10 +49,10 @@ class Divergence(Stage):
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        for model, domain in itertools.product(plan.models, plan.domains):
+        for model, share in itertools.product(plan.models, cls.shares(plan, plan.domains)):
             yield cls(
                 model=model,
-                domain=domain,
+                **share,
                 reference=plan.domains[0],
                 poolings=plan.poolings(model),
                 **plan.study.model_dump(include={"measures", "permutations", "seed"}),
@@ -61,7 +60,7 @@ class Divergence(Stage):
 
     def cost(self, plan: Plan, input_bytes: int) -> Cost:
         shape, sample = plan.shape(self.model), plan.study.sample
-        rows = 2 * sample.size
+        rows = 2 * max(map(plan.texts_of, self.domains)) // sample.splits
         per_pair = 4 * rows**2 * (shape.hidden + self.permutations) + 30 * rows * shape.hidden**2
-        pairs = 2 * sample.splits * (shape.layers + 1) * len(self.poolings)
+        pairs = 2 * len(self.domains) * sample.splits * (shape.layers + 1) * len(self.poolings)
         return Cost(pairs * per_pair, 6 * rows**2 + 80 * rows * shape.hidden)

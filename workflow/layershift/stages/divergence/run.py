@@ -1,28 +1,21 @@
 from layershift import store
-from layershift.measures.curves import comparisons, measure_layers
+from layershift.measures.curves import divergence_rows
 from layershift.measures.domain import DomainData
-from layershift.stages.divergence import DIVERGENCE, SIGNIFICANCE, Divergence
+from layershift.stages.by_domain import Rows, write_tables
+from layershift.stages.divergence import Divergence
 from layershift.stages.job import Job
 
 
 def run(settings: Divergence, job: Job) -> None:
-    values, tests = [], []
+    write_tables(settings, job, _rows)
+
+
+def _rows(settings: Divergence, job: Job) -> Rows:
+    rows: Rows = {table.name: [] for table in settings.tables}
+    names, how = (settings.reference, settings.domain), (settings.permutations, settings.seed)
     with store.read(job.input("reference")) as reference, store.read(job.input("domain")) as domain:
-        work = [
-            ({"model": settings.model, "pooling": pooling, **keys}, x, y)
-            for pooling in store.poolings(domain, settings.poolings)
-            for keys, x, y in comparisons(
-                settings.reference,
-                DomainData.stored(reference, pooling).splits,
-                settings.domain,
-                DomainData.stored(domain, pooling).splits,
-            )
-        ]
-        for done, (keys, x, y) in enumerate(work):
-            job.progress(done, len(work))
-            seed = settings.seed + keys["split"]
-            measured = measure_layers(x, y, settings.measures, settings.permutations, seed)
-            values += [keys | row for row in measured[0]]
-            tests += [keys | row for row in measured[1]]
-    job.write(DIVERGENCE, values)
-    job.write(SIGNIFICANCE, tests)
+        for pooling in store.poolings(domain, settings.poolings):
+            splits = [DomainData.stored(file, pooling).splits for file in (reference, domain)]
+            for table, row in divergence_rows(names, splits, settings.measures, *how, job.progress):
+                rows[table].append({"model": settings.model, "pooling": pooling} | row)
+    return rows

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import h5py
+import numpy as np
 
 from layershift.disk import read_json, write_json
 from layershift.hashing import digest
@@ -28,6 +29,10 @@ class Manifest(NamedTuple):
         # Then the file is of release 0.1.0, or parts/ was deleted.
         seed = None if file.attrs["random_weights"] else 0
         return cls(1, seed, list(map(digest, _stored_texts(file))))
+
+    def keys(self) -> np.ndarray:
+        """The `rows` as numbers."""
+        return np.frombuffer(bytes.fromhex("".join(self.rows)), np.uint64)
 
     def save(self, results: Path, name: str = "") -> str:
         """Gives the name, for the file's attribute `manifest`."""

@@ -1,6 +1,7 @@
 """Loading the pinned model, and saying how a file of its vectors was made."""
 
-from importlib.metadata import version
+import functools
+from importlib import metadata
 from typing import Any
 
 import torch
@@ -12,6 +13,8 @@ from layershift.stages.embed.manifest import Manifest
 from layershift.stages.encoding import Encoding
 from layershift.stages.job import Job
 from layershift.version import __version__
+
+_version = functools.cache(metadata.version)
 
 
 def load_encoder(settings: Encoding, job: Job) -> Encoder:
@@ -48,7 +51,7 @@ def provenance(
         "device": encoder.device.type,
         "backend": encoder.backend,
         "threads": torch.get_num_threads(),
-        **{f"{name}_version": version(name) for name in ("torch", "transformers")},
+        **{f"{name}_version": _version(name) for name in ("torch", "transformers")},
         "layershift_version": __version__,
         "domain": settings.texts,
         "manifest": manifest.save(job.results),

@@ -1,10 +1,13 @@
 """Taking vectors from a study's earlier files, so that the model runs only on new texts.
 
-They come from the job's own earlier file, which is moved aside before Snakemake would delete it, or
-from a file under a name that the study no longer has. No copy outlasts the job.
+They come from the job's own earlier file, which is moved aside before Snakemake would delete it,
+from a file under a name that the study no longer has, from another set of the same source, or from
+the shards of a job that was killed. No copy outlasts the job.
 """
 
 import contextlib
+import os
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +15,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+import pandas as pd
 
 from layershift import store
 from layershift.config import EncoderOptions
@@ -22,57 +26,106 @@ from layershift.stages.job import Job
 
 # The seed is in the manifest, and the attribute `prefix` holds the prompt.
 _DECISIVE = {"revision", *EncoderOptions.model_fields} - {"seed", "prompt"}
+_MOST_READ = 2000  # rows at a time
 
 
 @dataclass(frozen=True)
 class Earlier:
-    """`places` has the position in `file` of each row that is wanted, or -1."""
+    """A file that has some wanted `rows`, which are in order, at its own `places`."""
 
+    file: Any
+    rows: np.ndarray
     places: np.ndarray
-    path: Path | None = None
-    file: Any = None
 
-    def take(self, name: str, rows: np.ndarray, layers: Sequence[int]) -> np.ndarray:
-        """[outputs, rows, hidden]. A range is read far faster than scattered rows are."""
-        blocks = store.Layers(self.file, name).read(slice(rows.min(), rows.max() + 1), layers)
-        return np.stack([block[rows - rows.min()] for block in blocks])
+    def within(self, part: slice) -> "Earlier":
+        chosen = slice(*np.searchsorted(self.rows, [part.start, part.stop]))
+        return Earlier(self.file, self.rows[chosen], self.places[chosen])
+
+    def take(self, name: str, places: np.ndarray, layers: Sequence[int]) -> np.ndarray:
+        """[outputs, places, hidden]. A range is read far faster than scattered rows are."""
+        stored, ranges, parts = store.Layers(self.file, name), places // _MOST_READ, []
+        for number in np.unique(ranges):
+            own = places[ranges == number]
+            blocks = stored.read(slice(own.min(), own.max() + 1), layers)
+            parts.append(np.stack([block[own - own.min()] for block in blocks]))
+        return np.concatenate(parts, axis=1)[:, np.argsort(np.argsort(ranges, kind="stable"))]
 
     def seconds(self, sizes: np.ndarray) -> float:
         """The share of its time that the rows took, given the size of each row that it has."""
-        return self.file.attrs["seconds"] * sizes[self.places[self.places >= 0]].sum() / sizes.sum()
+        return self.file.attrs["seconds"] * sizes[self.places].sum() / sizes.sum()
 
 
 @contextlib.contextmanager
 def earlier_vectors(
-    settings: Encoding, job: Job, attributes: Mapping[str, Any], manifest: Manifest
-) -> Iterator[Earlier]:
-    """The file that has most of the rows of the file that is to be written."""
-    best = Earlier(np.full(len(manifest.rows), -1))
-    for path in () if job.is_forced else _candidates(settings, job.results):
-        with contextlib.suppress(InputError), store.read(path) as file:  # damaged, or just taken
-            known = Manifest.of(file, job.results)
-            if known.version != manifest.version:
-                job.say(f"embedding again: {settings.changes_since(known.version)}")
-            if _can_stand_for(file.attrs, known, attributes, manifest):
-                position = {row: place for place, row in enumerate(known.rows)}
-                places = np.array([position.get(row, -1) for row in manifest.rows])
-                if (places >= 0).sum() > (best.places >= 0).sum() and store.is_whole(path):
-                    best = Earlier(places, path)
-    if best.path is None:
-        yield best
-        return
-    kept = (best.places >= 0).sum()
-    job.say(f"keeping the vectors of {kept:,} texts; {len(best.places) - kept:,} are new")
-    with store.read(best.path) as file:
-        yield Earlier(best.places, best.path, file)
+    settings: Encoding,
+    job: Job,
+    attributes: Mapping[str, Any],
+    manifest: Manifest,
+    after_shards: bool = False,
+) -> Iterator[list[Earlier]]:
+    """The files that have rows of the file that is to be written. No two give the same row.
+
+    A job that the user forced takes only the shards that it has just saved.
+    """
+    if job.is_forced and not after_shards:
+        shutil.rmtree(shards_of(settings, job), ignore_errors=True)
+    paths = [*_candidates(settings, job.results), *(job.results / n for n in settings.related)]
+    paths = [*(() if job.is_forced else paths), *sorted(shards_of(settings, job).glob("*.h5"))]
+    wanted, missing, found = manifest.keys(), np.arange(len(manifest.rows)), []
+    with contextlib.ExitStack() as stack:
+        for path in filter(Path.is_file, paths):
+            # It may be damaged, or another job may have just taken it.
+            with contextlib.suppress(InputError), contextlib.ExitStack() as trial:
+                file = trial.enter_context(store.read(path))
+                known = Manifest.of(file, job.results)
+                if known.version != manifest.version:
+                    job.say(f"embedding again: {settings.changes_since(known.version)}")
+                if not _can_stand_for(file.attrs, known, attributes, manifest):
+                    continue
+                keys, first = np.unique(known.keys(), return_index=True)
+                places = pd.Index(keys).get_indexer(wanted[missing])
+                if (has := places >= 0).any() and store.is_whole(path):
+                    found.append(Earlier(file, missing[has], first[places[has]]))
+                    missing = missing[~has]
+                    stack.enter_context(trial.pop_all())
+        if found:
+            kept = len(wanted) - len(missing)
+            job.say(f"keeping the vectors of {kept:,} texts; {len(missing):,} are new")
+        yield found
+
+
+def is_new(earlier: Sequence[Earlier], count: int) -> np.ndarray:
+    """For each row, whether none of these files has it."""
+    is_missing = np.full(count, True)
+    for each in earlier:
+        is_missing[each.rows] = False
+    return is_missing
+
+
+def shards_of(settings: Encoding, job: Job) -> Path:
+    """The folder in which a long job saves its vectors as it goes."""
+    return job.results / PREVIOUS / f"{settings.file}.shards"
+
+
+def own_poolings(settings: Encoding, job: Job) -> Iterator[list[str]]:
+    """Those of the job's own earlier file, if it has one."""
+    with (
+        contextlib.suppress(InputError),
+        store.read(job.results / PREVIOUS / settings.file) as file,
+    ):
+        yield store.poolings(file)
 
 
 def remove_copies(settings: Encoding, job: Job) -> None:
     """The job's earlier file goes, and any left-over one whose every vector is in the new file."""
     (job.results / PREVIOUS / settings.file).unlink(missing_ok=True)
-    with store.read(new := job.output("vectors")) as file:
+    shutil.rmtree(shards_of(settings, job), ignore_errors=True)
+    new = job.results / settings.file
+    if not (others := set(_candidates(settings, job.results)) - {new}):
+        return
+    with store.read(new) as file:
         attributes, manifest = dict(file.attrs), Manifest.of(file, job.results)
-    for path in set(_candidates(settings, job.results)) - {new}:
+    for path in others:
         with contextlib.suppress(InputError, OSError):
             with store.read(path) as file:
                 theirs, known = dict(file.attrs), Manifest.of(file, job.results)
@@ -90,12 +143,15 @@ def are_alike(one: h5py.File, other: h5py.File, results: Path) -> bool:
 
 
 def _candidates(settings: Encoding, results: Path) -> Iterator[Path]:
+    """The job's own file comes first."""
+    own, of_others = f"{settings.texts}.h5", {f"{name}.h5" for name in settings.texts_in_use}
     for root in (results / PREVIOUS, results):
-        for path in sorted((root / settings.directory).glob("*/*.h5")):
-            model = path.parent.name
-            is_free = model == settings.model or model not in settings.models_in_use
-            if is_free and (path.stem == settings.texts or path.stem not in settings.texts_in_use):
-                yield path
+        for folder in sorted((root / settings.directory).glob("*/")):
+            if folder.name == settings.model or folder.name not in settings.models_in_use:
+                with contextlib.suppress(FileNotFoundError):  # another job has emptied it
+                    names = set(os.listdir(folder))  # noqa: PTH208, since hundreds of Paths are slow
+                    free = [*names & {own}, *sorted(names - of_others - {own})]
+                    yield from (folder / name for name in free if name.endswith(".h5"))
 
 
 def _can_stand_for(

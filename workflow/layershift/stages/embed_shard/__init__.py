@@ -21,17 +21,13 @@ class EmbedShard(Embed):
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
         size = plan.study.embed.shard_size
-        for whole in plan.jobs(Embed) if is_sharded(plan) else ():
+        for whole in plan.jobs(Embed) if plan.is_sharded else ():
             for shard in shards(plan, whole.domain):
                 yield cls(**dict(whole), shard=shard, rows=(shard * size, (shard + 1) * size))
 
     def cost(self, plan: Plan, input_bytes: int) -> Cost:
         whole, count = super().cost(plan, input_bytes), len(shards(plan, self.domain))
         return whole._replace(flops=whole.flops / count, disk=whole.disk / count)
-
-
-def is_sharded(plan: Plan) -> bool:
-    return plan.study.sample.size * plan.study.sample.splits > plan.study.embed.shard_size
 
 
 def is_past_the_end(shard: Path) -> bool:

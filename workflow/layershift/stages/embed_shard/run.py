@@ -1,5 +1,5 @@
 from layershift.disk import read_rows
-from layershift.stages.embed.run import embed
+from layershift.stages.embed.vectors import embed
 from layershift.stages.embed_shard import NO_TEXTS, EmbedShard
 from layershift.stages.job import Job
 

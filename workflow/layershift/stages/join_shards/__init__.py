@@ -5,7 +5,6 @@ from typing import Self
 
 from layershift.stages.costs import Cost
 from layershift.stages.embed import Embed
-from layershift.stages.embed_shard import is_sharded
 from layershift.stages.plan import Plan
 
 
@@ -14,7 +13,7 @@ class JoinShards(Embed):
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        return super().jobs(plan) if is_sharded(plan) else iter(())
+        return super().jobs(plan) if plan.is_sharded else iter(())
 
     def cost(self, plan: Plan, input_bytes: int) -> Cost:
         return Cost()

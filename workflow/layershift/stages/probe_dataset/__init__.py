@@ -37,13 +37,3 @@ def tested_datasets(plan: Plan) -> list[str]:
     """Those that probes are tested on, which no model may be trained on."""
     tests = (datasets_of(p)[test.name] for p in plan.probes.values() for test in p.test)
     return list(dict.fromkeys(dataset.name for dataset in tests))
-
-
-def measured_sources(plan: Plan) -> list[Reading | None]:
-    """Of each domain and then each tested dataset. Annotated words have no records behind them."""
-    datasets = [plan.job(ProbeDataset, {"dataset": name}) for name in tested_datasets(plan)]
-    readings = {source.name: plan.reading(source) for source in plan.study.domains}
-    return [
-        *(readings[source.name] for source in plan.sources.values()),
-        *(d.reading if d.pooled else None for d in datasets),
-    ]

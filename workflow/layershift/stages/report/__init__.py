@@ -26,4 +26,4 @@ class Report(Stage):
         study = plan.study.model_dump(exclude={"mirror", "results_dir"}, exclude_unset=True)
         entries = (catalogue.entry(job.corpus) for job in plan.jobs(Fetch))
         credits = {entry.name: entry.model_dump(include=_CREDITS) for entry in entries}
-        yield cls(study=Study(**study), credits=credits, slices=plan.slices)
+        yield cls(study=Study(**study), credits=credits, slices=plan.slices | plan.assessed_slices)

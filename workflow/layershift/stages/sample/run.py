@@ -3,10 +3,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from layershift.corpora.sampling import Pool, cut_pools, draw, largest_size
-from layershift.corpora.splitting import split_pools
+from layershift.corpora.splitting import Splitter
 from layershift.corpora.texts import TextStream
 from layershift.disk import write_json, write_rows
-from layershift.errors import InputError
 from layershift.segmentation import count_words
 from layershift.stages.job import Job
 from layershift.stages.sample import Sampling
@@ -20,7 +19,7 @@ def run(settings: Sampling, job: Job) -> None:
     samples = cut_pools(pools, settings.sample, sizes).values()
     outputs = (job.outputs[name] for name in ("texts", "counts", "copies"))
     for sample, path, counts, copies in zip(samples, *outputs, strict=True):
-        np.save(copies, np.array(sorted(sample.pool.copies.items()), np.uint64).reshape(-1, 2))
+        np.save(copies, sample.copies)
         texts = [(split, text) for split, members in enumerate(sample.splits) for text in members]
         # Documents get numbers: their names may be customers' or the text itself.
         numbers = {group: n for n, group in enumerate(dict.fromkeys(t.group for _, t in texts))}
@@ -54,7 +53,6 @@ def _pools(settings: Sampling, job: Job) -> Iterator[tuple[str, Pool]]:
         if name not in settings.split_by:
             yield name, draw(name, TextStream(reading.source, reading.language_model), *how)
             continue
-        pools = split_pools(name, reading, settings.split_by[name], *how)
-        if list(pools) != [each.value for each in settings.slices[name]]:
-            raise InputError(f"The files of {name} changed while the study ran. Run it again.")
+        splitter = Splitter(name, reading, settings.split_by[name])
+        splitter.check_unchanged(pools := splitter.pools(*how), settings.slices[name])
         yield from ((each.domain, pools[each.value]) for each in settings.slices[name] if each.size)

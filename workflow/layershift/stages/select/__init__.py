@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Literal, Self
 
-from layershift.adaptation.sources import Part, TestSet
+from layershift.adaptation.sources import TestSet
 from layershift.config import EncoderOptions
-from layershift.corpora.reading import Reading
+from layershift.corpora.parts import Part
 from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.costs import FLOPS, TOKENS_PER_TEXT, Cost
 from layershift.stages.plan import Plan
-from layershift.stages.probe_dataset import measured_sources
 from layershift.stages.stage import Stage
 from layershift.tables import Table
 
@@ -45,7 +44,6 @@ class Select(Stage):
     pool: list[Part]
     like: Part
     tests: list[TestSet]
-    measured: list[Reading | None]
     seed: int
 
     @classmethod
@@ -66,7 +64,6 @@ class Select(Stage):
                 pool=[Part.of(study, source) for source in selection.pool],
                 like=Part.of(study, selection.like),
                 tests=TestSet.all_of(study, objectives),
-                measured=measured_sources(plan),
                 seed=study.seed,
             )
 

@@ -5,14 +5,14 @@ from itertools import chain
 import pandas as pd
 
 from layershift.adaptation.exclusion import Exclusion, Measured
-from layershift.adaptation.sources import Part
 from layershift.adaptation.withholding import Datasets
 from layershift.config import SCORERS
 from layershift.corpora import checks
 from layershift.corpora.account import Account
+from layershift.corpora.parts import Part
 from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
-from layershift.disk import read_json, read_rows, write_json, write_rows
+from layershift.disk import read_json, write_json, write_rows
 from layershift.errors import InputError
 from layershift.selection import output
 from layershift.selection.layers import LayerReader
@@ -29,7 +29,7 @@ _LEAST_NMI = 0.1  # below it, which layer is best is noise
 
 def run(settings: Select, job: Job) -> None:
     seed, name = settings.seed, settings.scorer
-    measured = Measured(zip(map(read_rows, job.inputs["measured"]), settings.measured, strict=True))
+    measured = Measured.load(job.input("measured"))
     datasets = Datasets(settings.selection, seed, measured)
     excluded = datasets.excluded_by(map(datasets.test, settings.tests))
     pool, like = (
@@ -122,6 +122,7 @@ def _best_layer(settings: Select, job: Job) -> tuple[int, str] | None:
     if not job.inputs["clustering"]:
         return None
     rows = pd.concat(map(CLUSTERING.read, job.inputs["clustering"])).query("layer > 0")
+    rows = rows[rows["domain"].isin(settings.clustered)]
     measured, pooling = list(rows["pooling"]), settings.pooling
     pooling = pooling or ("mean" if "mean" in measured else measured[0])
     nmi = rows[rows["pooling"] == pooling].groupby("layer")["nmi"].mean()

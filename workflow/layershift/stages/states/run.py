@@ -13,7 +13,7 @@ from layershift.errors import InputError
 from layershift.stages.embed import reuse
 from layershift.stages.embed.manifest import Manifest, row_digest
 from layershift.stages.embed.model import load_encoder, provenance, stored_outputs
-from layershift.stages.embed.run import embed
+from layershift.stages.embed.vectors import embed
 from layershift.stages.job import Job
 from layershift.stages.states import States
 
@@ -22,7 +22,7 @@ _BLOCK_BYTES = 1 << 29
 
 def run(settings: States, job: Job) -> None:
     if settings.pooled:
-        embed(settings, job, slice(None))
+        embed(settings, job)
     else:
         _write_states(settings, job)
     reuse.remove_copies(settings, job)
@@ -64,29 +64,28 @@ def _fill(
     sentences: list[Subwords],
     encoder: Encoder,
     outputs: list[Output],
-    earlier: reuse.Earlier,
+    earlier: list[reuse.Earlier],
     job: Job,
 ) -> None:
-    starts, stored, seconds = _sentence_starts(file), store.Layers(file, "states"), 0.0
-    if earlier.file:
-        earlier_starts = _sentence_starts(earlier.file)
-        seconds = earlier.seconds(np.diff(earlier_starts))
+    starts, stored = _sentence_starts(file), store.Layers(file, "states")
+    others = [(each, _sentence_starts(each.file)) for each in earlier]
+    seconds = sum(each.seconds(np.diff(its_starts)) for each, its_starts in others)
+    is_new = reuse.is_new(earlier, len(sentences))
     block_of = starts[:-1] * 4 * len(outputs) * encoder.hidden // _BLOCK_BYTES
     for block in np.unique(block_of):
         members = np.flatnonzero(block_of == block)
         job.progress(int(members[0]), len(sentences))
-        places, started = earlier.places[members], time.perf_counter()
-        new = members[places < 0]
+        new, started = members[is_new[members]], time.perf_counter()
         states = dict(
             zip(new, encoder.subword_states([sentences[n].ids for n in new], outputs), strict=True)
         )
         seconds += time.perf_counter() - started if len(new) else 0
-        if kept := [np.arange(*earlier_starts[place : place + 2]) for place in places[places >= 0]]:
-            ends = np.cumsum([len(rows) for rows in kept])[:-1]
-            taken = np.split(
-                earlier.take("states", np.concatenate(kept), stored.numbers), ends, axis=1
-            )
-            states.update(zip(members[places >= 0], taken, strict=True))
+        for each, its_starts in others:
+            found = each.within(slice(members[0], members[-1] + 1))
+            if kept := [np.arange(*its_starts[place : place + 2]) for place in found.places]:
+                ends = np.cumsum([len(rows) for rows in kept])[:-1]
+                taken = each.take("states", np.concatenate(kept), stored.numbers)
+                states.update(zip(found.rows, np.split(taken, ends, axis=1), strict=True))
         joined = np.concatenate([states[member] for member in members], axis=1)
         stored.write(slice(starts[members[0]], starts[members[-1] + 1]), joined)
     file.attrs["seconds"] = seconds

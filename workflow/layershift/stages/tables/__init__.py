@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from layershift.stages import all_stages
-from layershift.stages.plan import Plan
+from layershift.stages.plan import SEVERAL, Plan
 from layershift.stages.stage import Stage
 from layershift.tables import Table
 
@@ -25,5 +25,6 @@ def parts_of_tables(plan: Plan) -> dict[str, list[str]]:
     folders = defaultdict(list)
     for job in plan.all_jobs():
         for table in job.fills():
-            folders[table.name].append(job.folder.format(**job.names))
+            names = {key: name or SEVERAL for key, name in job.names.items()}
+            folders[table.name].append(job.folder.format(**names))
     return dict(folders)

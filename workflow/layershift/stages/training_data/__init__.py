@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Self
 
-from layershift.adaptation.sources import AdaptationData, ObjectiveData, Part, TestSet
-from layershift.corpora.reading import Reading
+from layershift.adaptation.sources import AdaptationData, ObjectiveData, TestSet
+from layershift.corpora.parts import Part
 from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.plan import Plan
-from layershift.stages.probe_dataset import measured_sources
 from layershift.stages.stage import Stage
 from layershift.tables import Table
 
@@ -36,12 +35,11 @@ class TrainingData(Stage):
 
     adaptation: str
     data: AdaptationData
-    measured: list[Reading | None]
     weak_models: dict[str, str]
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        study, measured = plan.study, measured_sources(plan) if plan.adaptations else []
+        study = plan.study
         for name, adaptation in plan.adaptations.items():
             objectives = sorted(adaptation.objectives, key=lambda objective: objective.title)
             later = [o for descendant in plan.lineage(name)[1:] for o in descendant.objectives]
@@ -54,7 +52,7 @@ class TrainingData(Stage):
                 later_tests=TestSet.all_of(study, later),
             )
             weak_models = {o.title: o.debias.reads for o in objectives if o.debias}
-            yield cls(adaptation=name, data=data, measured=measured, weak_models=weak_models)
+            yield cls(adaptation=name, data=data, weak_models=weak_models)
 
     def fills(self) -> Iterable[Table]:
         return self.tables if self.weak_models else [TRAINING_DATA, DATA_CHECKS]

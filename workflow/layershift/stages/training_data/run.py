@@ -9,7 +9,7 @@ from layershift.stages.training_data import TRAINING_DATA, WEAK_MODELS, Training
 
 
 def run(settings: TrainingData, job: Job) -> None:
-    measured = Measured(zip(map(read_rows, job.inputs["measured"]), settings.measured, strict=True))
+    measured = Measured.load(job.input("measured"))
     selections = {path.stem: list(read_rows(path)) for path in job.inputs["selections"]}
     selections |= {
         f"{p.parent.name}/{p.stem}": list(read_rows(p)) for p in job.inputs["assessments"]
