@@ -27,7 +27,8 @@ encoder = layershift.Encoder({MODEL!r})
 for name in {list(FILES)!r}:
     encoder.embed(open(name, encoding="utf-8").read().splitlines())
 """
-COMPARE = [Path(sys.executable).with_name("layershift"), "compare", *FILES, "--model", MODEL]
+COMMAND = Path(sys.executable).with_name("layershift")
+COMPARE = [COMMAND, "compare", *FILES, "--model", MODEL]
 
 
 def seconds(command, folder):

@@ -66,7 +66,7 @@ def analyse(
         texts: The texts behind the arrays, by domain.
         groups: The document of each text, by domain. Texts of one are not independent.
         pairs: What each domain is compared with: the `reference`, the `previous` one, or `all`.
-        pooling: How a text's tokens become one vector: `auto`, `cls`, `mean` or `last`.
+        pooling: How a text's tokens become one vector, such as `cls`, `mean` or `last`.
         measures: The layer-by-layer divergences. Without any, the rest is far quicker.
         size: The `measures` are taken on up to five splits of this many texts.
         min_texts: A domain with fewer is skipped, with a warning.

@@ -31,7 +31,7 @@ def compare(
         domains: The texts of each domain, by its name. All are used as given.
         encoder: A model's hub id or folder, or an `Encoder`.
         measures: The names of the divergences.
-        pooling: How a text's tokens become one vector: `auto`, `cls`, `mean` or `last`.
+        pooling: How a text's tokens become one vector, such as `cls`, `mean` or `last`.
         splits: With more than one, each domain is shuffled and cut into that many, and the table
             also holds the noise floor.
         seed: Of the splits, and of the measures that draw at random.

@@ -121,7 +121,7 @@ class Encoder:
 
         Args:
             texts: The texts.
-            pooling: How a text's tokens become one vector: `auto`, `cls`, `mean` or `last`.
+            pooling: How a text's tokens become one vector, such as `cls`, `mean` or `last`.
             layers: Those to keep, where -1 is the last. The pass ends after the highest.
             final_norm: A pre-norm model normalises its last layer alone. To compare layers, turn
                 this off.

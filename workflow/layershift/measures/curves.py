@@ -25,7 +25,7 @@ def divergence_rows(
 ) -> Iterator[tuple[str, Row]]:
     """The rows of `divergence` and `significance` for a reference and a domain, with their table.
 
-    The domain's splits are set against the reference's, then each against the next: its noise floor.
+    The domain's splits meet the reference's, and then each meets the next for the noise floor.
     """
     (reference, domain), (first, own) = names, splits
     work = [

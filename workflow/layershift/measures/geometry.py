@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from layershift.measures.domain import DomainData, Row
+from layershift.measures.few_texts import FEW_TEXTS, principal_components
 from layershift.measures.rounding import is_one_point
 from layershift.measures.variance_sources import variance_sources
 
@@ -19,6 +20,8 @@ def project(vectors: np.ndarray) -> tuple[np.ndarray, float]:
         return np.zeros((len(vectors), 2)), 0.0
     if vectors.shape[1] == 1:
         vectors = np.hstack([vectors, 0 * vectors])
+    if len(vectors) <= FEW_TEXTS:
+        return principal_components(vectors)
     pca = PCA(2, svd_solver="randomized", random_state=0)
     return pca.fit_transform(vectors.astype(np.float64)), float(pca.explained_variance_ratio_.sum())
 
@@ -49,15 +52,16 @@ def between_share(domains: list[np.ndarray]) -> float:
     return float(between / (between + within)) if between else 0.0
 
 
-def typicality(vectors: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
-    """How much nearer each row is to its own domain's mean than to the nearest other mean.
+def typicality(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """How much nearer each row is to its own domain's mean than to the nearest of the `others`.
 
     Runs from −1 (on another domain's mean) through 0 (midway) to 1 (on its own).
     """
     home = np.linalg.norm(vectors - vectors.mean(axis=0), axis=1)
-    away = np.min(
-        [np.linalg.norm(vectors - other.mean(axis=0), axis=1) for other in others], axis=0
-    )
+    centre = vectors.mean(axis=0, dtype=np.float64)
+    rows, means = vectors - centre, others - centre
+    nearest = (np.vecdot(means, means) - 2 * rows @ means.T).argmin(axis=1)
+    away = np.linalg.norm(vectors - others[nearest], axis=1)
     return np.divide(away - home, away + home, out=np.zeros_like(home), where=away + home > 0)
 
 
@@ -87,8 +91,9 @@ def _ends(domains: Mapping[str, DomainData]) -> Iterator[Row]:
     layers = filter(None, next(iter(domains.values())).layers)
     layer = max(layers, key=lambda n: between_share([each[n] for each in stored]), default=0)
     at_layer = {name: domain.vectors[layer] for name, domain in domains.items()}
-    for domain, vectors in at_layer.items():
-        scores = typicality(vectors, [other for name, other in at_layer.items() if name != domain])
+    means = np.array([vectors.mean(axis=0) for vectors in at_layer.values()])
+    for number, (domain, vectors) in enumerate(at_layer.items()):
+        scores = typicality(vectors, np.delete(means, number, axis=0))
         order = np.argsort(-scores)
         for row in dict.fromkeys([*order[:_TEXTS_AT_EACH_END], *order[-_TEXTS_AT_EACH_END:]]):
             yield {"domain": domain, "layer": layer, "row": row, "typicality": scores[row]}

@@ -10,14 +10,12 @@ _CMD_ORDER = 5
 
 def coral(pair: Pair) -> Tensor:
     """‖Cov(x) − Cov(y)‖² / 4d², by the Frobenius norm. It grows with the scale's fourth power."""
-    cov_x, cov_y = pair.covariances
-    return (cov_x - cov_y).square().sum() / (4 * len(cov_x) ** 2)
+    return pair.squared_covariance_gap / (4 * pair.x.shape[1] ** 2)
 
 
 def coral_relative(pair: Pair) -> Tensor:
     """`coral` of x / s and y / s, where s² is the samples' mean variance per dimension."""
-    cov_x, cov_y = pair.covariances
-    variance = (cov_x.diagonal().mean() + cov_y.diagonal().mean()) / 2
+    variance = (pair.x.var(0).mean() + pair.y.var(0).mean()) / 2
     # Two distinct points, each repeated, have only the rounding error of their means for variance.
     has_spread = variance > 1e-24 * pair.pooled.square().mean()
     return has_spread * coral(pair) / torch.where(has_spread, variance, 1) ** 2

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from layershift.errors import InputError
+from layershift.measures.few_texts import FEW_TEXTS
 from layershift.measures.rounding import is_one_point
 
 _BLOCK_ROWS = 64  # few enough for a kernel's 17 passes over them to stay in the cache
@@ -38,8 +39,13 @@ class Pair:
         self.is_one_point = is_one_point(pooled.detach().to("cpu", precision).numpy())
 
     @functools.cached_property
-    def covariances(self) -> tuple[Tensor, Tensor]:
-        return torch.atleast_2d(self.x.T.cov()), torch.atleast_2d(self.y.T.cov())
+    def squared_covariance_gap(self) -> Tensor:
+        """‖Cov(x) − Cov(y)‖², which few texts give sooner by their Gram matrices."""
+        if len(self.pooled) > min(FEW_TEXTS, self.pooled.shape[1]) or self.pooled.requires_grad:
+            return (self.x.T.cov() - self.y.T.cov()).square().sum()
+        x, y = ((side - side.mean(0)) / math.sqrt(len(side) - 1) for side in (self.x, self.y))
+        xx, yy, xy = ((a @ b.T).square().sum() for a, b in ((x, x), (y, y), (x, y)))
+        return (xx + yy - 2 * xy).clamp(min=0)
 
     def squared_distances(self) -> Iterable[tuple[int, Tensor]]:
         """Blocks of rows of [n + m, n + m], each from its first row's diagonal on, and that row.

@@ -18,7 +18,13 @@ class Encoding(Stage):
     which are of the same source. With more than `shard_size` new texts, it saves them as it goes.
     """
 
-    untracked = ("device", "models_in_use", "texts_in_use", "related", "shard_size")
+    untracked: ClassVar[tuple[str, ...]] = (
+        "device",
+        "models_in_use",
+        "texts_in_use",
+        "related",
+        "shard_size",
+    )
     directory: ClassVar[str]  # which holds <model>/<texts>.h5
     version = 2
     # Version 2 also stores more of pre-norm models, and reads a sentence-transformers model's own

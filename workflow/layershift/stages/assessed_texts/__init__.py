@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from layershift.config import SplitBy
+from layershift.config.assessments import NewSource
 from layershift.corpora.parts import Part
 from layershift.corpora.reading import Slice
 from layershift.stages.check_sample import DATA_CHECKS
@@ -36,7 +37,9 @@ class AssessedTexts(Stage):
             yield cls(
                 assessed=name,
                 parts={n: Part.of(plan.study, source) for n, source in sources},
-                split_by={n: source.split_by for n, source in sources if not name},
+                split_by={
+                    n: s.split_by for n, s in sources if isinstance(s, NewSource) and s.split_by
+                },
                 slices={} if name else plan.assessed_slices,
                 seed=plan.study.seed,
             )

@@ -64,7 +64,7 @@ def _read(
     name: str, settings: AssessedTexts, job: Job, is_labelled: bool
 ) -> tuple[list[TextSet], Account]:
     """The source as one set, or under `split_by` the sets that are large enough."""
-    reading, sets = settings.parts[name].reading, defaultdict(TextSet)
+    reading, sets = settings.parts[name].reading, defaultdict[str, TextSet](TextSet)
     assert reading
     splitter = Splitter(name, reading, settings.split_by[name]) if settings.slices else None
     stream = splitter.stream if splitter else TextStream(reading.source, reading.language_model)
