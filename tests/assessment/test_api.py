@@ -104,3 +104,33 @@ def test_spellings_of_one_label_are_one_class_and_unnamed_classes_take_numbers(t
 def test_bad_input_is_refused_before_a_model_is_loaded(changes, message):
     with pytest.raises(InputError, match=message):
         layershift.assess("none", **{"texts": OLD, "labels": LABELS, "new": {"may": NEW}} | changes)
+
+
+def test_the_report_and_the_verdicts_are_there_with_the_checks_of_the_texts(classifier, tmp_path):
+    code = [f"<img src=x> rows[{n}] = read(path_{n});" for n in range(30)]
+    found = layershift.assess(
+        classifier, OLD, LABELS, {"code": code, "same": tiny.topics(90, 3)[0]}
+    )
+    assert set(found.verdicts) == {"code", "same"}
+    [warning] = (each for each in found.findings if "not prose" in each.question)
+    assert "“code”" in warning.answer and "“same”" not in warning.answer
+    page = found.with_labels({"code": LABELS[:30]}).save(tmp_path / "report.html").read_text()
+    assert "The likeliest errors in code" in page and "not prose" in page
+    assert "&lt;img src=x" in page and "<img src=x" not in page
+
+
+def test_a_probe_is_tested_on_groups_that_it_has_not_seen(model_folder):
+    """Each author has a word of their own and one label, which the texts' topics do not tell."""
+    words = tiny.WORDS[5:125:10]
+    texts = [f"{word} {word} {word} {other}" for word in words for other in tiny.WORDS[:80:8]]
+    authors = np.repeat(range(len(words)), 10)
+    scores = [
+        score(
+            layershift.assess(model_folder("bert"), texts, authors % 2, {"a": NEW}, **own),
+            "no_change",
+        )
+        for own in ({}, {"groups": authors})
+    ]
+    assert scores[0]["value"] > 0.9 and scores[1]["value"] < 0.75
+    with pytest.raises(InputError, match="120 texts and 3 groups"):
+        layershift.assess("none", texts, authors % 2, {"a": NEW}, groups=[1, 2, 3])

@@ -11,6 +11,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 import yaml
 
 TOPICS = {"files": ["topics.csv"], "label_column": "topic"}
@@ -55,6 +56,15 @@ STUDY = {
             ],
         }
     ],
+    "assessments": [
+        {
+            "name": "topics",
+            "model": "tuned",
+            "labelled": {"files": ["assessed.csv"], "label_column": "topic"},
+            "new": [{"name": "may", "files": ["may.txt"]}],
+            "to_label": 25,
+        }
+    ],
 }
 
 
@@ -67,13 +77,28 @@ def write_study(folder):
         (folder / f"{name}.txt").write_text("\n".join(tiny.texts(name, 30, seed=1)))
     (folder / "train.conllu").write_text(tiny.conllu("garden", 20, seed=2))
     (folder / "test.conllu").write_text(tiny.conllu("clinic", 5, seed=3))
-    for name, count, seed in (("topics", 15, 4), ("new-topics", 5, 5)):
+    for name, count, seed in (("topics", 15, 4), ("new-topics", 5, 5), ("assessed", 15, 6)):
         rows = [
             (t, topic) for topic in ("garden", "clinic") for t in tiny.texts(topic, count, seed)
         ]
         with (folder / f"{name}.csv").open("w", newline="") as stream:
             csv.writer(stream).writerows([("text", "topic"), *rows])
-    (folder / "config.yaml").write_text(yaml.safe_dump(STUDY))
+    may = [text for topic in ("garden", "clinic") for text in tiny.texts(topic, 20, seed=7)]
+    (folder / "may.txt").write_text("\n".join(may))
+
+
+def run(folder, study):
+    (folder / "config.yaml").write_text(yaml.safe_dump(study))
+    subprocess.run([Path(sys.executable).with_name("layershift"), "run"], cwd=folder, check=True)
+
+
+def with_labels(folder):
+    """The study with its sheet filled in where it lies. The first 20 texts are of the garden."""
+    sheet = "results/old/assessments/topics/to_label.csv"
+    rows = pd.read_csv(folder / sheet)
+    rows["label"] = ["garden" if row < 20 else "clinic" for row in rows["row"]]
+    rows.to_csv(folder / sheet, index=False)
+    return STUDY | {"assessments": [STUDY["assessments"][0] | {"new_labels": {"files": [sheet]}}]}
 
 
 def trim(folder):
@@ -89,9 +114,8 @@ def trim(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         write_study(folder := Path(scratch))
-        subprocess.run(
-            [Path(sys.executable).with_name("layershift"), "run"], cwd=folder, check=True
-        )
+        run(folder, STUDY)
+        run(folder, with_labels(folder))
         trim(folder)
         with tarfile.open(Path(__file__).with_name(f"{sys.argv[1]}.tar.xz"), "w:xz") as archive:
             archive.add(folder, ".")

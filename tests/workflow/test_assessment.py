@@ -43,13 +43,17 @@ def assessed(unrun, classifier):
 
 
 def test_the_command_and_python_agree(assessed, classifier):
-    tables = layershift.assess(classifier, OLD, LABELS, {"may-s": NEW}).tables
+    found = layershift.assess(classifier, OLD, LABELS, {"may-s": NEW})
     for table in (ESTIMATES, PREDICTIONS):
         stored = table.read(assessed.folder / STUDY / f"tables/{table.name}.csv")
         same = [column for column in stored if column not in ("source", "label")]
-        pd.testing.assert_frame_equal(stored[same], tables[table.name][same], atol=1e-4)
+        pd.testing.assert_frame_equal(stored[same], found.tables[table.name][same], atol=1e-4)
     assert stored["source"][0] == "May's.csv:2"
     assert "Does the classifier still work on “may-s”?" in assessed.first_run.stdout
+    written = read_json(assessed.folder / STUDY / "findings.json")
+    [stored], verdict = written["assessments"], found.verdicts["may-s"]
+    assert stored["accuracy"]["value"] == pytest.approx(verdict.now["accuracy"].value, abs=1e-4)
+    assert written["domains"]["may-s"]["classifier"] == verdict.loss
     assert "<img src=x" not in (assessed.folder / STUDY / "report.html").read_text()
 
 
@@ -123,7 +127,7 @@ def test_corrected_labels_train_a_model_that_can_be_assessed_in_turn(assessed, t
     }
     project.config |= {
         "assessments": [ASSESSMENT, ASSESSMENT | again],
-        "adaptations": [{"name": "fixed", "base": "head", "steps": 2, "objectives": [objective]}],
+        "adaptations": [{"name": "fixed", "base": "topics", "steps": 2, "objectives": [objective]}],
         "report": {"show_texts": False},
     }
     _, said = project.finish()

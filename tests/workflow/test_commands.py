@@ -92,6 +92,28 @@ def test_init_writes_a_study_and_a_profile_and_overwrites_neither(tmp_path, laye
     assert (tmp_path / "study.schema.json").is_file()
 
 
+def test_precision_figures_and_dates_stay_until_they_are_named_again(
+    write, tmp_path, layershift, monkeypatch
+):
+    monkeypatch.setattr("layershift.cli.running.run_workflow", lambda *given: 0)
+    rows = (f"25/{11 + n % 2}/02,{n % 2},{t}" for n, t in enumerate(tiny.texts("garden", 80)))
+    export = write("export.csv", "\n".join(["day,label,text", *rows]))
+    by_month = ("--by", "day", "--period", "month", "--date-format", "%y/%m/%d")
+    commands = {
+        "export-by-month": ("compare", export, *by_month),
+        "export-to-export": ("assess", export, export, "--model", "any"),
+    }
+    with contextlib.chdir(tmp_path):
+        for name, command in commands.items():
+            layershift(*command, "--precision", "bfloat16", "--no-figures")
+            layershift(*command)
+            study = read_config(tmp_path / "results" / name / "study.yaml")
+            assert (study["embed"], study["report"]) == (
+                {"precision": "bfloat16"},
+                {"figures": False},
+            )
+
+
 def test_compare_passes_on_its_cores_length_and_pooling(write, tmp_path, layershift, monkeypatch):
     started = []
     monkeypatch.setattr("layershift.cli.running.run_workflow", lambda *given: started.extend(given))

@@ -109,13 +109,19 @@ def test_shards_of_unequal_domains_and_private_texts(unrun):
 def test_a_study_and_a_notebook_agree_and_labels_stay_as_typed(project):
     loaded = layershift.load(project.results)
     assert {"=plants", "NA"} <= set(loaded.tables["probe_data"]["label"])
+    data, config = project.folder / "data", project.config
+    chat = {"tweets": True, "language": "en", "language_model": config["language_model"]}
     texts = {
-        name: pd.read_json(project.results / f"samples/{name}.jsonl", lines=True)["text"]
-        for name in ("garden", "chat")
+        "garden": layershift.read_texts(data / "garden {1}.txt"),
+        "chat": layershift.read_texts(data / "chat.jsonl", **chat),
     }
-    results = layershift.analyse(texts, project.folder / "my model", measures=[])
-    for name in ("shift", "terms", "surface"):
-        tables = (r.tables[name].drop(columns="model", errors="ignore") for r in (loaded, results))
-        pd.testing.assert_frame_equal(*tables, atol=1e-4)
+    same = {key: config[key] for key in ("sample", "measures")}
+    results = layershift.analyse(texts, project.folder / "my model", **same)
+    for name in ("shift", "terms", "surface", "divergence", "clustering", "bag_of_words"):
+        stored, ours = (
+            r.tables[name].drop(columns="model", errors="ignore") for r in (loaded, results)
+        )
+        stored = stored.query("pooling == 'cls'") if "pooling" in stored else stored
+        pd.testing.assert_frame_equal(stored.reset_index(drop=True), ours, atol=1e-4)
     with pytest.raises(layershift.InputError, match=r"no finished study. Did you mean .*toy"):
         layershift.load(project.results.parent)

@@ -1,5 +1,6 @@
 """Studies that earlier releases finished. tests/releases/make.py stores one."""
 
+import re
 import shutil
 import tarfile
 from dataclasses import replace
@@ -12,6 +13,7 @@ import pytest
 import yaml
 
 from layershift import Encoder, load
+from layershift.disk import read_json
 from marks import is_marked, mark_vectors, weights
 
 RELEASES = sorted((Path(__file__).parents[1] / "releases").glob("*.tar.xz"))
@@ -34,7 +36,9 @@ def test_it_opens_whole_and_is_neither_embedded_nor_trained_again(old):
     before = costly_files(old)
     tables = {path: pd.read_csv(path) for path in old.results.glob("tables/*.csv")}
     jobs, _ = old.finish()
-    assert not any(job.startswith(("embed", "states", "adapt", "pin")) for job in jobs)
+    assert not any(
+        job.startswith(("embed", "states", "adapt", "pin", "assessed_vectors")) for job in jobs
+    )
     assert len(before) > 10 and costly_files(old) == before
     for path, table in tables.items():
         now = pd.read_csv(path)
@@ -77,7 +81,29 @@ def test_python_opens_it_as_it_is_with_labels_as_typed(old):
     before, results = sorted(old.folder.rglob("*")), load(old.results)
     assert set(results.tables) == {path.stem for path in old.results.glob("tables/*.csv")}
     assert {"-1", "NA"} < set(results.tables["probe_data"]["label"])
-    assert repr(results).split() == (old.results / "findings.txt").read_text().split()
-    assert all(results.chart(name).to_dict() for name in ("coral-chat-mean", "probe-pos-tiny"))
+    if (stored := old.results / "findings.json").is_file():
+        assert [each._asdict() for each in results.findings] == read_json(stored)["findings"]
+    else:
+        assert repr(results).split() == (old.results / "findings.txt").read_text().split()
+    assert {"coral-chat-mean", "probe-pos-tiny"} < set(results.charts)
+    assert all(results.chart(name).to_dict(validate=False) for name in results.charts)
     assert sorted(old.folder.rglob("*")) == before
-    assert "What did tuned change?" in results.save(old.folder / "copy.html").read_text()
+    assert re.search("What did .*tuned.* change", results.save(old.folder / "a.html").read_text())
+
+
+@pytest.mark.parametrize("old", RELEASES[1:], indirect=True)
+def test_labels_that_were_handed_back_still_measure_the_same(old):
+    def measured(tables):
+        return tables["estimates"].query("estimator == 'measured' and metric == 'accuracy'")
+
+    sheet, before = old.results / "assessments/topics/to_label.csv", load(old.results).tables
+    filled, keys = sheet.read_bytes(), set(read_json(old.results / "findings.json"))
+    old.finish("--", "--config", "report={figures: false}")
+    now = load(old.results).tables
+    assert sheet.read_bytes() == filled and keys <= set(read_json(old.results / "findings.json"))
+    for tables in (before, now):
+        assert tables["assessed"][["labels", "basis"]].to_numpy().tolist() == [[25, "measured"]]
+    columns = ["row", "predicted", "label", "source"]
+    pd.testing.assert_frame_equal(now["predictions"][columns], before["predictions"][columns])
+    assert measured(now)["low"].item() < measured(before)["value"].item()
+    assert measured(now)["high"].item() > measured(before)["value"].item()

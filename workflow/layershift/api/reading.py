@@ -37,8 +37,7 @@ def read_texts(
         gives a `UserWarning` at the end.
 
     Example:
-        >>> tickets = read_texts("tickets.csv", text_column="body", where={"lang": "en"})
-        >>> next(tickets)  # doctest: +SKIP
+        >>> next(read_texts("tickets.csv", text_column="body"))  # doctest: +SKIP
         'My parcel has not arrived.'
     """
     model = None if language_model is None else os.fspath(language_model)
