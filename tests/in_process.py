@@ -4,6 +4,7 @@ import importlib
 
 from layershift.config import Study
 from layershift.stages.job import Job
+from layershift.stages.measured import Measuring
 from layershift.stages.plan import Plan
 from layershift.stages.sample import Sampling
 
@@ -22,7 +23,7 @@ def run(plan, settings, inputs, **outputs):
             for k, v in names.items()
         }
 
-    plan.results.mkdir(exist_ok=True)
+    (plan.results / "samples").mkdir(parents=True, exist_ok=True)
     outputs |= {table.name: f"{table.name}.csv" for table in settings.tables}
     job = Job("", plan.results, paths(inputs), paths(outputs), plan.results / "job.log")
     importlib.import_module(f"{type(settings).__module__}.run").run(settings, job)
@@ -34,5 +35,17 @@ def sample(plan):
     for job in plan.jobs(Sampling):
         names = [name for name, source in plan.sources.items() if source.name in job.domains]
         suffixes = {"texts": "jsonl", "counts": "json", "copies": "npy"}
-        run(plan, job, {}, **{key: [f"{n}.{s}" for n in names] for key, s in suffixes.items()})
-    return [f"{name}.jsonl" for name in plan.domains]
+        run(
+            plan,
+            job,
+            {},
+            **{key: [f"samples/{n}.{s}" for n in names] for key, s in suffixes.items()},
+        )
+    return [f"samples/{name}.jsonl" for name in plan.domains]
+
+
+def training_inputs(plan):
+    """Those of a selection or of training data, from the study's samples."""
+    sample(plan)
+    run(plan, plan.jobs(Measuring)[0], {}, exclusion="measured.json")
+    return {"measured": "measured.json", "selections": [], "assessments": []}

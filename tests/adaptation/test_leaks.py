@@ -45,12 +45,12 @@ def prepared(tmp_path, domain, objective, **config):
         adaptations=[{"name": "a", "base": "m", "objectives": [{"kind": "mlm", **objective}]}],
         **config,
     )
-    inputs = {"measured": in_process.sample(plan), "selections": [], "assessments": []}
+    inputs = in_process.training_inputs(plan)
     for job in plan.jobs(Select):
         in_process.run(plan, job, inputs, texts="s.jsonl", summary="summary.json")
         inputs["selections"] = ["s.jsonl"]
     in_process.run(plan, *plan.jobs(TrainingData), inputs, data="data.json", tests="tests.json")
-    measured = [row for name in inputs["measured"] for row in read_rows(plan.results / name)]
+    measured = [row for path in plan.results.glob("samples/*.jsonl") for row in read_rows(path)]
     trained = read_json(plan.results / "data.json")["objectives"]["mlm"]
     tested = read_json(plan.results / "tests.json")["mlm"].get("t", [])
     return measured, tested, trained["train"] + trained["dev"]

@@ -121,12 +121,12 @@ def test_the_report_and_the_verdicts_are_there_with_the_checks_of_the_texts(clas
 
 def test_a_probe_is_tested_on_groups_that_it_has_not_seen(model_folder):
     """Each author has a word of their own and one label, which the texts' topics do not tell."""
-    words = tiny.WORDS[5:125:10]
-    texts = [f"{word} {word} {word} {other}" for word in words for other in tiny.WORDS[:80:8]]
+    words = tiny.WORDS[-12:]
+    texts = [f"{word} {word} {word} {other}" for word in words for other in tiny.WORDS[-22:-12]]
     authors = np.repeat(range(len(words)), 10)
     scores = [
         score(
-            layershift.assess(model_folder("bert"), texts, authors % 2, {"a": NEW}, **own),
+            layershift.assess(model_folder("bert"), texts, authors // 6, {"a": NEW}, **own),
             "no_change",
         )
         for own in ({}, {"groups": authors})

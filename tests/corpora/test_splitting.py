@@ -31,7 +31,7 @@ def plan(tmp_path, write):
 
 def sampled(plan):
     in_process.sample(plan)
-    return {name: list(read_rows(plan.results / f"{name}.jsonl")) for name in plan.domains}
+    return {name: list(read_rows(plan.results / f"samples/{name}.jsonl")) for name in plan.domains}
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_few_unreadable_dates_are_left_out_and_listed(plan):
     cells = ["14/03/2024", "15/04/2024"] * 100
     found = plan(["31/02/2024", *cells, "02/45/2024", "2024"], period="month")
     assert list(sampled(found)) == ["t-2024-03", "t-2024-04"]
-    rows, places = read_json(found.results / "t-2024-03.json")["doubts"]["unreadable_date"]
+    rows, places = read_json(found.results / "samples/t-2024-03.json")["doubts"]["unreadable_date"]
     assert (rows, [place.rpartition(":")[2] for place in places]) == (3, ["2", "203", "204"])
     with pytest.raises(InputError, match=r"csv:2: '31/02/2024'.* 9 of its 209 dates"):
         plan(["31/02/2024"] * 9 + cells, period="month")

@@ -235,7 +235,7 @@ def test_typical_texts_are_of_the_layer_that_separates_the_domains():
 def test_scale_and_typicality_by_hand():
     assert activation_scale(np.array([[0.0], [2.0], [4.0]])) == 2
     own, other = np.array([[0.0], [5.0], [-5.0]]), np.array([[10.0]])
-    assert typicality(own, [other]).tolist() == [1, 0, 0.5]
+    assert typicality(own, other).tolist() == [1, 0, 0.5]
 
 
 @pytest.mark.parametrize("sizes", [(38, 38), (20, 45)])

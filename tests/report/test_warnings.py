@@ -40,7 +40,7 @@ def said(tmp_path, write, model_folder):
         samples = in_process.sample(plan)
         write_json(plan.results / "pin.json", {"id": str(model_folder("bert")), "revision": ""})
         jobs = [
-            (j, {"texts": f"{j.domain}.jsonl", "counts": f"{j.domain}.json"})
+            (j, {"texts": f"samples/{j.domain}.jsonl", "counts": f"samples/{j.domain}.json"})
             for j in plan.jobs(CheckSample)
         ]
         jobs += [
@@ -50,9 +50,9 @@ def said(tmp_path, write, model_folder):
             )
         ]
         rows = pd.concat(in_process.run(plan, *job)["data_checks"] for job in jobs)
-        shown = list(read_rows(plan.results / "new.jsonl")) if show_texts else []
+        shown = list(read_rows(plan.results / "samples/new.jsonl")) if show_texts else []
         texts, places = ({"new": [row[key] for row in shown]} for key in ("text", "source"))
-        counts = {name: read_json(plan.results / f"{name}.json") for name in files}
+        counts = {name: read_json(plan.results / f"samples/{name}.json") for name in files}
         tables = made_up.tables({}) | {"data_checks": rows}
         evidence = Evidence(plan.study, tables, texts, places, counts)
         return " ".join(f"{found.question} {found.answer}" for found in warnings(evidence))
@@ -169,7 +169,7 @@ def test_labelled_data_is_told_by_label_and_a_mistyped_key_is_reported(tmp_path,
     plan = in_process.plan_of(
         tmp_path, adaptations=[{"name": n, "base": "m", "objectives": objectives} for n in "ab"]
     )
-    inputs = {"measured": [], "selections": [], "assessments": []}
+    inputs = in_process.training_inputs(plan)
     outputs = {"data": "d.json", "tests": "t.json"}
     found = pd.concat(
         in_process.run(plan, job, inputs, **outputs)["data_checks"]
@@ -178,7 +178,7 @@ def test_labelled_data_is_told_by_label_and_a_mistyped_key_is_reported(tmp_path,
     dropped, unused = warnings(Evidence(plan.study, made_up.tables({}) | {"data_checks": found}))
     assert dropped.answer == (
         "Of the set “texas” of the adaptation “a”, layershift dropped 25% as retweets. That is 50% "
-        "of the label “on” and 0% of the label “off”, and scores hold only for the rest. "
+        "of the label “on”, and scores hold only for the rest. "
         "Set `retweets: true` to keep retweets."
     )
     assert unused.answer.endswith("adaptation “a” has the label 'of'. Did you mean 'off'?")

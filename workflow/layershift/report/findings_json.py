@@ -19,15 +19,15 @@ def findings_json(evidence: Evidence, findings: list[Finding]) -> dict[str, Any]
         name: {"verdict": standing, "texts": evidence.counts[name]["sampled"]}
         for name, standing in standings(evidence.domains, deciding).items()
     }
-    for each in (each for slices in evidence.slices.values() for each in slices):
-        skipped = {"verdict": Standing.SKIPPED, "texts": each.usable}
-        domains[each.domain] = domains.get(each.domain, skipped) | {"value": each.value}
     assessed = list(_assessed(evidence))
     for row in assessed:  # of several assessments of a domain, the first
         own = {key: row[key] for key in ("texts", "classifier", "accuracy")}
         domains[row["domain"]] = (
             {"verdict": Standing.NOT_COMPARED} | own | domains.get(row["domain"], {})
         )
+    for each in (each for slices in evidence.slices.values() for each in slices):
+        skipped = {"verdict": Standing.SKIPPED, "texts": each.usable}
+        domains[each.domain] = domains.get(each.domain, skipped) | {"value": each.value}
     return {
         "study": evidence.study.study,
         "findings": [finding._asdict() for finding in findings],
