@@ -51,4 +51,4 @@ def test_the_report_stands_where_the_figures_cannot_be_drawn(copy):
     copy.prefix = ["prlimit", f"--as={12 << 30}"]
     _, said = copy.finish()
     assert "12 GB on virtual memory" in said and (copy.results / "report.html").is_file()
-    assert [path.name for path in (copy.results / "figures").iterdir()] == ["README.txt"]
+    assert [path.name for path in copy.results.glob("figures/[!.]*")] == ["README.txt"]

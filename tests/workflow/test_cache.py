@@ -82,7 +82,7 @@ def stored(study):
 def test_edits_and_settings_that_change_no_result_leave_the_costly_jobs_fresh(study):
     study.edit("encoding/hub.py", "Check the network", "Look at the network")
     study.edit("adaptation/gradients.py", "Lower `batch_size`", "Reduce `batch_size`")
-    study.edit("stages/embed/run.py", "_BLOCK = 1000", "_BLOCK = 500")
+    study.edit("stages/embed/vectors.py", "_BLOCK = 1000", "_BLOCK = 500")
     entry = 'Measure("layershift.measures.moments:cmd", "New", "A new measure.")'
     study.edit("registry/measures.py", "MEASURES = {", f'MEASURES = {{"new": {entry},')
     jobs = study.stale(

@@ -46,14 +46,15 @@ def test_one_job_does_each_stage_and_another_day_repeats_no_work(unrun):
     paths = sorted(project.results.glob("embeddings/tiny/*.h5"))
     assert [is_marked(path).all() for path in paths] == [True] * 13 + [False]
 
-    kept = {path: path.stat().st_ino for path in [*paths, *project.results.glob("parts/**/.*/*")]}
+    parts = (p for p in project.results.glob("parts/**/.*/*") if p.parent.name != ".check_sample")
+    kept = {path: path.stat().st_ino for path in [*paths, *parts]}
     paths[3].unlink()
     table = export(project.folder, 15)
     project.finish()
     changed = [
         path for path, number in kept.items() if not path.exists() or path.stat().st_ino != number
     ]
-    assert len(kept) > 70 and 3 <= len(changed) <= 4  # that day's vectors, and what rests on them
+    assert len(kept) > 60 and 3 <= len(changed) <= 4  # that day's vectors, and what rests on them
 
     project.finish("--", "--forcerun", "embed")
     days = table.groupby("t-" + table["day"].astype(str))["text"]

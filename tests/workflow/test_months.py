@@ -66,7 +66,7 @@ def test_a_new_month_is_the_only_one_embedded_and_fails_the_gate(unrun):
     [(True, 0, 0, 3), (True, 0.1, 0.1, 0), (True, 0.2, 0.1, 3), (False, 0.2, 0, 0)],
 )
 def test_the_gate(tmp_path, significant, value, threshold, code):
-    compared = dict(reference="a", domain="b", significant=significant, value=value)
+    compared = dict(reference="a", domain="b", p_adjusted=0.01 if significant else 0.2, value=value)
     (tmp_path / "findings.json").write_text(json.dumps({"comparisons": [compared]}))
     assert gate.exit_code(tmp_path, threshold) == code
 

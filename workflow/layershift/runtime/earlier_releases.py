@@ -3,6 +3,7 @@
 import contextlib
 import json
 import shlex
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -16,24 +17,22 @@ from layershift.stages.encoding import Encoding
 
 _COSTLY = ("pin", "embed", "join_shards", "states", "adapt")
 _FIRST_RELEASE_COMMAND = " {params.settings:q} {params.context:q} {log:q}"
+_ENDING_ALIKE = {"bag_of_words", "check_sample"}
 _POST_NORM = ("bert", "distilbert", "roberta", "xlm-roberta", "electra")
 
 
 def asks_for(workflow: Any, earlier: str, current: str) -> bool:
     """Whether the arguments or the profile call a rule by its earlier name, which then runs.
 
-    In another workflow, either name may have a prefix.
+    Snakemake parses the Snakefile before it passes on `--until` and the like, so those are read
+    from the command line. In another workflow, either name may have a prefix.
     """
-    dag, resources = workflow.dag_settings, workflow.resource_settings
-    if dag is None:  # Snakemake only lists or lints the rules
-        return False
-    priorities = getattr(workflow.scheduling_settings, "prioritytargets", ())
-    groups = getattr(workflow.group_settings, "overwrite_groups", ())
-    selecting = [*dag.until, *dag.omit_from, *dag.forcerun, *dag.allowed_rules]
-    tuning = [*resources.overwrite_resources, *resources.overwrite_threads, *priorities, *groups]
-    for names in (selecting, tuning):
+    resources = workflow.resource_settings
+    typed = [name for argument in sys.argv[1:] for name in argument.split("=") if ":" not in name]
+    for names in (typed, [*resources.overwrite_resources, *resources.overwrite_threads]):
         for rule in (current, earlier):
-            if any(f"_{name}".endswith(f"_{rule}") for name in names):
+            others = tuple(_ENDING_ALIKE - {rule})
+            if any(f"_{n}".endswith(f"_{rule}") and not n.endswith(others) for n in names):
                 return rule == earlier
     return False
 
