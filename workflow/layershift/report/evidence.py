@@ -1,9 +1,9 @@
 """All that a report rests on, with the cuts through it that several of its parts need."""
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -11,6 +11,8 @@ from layershift.config import Domain, Probe, Source, Study
 from layershift.corpora.reading import Slice, sources_of
 from layershift.report.wording import layers_named, quoted
 from layershift.verdicts.classifier import ClassifierVerdict, classifier_verdicts
+
+T = TypeVar("T")
 
 GIVEN = "given"  # the pooling of the user's own vectors
 
@@ -37,16 +39,24 @@ class Evidence:
 
     def rows(self, table: str, **keys: Any) -> pd.DataFrame:
         """The rows of a table that have these keys. A table that the study lacks is empty."""
-        return rows_with(self.tables[table], **keys)
+        data = self.tables[table]
+        if not keys:
+            return data
+        # Hundreds of domains ask in turn, so the table is grouped once and not searched each time.
+        index = self.once((table, *keys), lambda: data.groupby(list(keys), sort=False).indices)
+        values = tuple(keys.values())
+        return data.iloc[index.get(values if values[1:] else values[0], [])]
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` gives, which is called only the first time for each key."""
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]
 
     def of_pair(self, table: str, model: str, reference: str, domain: str) -> pd.DataFrame:
-        """The same for one comparison, without a search through those of hundreds."""
-        data = self.tables[table]
-        if table not in self._by_pair:
-            keys = [key for key in ("model", "reference", "domain") if key in data]
-            self._by_pair[table] = data.groupby(keys).indices
-        key = (model, reference, domain) if "model" in data else (reference, domain)
-        return data.iloc[self._by_pair[table].get(key, [])]
+        """The `rows` of one comparison. A table that is of the texts alone has no model."""
+        of_model = {"model": model} if "model" in self.tables[table] else {}
+        return self.rows(table, **of_model, reference=reference, domain=domain)
 
     @property
     def models(self) -> list[str]:
@@ -68,7 +78,7 @@ class Evidence:
         names = (assessment.name for assessment in self.study.active_assessments)
         return {name: classifier_verdicts(self.tables, name) for name in names}
 
-    @property
+    @functools.cached_property
     def domains(self) -> list[str]:
         return list(self.sources)
 
@@ -131,8 +141,10 @@ class Evidence:
 
     def depth(self, model: str, layers: Any) -> Any:
         """These layers as shares of the model's depth, whether or not its last layer is stored."""
-        known = self.rows("models", model=model)["layers"]
-        return layers / (known.max() if len(known) else layers.max())
+        known = self.once(
+            ("depth", model), lambda: self.rows("models", model=model)["layers"].max()
+        )
+        return layers / (layers.max() if pd.isna(known) else known)
 
     def kept_layers(self, model: str) -> pd.Series:
         """Those at which the domains were measured."""
@@ -151,7 +163,9 @@ class Evidence:
         return f"The study keeps only {layers_named(kept)}." if self.has_gaps(model, kept) else ""
 
     def poolings(self, model: str) -> list[str]:
-        return list(self.rows("scale", model=model)["pooling"].unique())
+        return self.once(
+            ("poolings", model), lambda: list(self.rows("scale", model=model)["pooling"].unique())
+        )
 
     def curves(self, model: str, pooling: str, domain: str, measure: str) -> pd.DataFrame:
         """A domain against the reference, as [splits, layers]. The measure may be `nmi`."""
@@ -174,14 +188,17 @@ class Evidence:
         return rows.set_index("layer")
 
     @functools.cached_property
-    def _by_pair(self) -> dict[str, Any]:
+    def _known(self) -> dict[Hashable, Any]:
         return {}
 
     @functools.cached_property
     def _curves(self) -> dict[tuple[str, ...], pd.DataFrame]:
         nmi = self.rows("clustering").rename(columns={"nmi": "value"}).assign(measure="nmi")
         both = pd.concat([table for table in (self.rows("divergence"), nmi) if len(table)])
-        return {
-            keys: rows.pivot(index="split", columns="layer", values="value")
-            for keys, rows in both.groupby(["model", "pooling", "reference", "domain", "measure"])
-        }
+        keys, curves = ["model", "pooling", "reference", "domain", "measure"], {}
+        for _, of_model in both.groupby("model"):  # models differ in their layers
+            wide = of_model.pivot(index=[*keys, "split"], columns="layer", values="value")
+            values, splits = wide.to_numpy(), wide.index.get_level_values("split")
+            for key, rows in wide.groupby(keys).indices.items():
+                curves[key] = pd.DataFrame(values[rows], splits[rows], wide.columns)
+        return curves

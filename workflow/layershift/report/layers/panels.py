@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,15 +38,11 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
     for model in models:
         for pooling in evidence.poolings(model):
             floor = evidence.floor(model, pooling, domain, measure)
-            parts.append(
-                spread(evidence, model, evidence.curves(model, pooling, domain, measure)).assign(
-                    series=model,
-                    model=model,
-                    pooling=pooling,
-                    floor=np.nan if floor is None else floor.mean().to_numpy(),
-                )
-            )
-    rows, (title, meaning) = pd.concat(parts), MEASURES[measure]
+            means = np.nan if floor is None else floor.to_numpy().mean(axis=0)
+            curves = evidence.curves(model, pooling, domain, measure)
+            keys = {"series": model, "model": model, "pooling": pooling}
+            parts.append(spread(evidence, model, curves, **keys, floor=means))
+    rows, (title, meaning) = pd.concat(parts) if parts[1:] else parts[0], MEASURES[measure]
     has_floor = bool(rows["floor"].notna().any())
     note = meaning + (f" {BAND}" if evidence.study.sample.splits > 1 else "")
     note += " Dashed: noise floor." if has_floor else ""
@@ -75,7 +72,8 @@ def _shared_and_single(
     """The domains share each model's chart. Once the reader chooses one, the models share its."""
     first, domains = next(iter(single.values())), list(single)
     assert isinstance(first.chart, Lines)
-    rows = pd.concat(panel.rows.assign(series=domain) for domain, panel in single.items())
+    parts = [panel.rows for panel in single.values()]
+    rows = pd.concat(parts).assign(series=np.repeat(domains, list(map(len, parts))))
     chart: Chart = replace(first.chart, series=domains, palette=domain_palette(evidence))
     note = first.note
     if len(domains) > MOST_LINES:
@@ -148,12 +146,12 @@ def pca_panel(evidence: Evidence, model: str, pooling: str, domain: str) -> Pane
     )
 
 
-def spread(evidence: Evidence, model: str, curves: pd.DataFrame) -> pd.DataFrame:
-    """From [repeats, layers] to the rows of a line chart."""
-    mean, deviation = curves.mean().to_numpy(), curves.std().to_numpy()
-    layers = curves.columns.to_numpy(dtype=int)
+def spread(evidence: Evidence, model: str, curves: pd.DataFrame, /, **columns: Any) -> pd.DataFrame:
+    """From [repeats, layers] to the rows of a line chart, with these further `columns`."""
+    values, layers = curves.to_numpy(dtype=float), curves.columns.to_numpy(dtype=int)
+    mean, deviation = values.mean(axis=0), values.std(axis=0, ddof=1) if values[1:].size else 0
     # The band stays within what was seen: an NMI of 1.1 would only puzzle.
-    low, high = curves.min().to_numpy(), curves.max().to_numpy()
+    low, high = values.min(axis=0), values.max(axis=0)
     bounds = {"low": np.fmax(mean - deviation, low), "high": np.fmin(mean + deviation, high)}
     depth = evidence.depth(model, layers)
-    return pd.DataFrame({"layer": layers, "depth": depth, "value": mean, **bounds})
+    return pd.DataFrame({"layer": layers, "depth": depth, "value": mean, **bounds, **columns})

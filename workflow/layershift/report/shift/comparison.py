@@ -119,7 +119,9 @@ def comparisons_of(evidence: Evidence, model: str | None = None) -> list[Compari
     is_explained = len(evidence.rows("shift")) or len(evidence.rows("text_differences"))
     pairs = pairs_of(evidence.domains, evidence.study.pairs) if is_explained else []
     model = model or evidence.trained_models[0]
-    return [Comparison(evidence, model, *pair, len(pairs)) for pair in pairs]
+    return evidence.once(
+        (Comparison, model), lambda: [Comparison(evidence, model, *p, len(pairs)) for p in pairs]
+    )
 
 
 def largest_first(found: list[Comparison]) -> list[Comparison]:
