@@ -1,7 +1,7 @@
 """NannyML's CBPE on the same probabilities, and cleanlab's outlier score on the same vectors.
 
 python benchmarks/assessment/peers.py export
-python -m venv peers && peers/bin/pip install nannyml==0.13.1 cleanlab
+python -m venv peers && peers/bin/pip install nannyml==0.13.1 statsmodels cleanlab
 peers/bin/python benchmarks/assessment/peers.py nannyml    # estimates.py then reports it
 peers/bin/python benchmarks/assessment/peers.py cleanlab
 """
