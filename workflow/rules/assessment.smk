@@ -2,14 +2,6 @@ from layershift.stages.assess import Assess
 from layershift.stages.assessed_texts import AssessedTexts
 from layershift.stages.assessed_vectors import AssessedVectors
 
-
-def assessed_files(names):
-    return {
-        "texts": [OUT / f"assessed/{name}.jsonl" for name in names],
-        "labels": [OUT / f"assessed/{name}.labels.json" for name in names],
-    }
-
-
 SLICES = [name for name, each in plan.assessed.items() if each.is_slice]
 
 

@@ -28,6 +28,18 @@ def sample_files(domains):
     }
 
 
+def assessed_files(names):
+    return {
+        "texts": [OUT / f"assessed/{name}.jsonl" for name in names],
+        "labels": [OUT / f"assessed/{name}.labels.json" for name in names],
+    }
+
+
+def clustering_parts(job):
+    pattern = plan.of_jobs("parts/{model}/{domain}/clustering.csv")
+    return sorted({OUT / pattern.format(model=job.model, domain=d) for d in job.clustered})
+
+
 def trained(run):
     """The file that stands for a trained model. Snakemake never deletes the folder around it."""
     return OUT / "models" / run / "training.json"

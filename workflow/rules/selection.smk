@@ -2,11 +2,6 @@ from layershift.stages.recovery import NO_MODEL, Recovery
 from layershift.stages.select import Select
 
 
-def clustering_parts(job):
-    pattern = plan.of_jobs("parts/{model}/{domain}/clustering.csv")
-    return sorted({OUT / pattern.format(model=job.model, domain=d) for d in job.clustered})
-
-
 rule select:
     """Rank a pool by how much each text is like a target, and keep the best."""
     input:
