@@ -145,6 +145,10 @@ class Layer:
     def __init__(self, dataset: h5py.Dataset, number: int, rows: np.ndarray | None = None) -> None:
         self._dataset, self._number, self._rows = dataset, number, rows
 
+    @classmethod
+    def all_of(cls, dataset: h5py.Dataset) -> list["Layer"]:
+        return [cls(dataset, number) for number in range(len(dataset))]
+
     def __len__(self) -> int:
         return self._dataset.shape[1] if self._rows is None else len(self._rows)
 

@@ -1,4 +1,5 @@
 from layershift.stages.assess import Assess
+from layershift.stages.assessed_shift import AssessedShift
 from layershift.stages.assessed_texts import AssessedTexts
 from layershift.stages.assessed_vectors import AssessedVectors
 
@@ -58,9 +59,7 @@ rule assess:
     """Estimate a classifier's scores on new texts, rank its errors and correct its labels."""
     input:
         unpack(wiring.each(Assess, lambda job: assessed_files(job.assessed))),
-        vectors=wiring.each(
-            Assess, lambda job: [OUT / f"assessed/{job.model}/{n}.h5" for n in job.assessed]
-        ),
+        vectors=wiring.each(Assess, assessed_vectors_of),
         training=wiring.each(
             Assess, lambda job: [OUT / f"training/{name}.json" for name in job.trained_by]
         ),
@@ -76,5 +75,26 @@ rule assess:
         **wiring.resources(Assess),
     params:
         **wiring.params(Assess),
+    shell:
+        COMMAND
+
+
+rule assessed_shift:
+    """In a study without domains: how the new texts differ from the labelled ones."""
+    input:
+        pin=wiring.each(AssessedShift, lambda job: OUT / f"pins/{job.model}.json"),
+        texts=wiring.each(AssessedShift, lambda job: assessed_files(job.assessed)["texts"]),
+        vectors=wiring.each(AssessedShift, assessed_vectors_of),
+    output:
+        **wiring.parts(AssessedShift),
+    log:
+        OUT / "logs/assessed_shift/{assessment}.log",
+    conda:
+        ENVIRONMENT
+    threads: wiring.threads(AssessedShift)
+    resources:
+        **wiring.resources(AssessedShift),
+    params:
+        **wiring.params(AssessedShift),
     shell:
         COMMAND

@@ -35,6 +35,10 @@ def assessed_files(names):
     }
 
 
+def assessed_vectors_of(job):
+    return [OUT / f"assessed/{job.model}/{name}.h5" for name in job.assessed]
+
+
 def clustering_parts(job):
     pattern = plan.of_jobs("parts/{model}/{domain}/clustering.csv")
     return sorted({OUT / pattern.format(model=job.model, domain=d) for d in job.clustered})

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from layershift import config
-from layershift.api import checking, inputs
+from layershift.api import inputs
+from layershift.api.as_a_study import evidence_of, periods_of
 from layershift.api.results import Results
 from layershift.assessment import new_labels as labelling
 from layershift.assessment.groups import check_groups, groups_of
@@ -17,17 +17,18 @@ from layershift.assessment.labels import LabelMismatchError, check_labelled, che
 from layershift.assessment.new_labels import Label, Labels, Texts
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Labelled, New
-from layershift.config import TO_LABEL, UNNAMED, Model, Study, TrainingSource
-from layershift.config.assessments import NewSource
+from layershift.config import TO_LABEL, UNNAMED
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.head import Head
 from layershift.encoding.strings import as_list, checked_strings, is_column
 from layershift.errors import InputError, suggest
 from layershift.report.assessment.findings import assessment_findings
 from layershift.report.evidence import Evidence
+from layershift.report.shift.difference_findings import change_findings
+from layershift.report.shift.findings import shift_findings
+from layershift.report.timeline.findings import newest_findings
 from layershift.report.warnings import warnings
-from layershift.stages.check_sample import DATA_CHECKS
-from layershift.stages.tables import all_tables
+from layershift.stages.explain import Explain
 from layershift.verdicts.classifier import classifier_verdicts
 
 NewLabels: TypeAlias = Mapping[str, Iterable[Any]] | pd.DataFrame
@@ -37,7 +38,7 @@ _HOW_TO_LABEL = "To check, fill in the labels of `to_label()` and pass it to `wi
 
 
 class Assessment:
-    """`tables` holds the DataFrames estimates, predictions, class_shares and assessed.
+    """`tables` holds the DataFrames of an assessment, such as estimates, and those of the shift.
 
     `findings` says in sentences what they show. `verdicts` has for each new domain its `loss`, such
     as "probably does worse", with the scores `before` and `now`. `save` writes the report.
@@ -52,14 +53,22 @@ class Assessment:
         context: Evidence,
         seed: int = 0,
     ) -> None:
-        """`context` holds the study that this would be, and the checks of its texts."""
+        """`context` holds the study that this would be, with its texts' checks and shift."""
         self._results, self._texts, self._labels = results, texts, labels
         self._originals, self.tables = originals, results.tables(labels, seed=seed)
         self._context, self._seed = context, seed
         evidence = replace(context, tables={**context.tables, **self.tables})
-        found = assessment_findings(self.tables, results.name, _HOW_TO_LABEL)
-        self.findings = [*warnings(evidence), *found]
-        self._report = Results(evidence, self.findings, self.tables)
+        self.findings = [
+            *warnings(evidence),
+            *newest_findings(evidence),
+            *assessment_findings(
+                self.tables, results.name, _HOW_TO_LABEL, evidence.verdicts[results.name]
+            ),
+            *shift_findings(evidence),
+            *change_findings(evidence),
+        ]
+        compared = {table.name: context.tables[table.name] for table in Explain.tables}
+        self._report = Results(evidence, self.findings, self.tables | compared)
         self.tables = self._report.tables
         self.verdicts = classifier_verdicts(self.tables, results.name)
         for table in self.tables.values():  # labels that were numbers are numbers again
@@ -90,6 +99,15 @@ class Assessment:
         """Write the report to `path`, as one HTML file that needs no network."""
         return self._report.save(path)
 
+    @property
+    def charts(self) -> list[str]:
+        """The names that `chart` takes."""
+        return self._report.charts
+
+    def chart(self, name: str) -> Any:
+        """One of the report's charts, as an Altair chart that holds its data."""
+        return self._report.chart(name)
+
     def __repr__(self) -> str:
         return "\n".join(f"{f.question}\n  {f.answer} {f.detail}".rstrip() for f in self.findings)
 
@@ -98,19 +116,20 @@ def assess(
     model: Encoder | str | os.PathLike[str],
     texts: Iterable[str],
     labels: Iterable[Any],
-    new: Mapping[str, Iterable[str]],
+    new: Mapping[Any, Iterable[str]],
     *,
     new_labels: NewLabels | None = None,
     groups: Iterable[Any] | None = None,
 ) -> Assessment:
-    """How a classifier will do on each `new` domain, given labelled texts from where it works.
+    """How each `new` domain differs from labelled texts, and how a classifier will do on it.
 
     Args:
         model: A hub id, a folder or an `Encoder`. The classifier is the model's own head, or else
             a linear probe on its best layer.
         texts: Labelled texts that the model was not trained on.
         labels: The true class of each of the `texts`.
-        new: The texts of each new domain, by its name.
+        new: The texts of each new domain, by its name, or pandas' `groupby`. Names that are pandas
+            `Period`s give a timeline, from which periods of too few texts are left out.
         new_labels: True classes of some new texts. For a domain, it has one entry per text, with
             None where there is no label. It may also be what `to_label` gave, filled in.
         groups: The document of each of the `texts`, such as its thread or its author. The probes
@@ -128,9 +147,16 @@ def assess(
     names = _names_of(values, len(strings))
     originals = dict(zip(names, values, strict=True))
     check_groups(numbers := groups_of(strings, _documents(groups, len(strings))), "`texts`")
-    if not isinstance(new, Mapping) or not new:
+    if not (parts := _by_key(new)):
         raise InputError('Name the new texts, as in assess(model, texts, labels, {"march": new}).')
-    domains = {str(key): checked_strings(part, f"new[{key!r}]") for key, part in new.items()}
+    domains = {str(key): checked_strings(part, f"new[{key!r}]") for key, part in parts.items()}
+    periods = periods_of(parts, domains)
+    if any(each.size for each in periods):
+        domains = {each.domain: domains[each.domain] for each in periods if each.size}
+        if thin := {each.domain for each in periods if not each.size}:
+            new_labels = {
+                k: v for k, v in _by_key(new_labels).items() if str(k) not in thin
+            } or new_labels
     for domain, part in domains.items():
         check_new(len(part), f"The domain {domain!r}")
     unlabelled = {domain: [None] * len(part) for domain, part in domains.items()}
@@ -149,7 +175,14 @@ def assess(
             f"{error} This map agrees best with the model's predictions. If it is right, rename "
             f"the labels by it, and leave out the texts of any that it maps to None: {mapping}"
         ) from None
-    return Assessment(results, domains, of_new, originals, _context(encoder, strings, domains))
+    return Assessment(results, domains, of_new, originals, evidence_of(encoder, results, periods))
+
+
+def _by_key(given: Any) -> dict[Any, Any]:
+    """A mapping, or what pandas' `groupby` gives. Anything else is empty."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    return dict(iter(given)) if hasattr(given, "ngroups") else {}
 
 
 def _documents(groups: Iterable[Any] | None, count: int) -> list[str] | None:
@@ -158,26 +191,6 @@ def _documents(groups: Iterable[Any] | None, count: int) -> list[str] | None:
     if len(documents := inputs.documents(groups, "groups")) != count:
         raise InputError(f"There are {count:,} texts and {len(documents):,} groups. Match them.")
     return list(map(str, documents))
-
-
-def _context(encoder: Encoder, labelled: list[str], new: Texts) -> Evidence:
-    """The study that would assess these texts, with the checks that it would make of them."""
-    name = Path(encoder.model).name or "model"
-    asked = encoder.max_length if encoder.max_length < encoder.pretrained.limit else None
-    sources = [NewSource.model_construct(name=domain) for domain in new]
-    assessment = config.Assessment.model_construct(
-        name=UNNAMED, model=name, labelled=TrainingSource.model_construct(), new=sources
-    )
-    model = Model.model_construct(name=name, id=encoder.model, max_length=asked)
-    study = Study.model_construct(study="assessment", models=[model], assessments=[assessment])
-    rows = (
-        {"use": "assessment", "name": UNNAMED, "dataset": dataset, "model": name} | row
-        for dataset, texts in (("labelled", labelled), *new.items())
-        for row in checking.checked(texts, range(len(texts)), None, encoder.tokenizer, False)
-    )
-    tables = {each.name: each.frame() for each in all_tables().values()}
-    tables[DATA_CHECKS.name] = DATA_CHECKS.frame(rows)
-    return Evidence(study, tables, revisions={name: encoder.revision})
 
 
 def _read(encoder: Encoder, head: Head | None, texts: list[str]) -> New:
@@ -214,9 +227,9 @@ def _entries(texts: Texts, labels: NewLabels) -> Iterator[tuple[str, str, Any, s
         for index, row in labels.iterrows():
             yield str(row["domain"]), row["id"], row["label"], f"labels.loc[{index!r}]"
         return
-    if not isinstance(labels, Mapping):
+    if not (isinstance(labels, Mapping) or hasattr(labels, "ngroups")):
         raise InputError('Name the domain of the labels, as in {"march": labels}.')
-    for key, part in labels.items():
+    for key, part in _by_key(labels).items():
         domain, values = str(key), _one_each(part, f"new_labels[{key!r}]")
         if domain not in texts:
             raise InputError(f"There is no new domain {domain!r}. {suggest(domain, texts)}")

@@ -11,9 +11,15 @@ from scipy.stats.contingency import crosstab
 
 from layershift.assessment.conclusions import Conclusions
 from layershift.config import ENOUGH_COVER
+from layershift.measures import two_sample
+from layershift.measures.geometry import upper_layers
+from layershift.measures.rounding import is_one_point
+from layershift.verdicts.classifier import Labelling
 
 _FEWEST_TO_TEST, _ENOUGH_LABELS = 10, 20
-_LEVEL = 1e-3  # of each test
+_LEVEL = 1e-3  # of each test of the labels' places
+_LEVEL_OF_TEXTS = 0.005  # of the test of their texts' predictions, and of that of their vectors
+_MOST_COMPARED = 1000  # texts of each side
 _LEVEL_IF_BUNCHED = 0.01  # for labels that lie in one stretch of rows
 
 
@@ -21,7 +27,12 @@ class LabelSample(NamedTuple):
     """The labels of the rows in `measures` stand for the share `cover` of the texts."""
 
     measures: np.ndarray
+    chosen: Labelling
     cover: float = 1
+
+    @property
+    def kind(self) -> Labelling:
+        return self.chosen if self.is_representative else Labelling.NOT_RANDOM
 
     @property
     def is_representative(self) -> bool:
@@ -42,17 +53,21 @@ def label_sample(is_labelled: np.ndarray, order: np.ndarray, found: Conclusions)
     """
     in_order = is_labelled[order]
     ranks = np.flatnonzero(in_order)
-    if len(ranks) < _FEWEST_TO_TEST or in_order.all():
-        return LabelSample(is_labelled)
+    if in_order.all():
+        return LabelSample(is_labelled, Labelling.ALL)
+    if len(ranks) < _FEWEST_TO_TEST:
+        is_sheet = _is_sheet(in_order)
+        return LabelSample(is_labelled, Labelling.SHEET if is_sheet else Labelling.ASSUMED_RANDOM)
     reached = in_order[: ranks[-1] + 1]
     if top := _filled_top(reached):
         of_top = np.isin(np.arange(len(order)), order[:top]) & is_labelled
         if _cover(is_labelled, np.sort(order[top:]), found) < 1 or _is_sheet(in_order[top:]):
-            return LabelSample(of_top, float(reached[:top].mean()))
-        return LabelSample(is_labelled)
+            return LabelSample(of_top, Labelling.SHEET, float(reached[:top].mean()))
+        return LabelSample(is_labelled, Labelling.ASSUMED_RANDOM)
     if _is_sheet(in_order):
-        return LabelSample(is_labelled, float(reached.mean()))
-    return LabelSample(is_labelled, _cover(is_labelled, np.arange(len(order)), found))
+        return LabelSample(is_labelled, Labelling.SHEET, float(reached.mean()))
+    cover = _cover(is_labelled, np.arange(len(order)), found)
+    return LabelSample(is_labelled, Labelling.ASSUMED_RANDOM, cover)
 
 
 def _is_sheet(in_order: np.ndarray) -> bool:
@@ -78,7 +93,19 @@ def _cover(is_labelled: np.ndarray, rows: np.ndarray, found: Conclusions) -> flo
     is_bunched = len(positions) * is_inside.mean() ** (len(positions) - 1) < _LEVEL
     if is_bunched and _p_value(found, rows, is_inside) < _LEVEL_IF_BUNCHED:
         return float(is_inside.mean())
-    return float(chosen.mean()) if _p_value(found, rows, chosen) < _LEVEL else 1
+    is_alike = all(test(found, rows, chosen) > _LEVEL_OF_TEXTS for test in (_p_value, _by_vectors))
+    return 1 if is_alike else float(chosen.mean())
+
+
+def _by_vectors(found: Conclusions, rows: np.ndarray, is_inside: np.ndarray) -> float:
+    """The p-value of the shift between these of the `rows` and the others."""
+    sides = [rows[is_inside], rows[~is_inside]]
+    if min(map(len, sides)) < _FEWEST_TO_TEST or not len(found.new.features):
+        return 1
+    sides = [side[:: 1 + len(side) // _MOST_COMPARED] for side in sides]
+    layers = (np.concatenate([v[s][:] for s in sides]) for v in upper_layers([*found.new.features]))
+    centred = [(v - v.mean(axis=0)).astype(np.float32) for v in layers if not is_one_point(v)]
+    return two_sample.p_value(centred, len(sides[0]), 0)
 
 
 def _p_value(found: Conclusions, rows: np.ndarray, is_inside: np.ndarray) -> float:

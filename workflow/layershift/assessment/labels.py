@@ -8,12 +8,11 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from layershift.assessment.new_labels import Label
-from layershift.config import FEWEST_NEW, FEWEST_PER_CLASS
+from layershift.config import FEWEST_LABELLED, FEWEST_NEW, FEWEST_PER_CLASS
 from layershift.corpora.labels import label_key
 from layershift.errors import InputError, suggest
 
 UNLABELLED = -1
-FEWEST_LABELLED = 20
 _MOST_NAMED = 10
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from layershift.config import FEWEST_NEW
+
 _FEWEST_RECURRING, _RECURRING_SHARE = 10, 0.2
 
 
@@ -17,6 +19,13 @@ def conflicts(texts: Sequence[str], labels: np.ndarray) -> Iterator[tuple[int, i
         if len(by_label) > 1:
             first, second, *_ = by_label.values()
             yield first, second
+
+
+def assessed_rows(labelled: Sequence[str], new: Sequence[str]) -> tuple[np.ndarray, int]:
+    """The rows of `new` less its `reference_rows` if that leaves enough, and how many those are."""
+    rows, repeated = np.arange(len(new)), reference_rows(labelled, new)
+    is_enough = repeated and len(new) - len(repeated) >= FEWEST_NEW
+    return np.delete(rows, repeated) if is_enough else rows, len(repeated)
 
 
 def reference_rows(labelled: Sequence[str], new: Sequence[str]) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from layershift.assessment import repeats, tables
+from layershift.assessment import losses, repeats, tables
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.inference import measure
 from layershift.assessment.label_sample import LabelSample, label_sample
@@ -20,8 +20,8 @@ from layershift.assessment.new_labels import Labels, labelling_order, text_ids
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ranges import errors_file
 from layershift.assessment.shares import risen_class
-from layershift.config import FEWEST_NEW
 from layershift.disk import read_json
+from layershift.verdicts.classifier import Labelling, verdict_of
 
 
 class Labelled(NamedTuple):
@@ -46,6 +46,7 @@ class AssessedDomains:
     """Holds all that follows without labels of the new texts. `head` names the head's classes.
 
     `rows` are those of each domain that are assessed: all but the labelled rows over again.
+    Without `show_terms`, no table names a word of the texts as the cause of a loss.
     """
 
     def __init__(
@@ -54,21 +55,21 @@ class AssessedDomains:
         labelled: Labelled,
         new: Iterable[tuple[str, New]],
         head: Sequence[str] = (),
+        show_terms: bool = True,
     ) -> None:
-        self.name, self._labelled = name, labelled
+        self.name, self.labelled, self._show_terms = name, labelled, show_terms
         self.classes = classes_of(labelled.labels, head, labelled.predictions.scores)
         labels = class_numbers(labelled.labels, self.classes)
         self._assessor = Assessor(labelled.predictions, labels)
         self._conflicts = list(repeats.conflicts(labelled.texts, labels))
         self._quantiles = read_json(errors_file())
-        self._new = dict(new)  # only now, so that wrong labels cost no pass over the new texts
+        self.new = dict(new)  # only now, so that wrong labels cost no pass over the new texts
         self.rows: dict[str, np.ndarray] = {}
         self._repeated, self._found = {}, {}
-        for domain, (predictions, texts, *_) in self._new.items():
-            rows, repeated = np.arange(len(texts)), repeats.reference_rows(labelled.texts, texts)
-            if repeated and len(texts) - len(repeated) >= FEWEST_NEW:
-                predictions = predictions.take(rows := np.delete(rows, repeated))
-            self.rows[domain], self._repeated[domain] = rows, len(repeated)
+        for domain, (predictions, texts, *_) in self.new.items():
+            rows, self._repeated[domain] = repeats.assessed_rows(labelled.texts, texts)
+            predictions = predictions.take(rows) if len(rows) < len(texts) else predictions
+            self.rows[domain] = rows
             self._found[domain] = self._assessor.assess(predictions)
 
     def tables(
@@ -92,8 +93,12 @@ class AssessedDomains:
             if use_labels:
                 corrected = np.where(known == UNLABELLED, corrected, known)
             shares = self._shares(domain, classes, measuring)
+            estimates = tables.ESTIMATES.frame(self._estimates(domain, measuring, sample))
+            is_worse = verdict_of(estimates, sample.is_enough).loss.is_worse
+            judged = measuring if sample.is_enough else None
             for table, rows in (
-                (tables.ESTIMATES, self._estimates(domain, measuring, sample)),
+                (tables.ESTIMATES, estimates),
+                (tables.LOSSES, self._causes(domain, judged) if is_worse else []),
                 (tables.PREDICTIONS, self._predictions(domain, classes, known, corrected)),
                 (tables.CLASS_SHARES, shares),
                 (tables.ASSESSED, [self._summary(domain, known, corrected, sample, shares)]),
@@ -101,13 +106,20 @@ class AssessedDomains:
                 parts[table.name].append(
                     table.frame(rows).assign(assessment=self.name, domain=domain)
                 )
-        return {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
+        return {
+            name: pd.concat([f for f in frames if len(f)] or frames[:1], ignore_index=True)
+            for name, frames in parts.items()
+        }
+
+    def _causes(self, domain: str, labels: np.ndarray | None) -> pd.DataFrame:
+        texts = self.labelled.texts, [self.new[domain].texts[row] for row in self.rows[domain]]
+        return losses.causes(self._found[domain], texts, self.classes, labels, self._show_terms)
 
     def _sample(self, domain: str, is_labelled: np.ndarray, seed: int) -> LabelSample:
         if not is_labelled.any():
-            return LabelSample(is_labelled)
+            return LabelSample(is_labelled, Labelling.NONE)
         rows = self.rows[domain]
-        order = labelling_order(text_ids(self._new[domain].texts), rows, seed)
+        order = labelling_order(text_ids(self.new[domain].texts), rows, seed)
         return label_sample(is_labelled, np.searchsorted(rows, order), self._found[domain])
 
     def _estimates(
@@ -151,7 +163,7 @@ class AssessedDomains:
                 "label": names[labels],
                 **{
                     key: pd.array(cells, dtype="str")[rows]
-                    for key, cells in self._new[domain].columns.items()
+                    for key, cells in self.new[domain].columns.items()
                 },
             }
         )
@@ -195,7 +207,7 @@ class AssessedDomains:
             "confidence": found.new.confidence.mean(),
             "labels": (labels != UNLABELLED).sum(),
             "changed": (corrected != found.new.predicted).sum(),
-            "truncated": self._new[domain].truncated,
+            "truncated": self.new[domain].truncated,
             "remote": remoteness.clear_share if remoteness else np.nan,
             "out_of_scope": remoteness.share_of_no_class if remoteness else np.nan,
             "risen_class": risen_class(shares.set_index("label"), *sizes),
@@ -203,12 +215,13 @@ class AssessedDomains:
             "measuring_labels": count,
             "labels_cover": float(sample.cover),
             "reference_rows": self._repeated[domain],
-            "left_out": len(self._new[domain].texts) - len(labels),
+            "left_out": len(self.new[domain].texts) - len(labels),
             "conflicts": len(self._conflicts),
             "first_conflict": self._first_conflict(),
+            "label_sample": str(sample.kind),
         }
 
     def _first_conflict(self) -> str:
-        labels, places = self._labelled.labels, self._labelled.places
+        labels, places = self.labelled.labels, self.labelled.places
         rows = next(iter(self._conflicts), ())
         return " and ".join(f"“{labels[row]}” at {places[row]}" for row in rows)

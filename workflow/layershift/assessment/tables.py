@@ -61,5 +61,14 @@ ASSESSED = Table(
     left_out=int,
     conflicts=int,
     first_conflict=str,
+    label_sample=str,
 )
-TABLES = (ESTIMATES, PREDICTIONS, CLASS_SHARES, ASSESSED)
+LOSSES = Table(
+    "losses",
+    assessment=str,
+    domain=str,
+    kind=str,
+    name=str,
+    **dict.fromkeys(("share", "accuracy", "other_accuracy", "share_of_loss", "p_value"), float),
+)
+TABLES = (ESTIMATES, PREDICTIONS, CLASS_SHARES, ASSESSED, LOSSES)

@@ -1,38 +1,88 @@
-"""From a labelled file and new files to a study that assesses a model on them."""
+"""From labelled and new files, or from one export, to a study that assesses a model on them."""
 
+import datetime
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from layershift.cli.studies import Settings, name_of_file, one_model, save_study, study_file
-from layershift.config import UNNAMED, Source
+from layershift.cli.continuing import Series, continued
+from layershift.cli.studies import (
+    Settings,
+    as_name,
+    name_of_file,
+    one_model,
+    save_study,
+    settings_in,
+    study_file,
+)
+from layershift.config import UNNAMED, Source, SplitBy
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 
 
-def write_study(
-    labelled: Source,
-    new: Sequence[Source],
-    model: str,
-    max_length: int | None,
-    settings: Settings,
-    options: Settings,
-) -> Path:
-    """`settings` are further keys of the study, and `options` of the assessment."""
-    [entry], domains = one_model(model, max_length=max_length), _domains(new, labelled.label_column)
-    assessment = {
-        "name": UNNAMED,
-        "model": entry["name"],
-        "labelled": labelled.model_dump(exclude_unset=True),
-        "new": [{"name": d, **s.model_dump(exclude_unset=True)} for d, s in domains.items()],
-    }
+class Texts(NamedTuple):
+    """What is assessed, with the file of its study. `new` are entries of that key."""
+
+    study: Path
+    labelled: Source
+    new: list[Settings]
+
+
+def of_files(
+    labelled: Source, new: Sequence[Source], model: str, split_by: SplitBy | None
+) -> Texts:
+    labelled = _with_label_column(labelled)
+    domains = _domains(new, labelled.label_column)
+    entries = [_entry(name, source, split_by) for name, source in domains.items()]
+    own = _files({"labelled": labelled.model_dump(), "new": entries})
 
     def is_same(study: Settings) -> bool:
         """Another way to read the same files is the same assessment, and keeps its vectors."""
         other, *_ = study.get("assessments") or [{}]
-        return _files(other) == _files(assessment) and study["models"][0]["id"] == model
+        return _files(other) == own and study["models"][0]["id"] == model
 
-    file, earlier = study_file(f"{name_of_file(labelled)}-to-{'-'.join(domains)}"[:90], is_same)
+    by = f"-by-{as_name(split_by.column, 'column')}" if split_by else ""
+    name = f"{name_of_file(labelled)}-to-{'-'.join(domains)}{by}"[:90]
+    return Texts(study_file(name, is_same)[0], labelled, entries)
+
+
+def of_periods(
+    first: Source,
+    new: Sequence[Source],
+    model: str,
+    split_by: SplitBy,
+    before: datetime.date | None,
+    name: str | None,
+    renews_reference: bool,
+) -> Texts:
+    """With `before`, the `first` source is an export. Else it has the labelled texts."""
+    if name and name != as_name(name, "study"):
+        raise InputError(f"--study takes a plain name, such as {as_name(name, 'study')}.")
+    labelled = None if before else _with_label_column(first)
+    exports = list(_domains(new, labelled.label_column).values()) if labelled else [_export(first)]
+    series = Series(model, split_by, before, labelled, exports[0])
+    history = continued(series, exports, name, renews_reference)
+    # The history has its dates in one format.
+    periods = SplitBy(
+        **split_by.model_dump(exclude={"day_first", "date_format"}, exclude_unset=True)
+    )
+    entry = _entry(history.about["name"], history.source("new", exports[0]), periods)
+    labelled = labelled or history.source("original", first)
+    return Texts(history.study / "study.yaml", labelled, [entry])
+
+
+def write_study(
+    texts: Texts, model: str, max_length: int | None, settings: Settings, options: Settings
+) -> None:
+    """`settings` are further keys of the study, and `options` of the assessment."""
+    [entry], file = one_model(model, max_length=max_length), texts.study
+    assessment = {
+        "name": UNNAMED,
+        "model": entry["name"],
+        "labelled": texts.labelled.model_dump(exclude_unset=True),
+        "new": texts.new,
+    }
+    earlier = settings_in(file)
     first_model, *models = earlier.get("models", [{}])
     first, *assessments = map(dict, earlier.get("assessments", [{}]))
     handed_back = _all_rounds(first.pop("new_labels", {}), options.pop("new_labels", {}))
@@ -43,7 +93,21 @@ def write_study(
     }
     save_study(file, earlier, changes)
     print(f"Assessing {model}, by {file}", flush=True)
-    return file
+
+
+def _entry(name: str, source: Source, split_by: SplitBy | None) -> Settings:
+    splitting = {"split_by": split_by.model_dump(exclude_unset=True)} if split_by else {}
+    return {"name": name, **source.model_dump(exclude_unset=True), **splitting}
+
+
+def _export(source: Source) -> Source:
+    """One that holds only new rows may lack the column of labels."""
+    column = source.label_column or "label"
+    bare = Source(**source.model_dump(exclude={"label_column"}, exclude_unset=True))
+    if (found := _with_labels(bare, column)) == bare:
+        next(iter(TextStream(bare)), None)  # says so, if the file cannot be read at all
+        print(f"{source.origins[0]} has no column {column!r}, so it brings no labels.")
+    return found
 
 
 def _domains(new: Sequence[Source], label_column: str | None) -> dict[str, Source]:
@@ -69,7 +133,7 @@ def _all_rounds(earlier: Settings, now: Settings) -> Settings:
     return {"new_labels": (earlier if kept else {}) | now | {"files": files}} if files else {}
 
 
-def with_label_column(source: Source) -> Source:
+def _with_label_column(source: Source) -> Source:
     """`label`, unless the user names another column or the format has none."""
     if source.label_column or source.label_files or source.format == "labelled_lines":
         return source

@@ -10,7 +10,7 @@ from rich.markup import escape
 
 from layershift.cli.studies import Settings, as_name, name_of_file, save_study, study_file
 from layershift.config import Domain, Sample, Source, SplitBy, Study, fitting_sample
-from layershift.config.files import validate
+from layershift.config.files import merge, validate
 from layershift.corpora.records import account_of
 from layershift.corpora.sampling import Pool, draw
 from layershift.corpora.texts import TextStream
@@ -23,11 +23,12 @@ def write_study(
 ) -> Path:
     """The study's file, which lies among its results for the user to copy and change."""
     paths = [source.origins[0] for source in sources]
-    pools = [_trial(source, largest) for source in sources]
+    asked = Sample(size=largest, **settings.get("sample", {}))
+    pools = [_trial(source, asked) for source in sources]
     for path, pool in zip(paths, pools, strict=True):
         if pool.usable < 2:
             raise InputError(
-                f"{path} has {pool.usable} distinct texts of {Sample().min_words} words or more "
+                f"{path} has {pool.usable} distinct texts of {asked.min_words} words or more "
                 f"(dropped: {account_of(pool.dropped)}). Give more, or check its options."
             )
     names = [name_of_file(source) for source in sources]
@@ -49,7 +50,7 @@ def write_split_study(
     source: Source, split_by: SplitBy, models: list[Settings], largest: int, settings: Settings
 ) -> Path:
     """The sample's size does not follow the data, so a longer export keeps the earlier samples."""
-    name, sample = name_of_file(source), Sample(size=largest)
+    name, sample = name_of_file(source), Sample(size=largest, **settings.get("sample", {}))
     domain = Domain(name=name, split_by=split_by, **source.model_dump(exclude_unset=True))
     compared = {"models": models, "domains": [domain.model_dump(exclude_unset=True)]}
     with Console(stderr=True).status(f"Reading {escape(source.origins[0])}"):
@@ -65,7 +66,7 @@ def write_split_study(
 def _save(name: str, compared: Settings, sample: Sample, settings: Settings) -> Path:
     file, earlier = study_file(name[:96], lambda other: _identity(other) == _identity(compared))
     sizes = sample.model_dump(include={"size", "splits"})
-    save_study(file, earlier, {**settings, **compared, "sample": sizes})
+    save_study(file, earlier, merge({**settings, **compared}, {"sample": sizes}))
     return file
 
 
@@ -81,13 +82,13 @@ def _identity(study: Settings) -> list[object]:
     return [study.get("models"), *map(of_domain, study.get("domains", ()))]
 
 
-def _trial(source: Source, largest: int) -> Pool:
+def _trial(source: Source, sample: Sample) -> Pool:
     console, name = Console(stderr=True), escape(source.origins[0])
     with console.status(f"Reading {name}") as status:
         return draw(
             "",
             TextStream(source),
-            Sample(size=largest),
+            sample,
             0,
             lambda texts: status.update(f"Reading {name}: {texts:,} texts"),
         )

@@ -1,28 +1,103 @@
-"""--fail-above: an exit code that a CI job can act on."""
+"""--fail-above and --fail-below: an exit code that a CI job can act on."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from layershift.disk import read_json
+from layershift.errors import InputError
+from layershift.stages.plan import Plan
 
-SHIFTED = 3  # 1 is for errors, and 2 for wrong usage
+FAILED = 3  # 1 is for errors, and 2 for wrong usage
+
+Said = Iterator[tuple[bool, str]]  # whether something fails, and a sentence on it
 
 
-def exit_code(results: Path, threshold: float | None) -> int:
-    if threshold is None:
+def check(
+    plan: Plan, is_whole: bool, fail_above: float | None, latest: bool, fail_below: float | None
+) -> None:
+    """That the run will give what the gate judges."""
+    if latest and fail_above is None:
+        raise InputError("--latest goes with --fail-above. --fail-below always judges the newest.")
+    if fail_above is not None and not (is_whole and (plan.domains or plan.assessments)):
+        raise InputError("--fail-above needs a whole run of a study that has `domains`.")
+    if fail_below is not None and not (is_whole and plan.assessments):
+        raise InputError("--fail-below needs a whole run of a study that has `assessments`.")
+
+
+def exit_code(
+    results: Path, fail_above: float | None, latest: bool = False, fail_below: float | None = None
+) -> int:
+    """Say why on standard error. With `latest`, only the newest shift counts."""
+    if fail_above is None and fail_below is None:
         return 0
+    found, said = read_json(results / "findings.json"), list[tuple[bool, str]]()
+    if fail_above is not None:
+        said += _shifts(found, fail_above, latest)
+    if fail_below is not None:
+        said += _accuracies(found, fail_below)
+    if latest or fail_below is not None:
+        said += _caveats(found)
+    print(*(sentence for _, sentence in said), sep="\n", file=sys.stderr)
+    return FAILED if any(fails for fails, _ in said) else 0
+
+
+def _shifts(found: dict[str, Any], threshold: float, latest: bool) -> Said:
     from layershift.verdicts.shift import ShiftVerdict  # which imports SciPy
 
-    compared = read_json(results / "findings.json")["comparisons"]
+    compared, of = found["comparisons"], ""
+    if latest:
+        newest = [each["domain"] for each in found["newest"] or compared[-1:]]
+        compared, of = [c for c in compared if c["domain"] in newest], f" of {', '.join(newest)}"
     above = [
         c for c in compared if ShiftVerdict(*map(c.get, ShiftVerdict._fields)).fails(threshold)
     ]
     for each in above:
-        print(
+        yield (
+            True,
             f"The shift of {each['domain']} from {each['reference']} is significant, and at "
             f"{each['value']:.2g} it fails the threshold of {threshold:g}.",
-            file=sys.stderr,
         )
-    if not above:
-        print(f"No shift is both significant and above {threshold:g}.", file=sys.stderr)
-    return SHIFTED if above else 0
+    if not compared:
+        yield False, f"There are too few distinct texts to measure a shift{of}."
+    elif not above:
+        yield False, f"No shift{of} is both significant and above {threshold:g}."
+
+
+def _accuracies(found: dict[str, Any], threshold: float) -> Said:
+    """Of periods, only the newest counts."""
+    newest = {each["domain"] for each in found["newest"]}
+    several = len({each["assessment"] for each in found["assessments"]}) > 1
+    for each in found["assessments"]:
+        if each["domain"] not in newest and "start" in found["domains"][each["domain"]]:
+            continue
+        value, low, high = (each["accuracy"][key] for key in ("value", "low", "high"))
+        fails, who = value < threshold, f" of {each['assessment']}" if several else ""
+        places = next((n for n in (1, 2, 3) if f"{value:.{n}%}" != f"{threshold:.{n}%}"), 1)
+        is_open = low < threshold <= high and each["labels"]["sample"] != "all"
+        yield (
+            fails,
+            f"The accuracy{who} on {each['domain']} is {value:.{places}%} {_basis(each)}, "
+            f"which {'fails' if fails else 'passes'} the threshold of {100 * threshold:g}%."
+            + (f" It may be anywhere from {low:.0%} to {high:.0%}." if is_open else ""),
+        )
+
+
+def _basis(assessed: dict[str, Any]) -> str:
+    labels = assessed["labels"]
+    if assessed["accuracy"]["basis"] == "measured":
+        assumed = " that are taken for a random sample" if "assumed" in labels["sample"] else ""
+        return f"by {labels['measuring']:,} labels{assumed}"
+    if not labels["count"]:
+        return "by the estimate without labels"
+    fault = "are not a random sample" if labels["sample"] == "not random" else "are too few"
+    return f"by the estimate (its labels {fault})"
+
+
+def _caveats(found: dict[str, Any]) -> Said:
+    for each in found["newest"]:
+        if each["is_unfinished"]:
+            yield False, f"{each['domain']} is unfinished: its texts end on {each['last_day']}."
+        if each["too_thin"]:
+            yield False, f"There are too few texts to judge {', '.join(each['too_thin'])}."

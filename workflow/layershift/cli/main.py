@@ -8,61 +8,33 @@ import typer
 from typer import Argument, Option
 
 from layershift import __version__
-from layershift.config import (
-    DEFAULT_SCORER,
-    LARGEST_SPLIT,
-    TO_LABEL,
-    Pairs,
-    Period,
-    ScorerName,
-    Source,
-    SplitBy,
+from layershift.cli.options import (
+    Cores,
+    DateFormat,
+    DayFirst,
+    FailAbove,
+    FailBelow,
+    Figures,
+    Latest,
+    MaxLength,
+    MinTexts,
+    MinWords,
+    PeriodFlag,
+    PrecisionFlag,
+    Profile,
+    Seed,
+    day_of,
+    reading,
+    source_of,
+    split_by_of,
 )
-from layershift.config.files import read_options, validate
-from layershift.config.section import Pooling, Precision
-from layershift.corpora.files import origin_of
+from layershift.config import DEFAULT_SCORER, LARGEST_SPLIT, TO_LABEL, Pairs, ScorerName
+from layershift.config.files import read_options
+from layershift.config.section import Pooling
 from layershift.errors import InputError
 from layershift.runtime.outcome import explain
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-
-Profile = Annotated[
-    str | None, Option(help="A Snakemake profile: a folder, or the shipped name `slurm`.")
-]
-Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Seeds every random choice.")]
-MaxLength = Annotated[
-    int | None, Option(min=1, help="Cut texts at so many tokens.", show_default="the model's limit")
-]
-FailAbove = Annotated[
-    float | None,
-    Option(min=0, max=1, help="Exit with 3 if a shift is both significant and above this."),
-]
-Cores = Annotated[int | None, Option(min=1, help="The most cores to use.", show_default="all")]
-PrecisionFlag = Annotated[
-    Precision | None,
-    Option(
-        "--precision",
-        help="Of the model's pass. bfloat16 is faster on a processor that has it.",
-        show_default="float32",
-    ),
-]
-Figures = Annotated[
-    bool | None,
-    Option(
-        "--figures/--no-figures",
-        help="Draw each chart into files too. The report has them either way.",
-        show_default="figures",
-    ),
-]
-
-
-def _reading(what: str) -> Any:
-    example = "as in a study: text_column=body, encoding=cp1252, tweets=true. May be repeated."
-    return Option(metavar="KEY=VALUE", help=f"How to read {what}, {example}")
-
-
-def _source(path: str, options: list[str] | None, flag: str) -> Source:
-    return validate(Source, {**origin_of([path]), **read_options(options or [])}, flag)
 
 
 def main() -> None:
@@ -101,6 +73,8 @@ def run(
     ] = None,
     profile: Profile = None,
     fail_above: FailAbove = None,
+    latest: Latest = False,
+    fail_below: FailBelow = None,
     cores: Cores = None,
     snakemake_args: Annotated[
         list[str] | None,
@@ -117,7 +91,7 @@ def run(
         study, extra = None, after_dashes
     if extra != after_dashes or (study or "").startswith("-"):
         sys.exit("Give one study, and put Snakemake's arguments after `--`: layershift run -- -n")
-    raise typer.Exit(run_workflow(study, profile, extra, cores, fail_above))
+    raise typer.Exit(run_workflow(study, profile, extra, cores, fail_above, latest, fail_below))
 
 
 @app.command()
@@ -129,20 +103,10 @@ def compare(
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="In place of B: split A by this column.")
     ] = None,
-    period: Annotated[
-        Period | None, Option(help="The column holds dates: make a domain of each such period.")
-    ] = None,
-    day_first: Annotated[
-        bool | None,
-        Option("--day-first/--month-first", help="How to read 03/04/2024.", show_default="found"),
-    ] = None,
-    date_format: Annotated[
-        str | None,
-        Option(metavar="FORMAT", help="How the dates are written, as in %y/%m/%d."),
-    ] = None,
-    min_texts: Annotated[
-        int | None, Option(min=1, help="Skip a value or period with fewer.", show_default="30")
-    ] = None,
+    period: PeriodFlag = None,
+    day_first: DayFirst = None,
+    date_format: DateFormat = None,
+    min_texts: MinTexts = None,
     pairs: Annotated[
         Pairs,
         Option(
@@ -151,14 +115,16 @@ def compare(
         ),
     ] = "reference",
     fail_above: FailAbove = None,
+    latest: Latest = False,
+    min_words: MinWords = None,
     model: Annotated[
         str, Option(help="A hub id or folder.")
     ] = "distilbert/distilbert-base-uncased",
     size: Annotated[
         int, Option(min=2, max=LARGEST_SPLIT, help="The most texts in each of five splits.")
     ] = 300,
-    a_option: Annotated[list[str] | None, _reading("A")] = None,
-    b_option: Annotated[list[str] | None, _reading("each B")] = None,
+    a_option: Annotated[list[str] | None, reading("A")] = None,
+    b_option: Annotated[list[str] | None, reading("each B")] = None,
     seed: Seed = 0,
     max_length: MaxLength = None,
     cores: Cores = None,
@@ -179,68 +145,113 @@ def compare(
     from layershift.cli.running import run_workflow
     from layershift.cli.studies import common_settings, one_model
 
-    splitting = {"column": by, "period": period, "min_texts": min_texts}
-    splitting |= {"day_first": day_first, "date_format": date_format}
-    splitting = {key: value for key, value in splitting.items() if value is not None}
-    if bool(b or b_option) == bool(splitting) or not (b or by):
+    if bool(b or b_option) == bool(by) or not (b or by):
         raise InputError(
-            "Give two files or more, or one file and --by COLUMN. --period, --day-first, "
-            "--date-format and --min-texts go with --by, and --b-option with a second file."
+            "Give two files or more, or one file and --by COLUMN. --b-option needs two files."
         )
-    first = _source(a, a_option, "--a-option")
+    split_by = split_by_of(by, period, day_first, date_format, min_texts)
+    first = source_of(a, a_option, "--a-option")
     models = one_model(model, max_length=max_length, pooling=pooling)
-    settings = common_settings(seed, precision, figures) | {"pairs": pairs}
-    if b:
-        sources = [first, *(_source(path, b_option, "--b-option") for path in b)]
-        study = write_study(sources, models, size, settings)
-    else:
-        split_by = validate(SplitBy, splitting, "--by")
+    settings = common_settings(seed, precision, figures, min_words) | {"pairs": pairs}
+    if split_by:
         study = write_split_study(first, split_by, models, size, settings)
-    raise typer.Exit(run_workflow(str(study), None, [], cores, fail_above))
+    else:
+        sources = [first, *(source_of(path, b_option, "--b-option") for path in b or ())]
+        study = write_study(sources, models, size, settings)
+    raise typer.Exit(run_workflow(str(study), None, [], cores, fail_above, latest))
 
 
 @app.command()
 def assess(
     labelled: Annotated[
-        str, Argument(help="Labelled texts from where the model works. It must not have seen them.")
+        str,
+        Argument(
+            help="Labelled texts that the model was not trained on, from where it works. "
+            "With --before: one export that has those and the new texts."
+        ),
     ],
-    new: Annotated[list[str], Argument(help="The new texts: a file, folder or quoted glob each.")],
     model: Annotated[
         str, Option(help="A hub id or folder. If it has no classification head, a probe stands in.")
     ],
+    new: Annotated[
+        list[str] | None, Argument(help="The new texts: a file, folder or quoted glob each.")
+    ] = None,
     label_column: Annotated[
         str | None,
         Option(help="The column of true labels. NEW may have it too.", show_default="label"),
     ] = None,
-    labelled_option: Annotated[list[str] | None, _reading("LABELLED")] = None,
-    new_option: Annotated[list[str] | None, _reading("NEW")] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Split the new texts by this column.")
+    ] = None,
+    period: PeriodFlag = None,
+    before: Annotated[
+        str | None,
+        Option(
+            metavar="DATE", help="In place of NEW: the rows from this day on are the new texts."
+        ),
+    ] = None,
+    fail_below: FailBelow = None,
+    fail_above: FailAbove = None,
+    latest: Latest = False,
+    study: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="With --period: the study under results/ that the export starts or continues.",
+            show_default="found by its rows",
+        ),
+    ] = None,
+    renew_reference: Annotated[
+        bool,
+        Option("--renew-reference", help="Take in changes to the labelled rows before --before."),
+    ] = False,
+    day_first: DayFirst = None,
+    date_format: DateFormat = None,
+    min_texts: MinTexts = None,
+    min_words: MinWords = None,
+    labelled_option: Annotated[list[str] | None, reading("LABELLED")] = None,
+    new_option: Annotated[list[str] | None, reading("NEW")] = None,
     to_label: Annotated[
-        int, Option(min=0, help="How many texts of each new file go into to_label.csv.")
+        int, Option(min=0, help="How many texts of each new domain go into to_label.csv.")
     ] = TO_LABEL,
     new_labels: Annotated[
         list[str] | None, Option(help="A to_label.csv that you filled in. May be repeated.")
     ] = None,
-    new_labels_option: Annotated[list[str] | None, _reading("that file")] = None,
+    new_labels_option: Annotated[list[str] | None, reading("that file")] = None,
     seed: Seed = 0,
     max_length: MaxLength = None,
     cores: Cores = None,
     precision: PrecisionFlag = None,
     figures: Figures = None,
 ) -> None:
-    """Estimate how a classifier does on new texts, list its likely errors, and correct them."""
-    from layershift.cli.assessing import with_label_column, write_study
+    """Say how new texts differ, how a classifier does on them, where it fails and what to do."""
+    from layershift.cli.assessing import of_files, of_periods, write_study
     from layershift.cli.running import run_workflow
     from layershift.cli.studies import common_settings
 
+    if bool(new) == bool(before) or (not period and (before or study)):
+        raise InputError(
+            "Give labelled texts and new ones, or one export and --by COLUMN --period PERIOD "
+            "--before DATE. --study goes with --period."
+        )
+    split_by = split_by_of(by, period, day_first, date_format, min_texts)
     column = [f"label_column={label_column}"] if label_column else []
-    known = _source(labelled, [*column, *(labelled_option or ())], "--labelled-option")
-    sources = [_source(path, new_option, "--new-option") for path in new]
+    of_labelled = [*(labelled_option or ()), *(new_option or () if before else ())]
+    known = source_of(labelled, [*column, *of_labelled], "--labelled-option")
+    sources = [source_of(path, new_option, "--new-option") for path in new or ()]
+    if split_by and period:
+        day = day_of(before, "--before")
+        texts = of_periods(known, sources, model, split_by, day, study, renew_reference)
+    else:
+        texts = of_files(known, sources, model, split_by)
     options: dict[str, Any] = {"to_label": to_label}
     if new_labels:
         options["new_labels"] = {"files": new_labels, **read_options(new_labels_option or [])}
-    settings = common_settings(seed, precision, figures)
-    study = write_study(with_label_column(known), sources, model, max_length, settings, options)
-    raise typer.Exit(run_workflow(str(study), None, [], cores))
+    settings = common_settings(seed, precision, figures, min_words)
+    write_study(texts, model, max_length, settings, options)
+    raise typer.Exit(
+        run_workflow(str(texts.study), None, [], cores, fail_above, latest, fail_below)
+    )
 
 
 @app.command()
@@ -272,8 +283,8 @@ def select(
         str | None, Option(help="A hub id or folder.", show_default="all-MiniLM-L6-v2")
     ] = None,
     layer: Annotated[int | None, Option(help="Its layer.", show_default="two thirds up")] = None,
-    pool_option: Annotated[list[str] | None, _reading("the pool")] = None,
-    like_option: Annotated[list[str] | None, _reading("the target")] = None,
+    pool_option: Annotated[list[str] | None, reading("the pool")] = None,
+    like_option: Annotated[list[str] | None, reading("the target")] = None,
     seed: Seed = 0,
 ) -> None:
     """Print the texts of a pool that are most like a target, best first, as JSON lines.
@@ -283,8 +294,8 @@ def select(
     from layershift.cli.selecting import print_selection
 
     sources = (
-        _source(pool, pool_option, "--pool-option"),
-        _source(like, like_option, "--like-option"),
+        source_of(pool, pool_option, "--pool-option"),
+        source_of(like, like_option, "--like-option"),
     )
     print_selection(*sources, top, scorer, model, layer, seed)
 

@@ -36,6 +36,8 @@ def run_workflow(
     extra: list[str],
     cores: int | None = None,
     fail_above: float | None = None,
+    latest: bool = False,
+    fail_below: float | None = None,
 ) -> int:
     options = _options(extra)
     directory = Path(options.get("directory") or ".")
@@ -57,11 +59,10 @@ def run_workflow(
         if options.get("unlock"):
             locks.lock_file(plan.results).unlink(missing_ok=True)
     is_other_mode = any(map(options.get, _OTHER_MODES))
-    if fail_above is not None and (is_other_mode or not is_whole or not plan.domains):
-        raise InputError("--fail-above needs a whole run of a study that has `domains`.")
+    gate.check(plan, is_whole and not is_other_mode, *(asked := (fail_above, latest, fail_below)))
     if not extra and stamp.is_current():
         outcome.print_findings(plan.results)
-        return gate.exit_code(directory / plan.results, fail_above)
+        return gate.exit_code(directory / plan.results, *asked)
     if profile or options.get("profile"):
         options |= vars(_parsed(arguments)[1])
     is_local = options.get("executor") in (None, "local", "dryrun", "touch")
@@ -89,7 +90,7 @@ def run_workflow(
             stamp.write()
         if is_whole:
             outcome.print_findings(plan.results)
-    return gate.exit_code(directory / plan.results, fail_above)
+    return gate.exit_code(directory / plan.results, *asked)
 
 
 def _snakemake(arguments: Sequence[str], targets: Sequence[str], is_local: bool) -> bool:

@@ -21,7 +21,11 @@ def study_file(name: str, is_same: Callable[[Settings], bool]) -> tuple[Path, Se
     file, numbers = Path("results", name, "study.yaml"), itertools.count(2)
     while file.parent.exists() and not (file.is_file() and is_same(read_config(file))):
         file = Path("results", f"{name}-{next(numbers)}", "study.yaml")
-    return file, read_config(file) if file.is_file() else {"study": file.parent.name}
+    return file, settings_in(file)
+
+
+def settings_in(file: Path) -> Settings:
+    return read_config(file) if file.is_file() else {"study": file.parent.name}
 
 
 def save_study(file: Path, earlier: Settings, changes: Settings) -> None:
@@ -35,13 +39,17 @@ def save_study(file: Path, earlier: Settings, changes: Settings) -> None:
         file.write_text(text, encoding="utf-8")
 
 
-def common_settings(seed: int, precision: str | None, figures: bool | None) -> Settings:
+def common_settings(
+    seed: int, precision: str | None, figures: bool | None, min_words: int | None
+) -> Settings:
     """What is not given stays as the study has it."""
     settings: Settings = {"seed": seed}
     if precision:
         settings["embed"] = {"precision": precision}
     if figures is not None:
         settings["report"] = {"figures": figures}
+    if min_words is not None:
+        settings["sample"] = {"min_words": min_words}
     return settings
 
 

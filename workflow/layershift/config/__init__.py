@@ -3,6 +3,7 @@
 from layershift.config.adaptations import Adaptation, Lora, Objective, Regulariser, SelfTraining
 from layershift.config.assessments import (
     ENOUGH_COVER,
+    FEWEST_LABELLED,
     FEWEST_NEW,
     FEWEST_PER_CLASS,
     TO_LABEL,
@@ -41,6 +42,7 @@ __all__ = [
     "DEFAULT_MEASURES",
     "DEFAULT_SCORER",
     "ENOUGH_COVER",
+    "FEWEST_LABELLED",
     "FEWEST_NEW",
     "FEWEST_PER_CLASS",
     "LARGEST_SPLIT",

@@ -16,6 +16,7 @@ from layershift.config.sources import OptionalSplitBy, Source, TrainingSource
 
 TO_LABEL = 100
 ENOUGH_COVER = 0.9  # of the new texts, that labels must be drawn from to speak for all of them
+FEWEST_LABELLED = 20
 FEWEST_NEW = 10  # texts of a new domain
 FEWEST_PER_CLASS = 5  # labelled texts, without which a class is left to the classifier
 UNNAMED = "classifier"  # the name of an assessment that was made without a config
@@ -42,6 +43,10 @@ class Assessment(Section):
         """Under the names of their files. The labelled texts come first."""
         new = {f"{self.name}.{source.name}": self.with_label_map(source) for source in self.new}
         return {self.name: self.labelled, **new}
+
+    @property
+    def is_over_time(self) -> bool:
+        return any(source.split_by and source.split_by.period for source in self.new)
 
     def with_label_map(self, source: SourceT) -> SourceT:
         """Files with no `labels` of their own are taken to spell them as `labelled` does."""

@@ -186,6 +186,18 @@ class Study(Section):
         return [each for each in self.assessments if each.model not in self.skipped]
 
     @property
+    def compared_assessment(self) -> Assessment | None:
+        """A study without `domains` compares the texts of its first assessment."""
+        return None if self.domains else next(iter(self.active_assessments), None)
+
+    @property
+    def is_over_time(self) -> bool:
+        """Whether the domains that it compares are periods."""
+        if assessment := self.compared_assessment:
+            return assessment.is_over_time
+        return any(source.split_by and source.split_by.period for source in self.domains)
+
+    @property
     def active_selections(self) -> list[Selection]:
         return [
             selection

@@ -66,6 +66,10 @@ class Account:
             self.doubts[kind] = Doubt(rows + 1, (*places, place)[:_MOST_PLACES])
         self._last_doubt = kind, place
 
+    def doubt_at(self, place: str) -> str:
+        """The kind of doubt that the row which was read last has raised, if any."""
+        return self._last_doubt[0] if self._last_doubt[1] == place else ""
+
     def _count(self, label: str | None, outcome: str) -> None:
         if label is not None and len(self._by_label) <= _MOST_LABELS:
             self._by_label.setdefault(label, Counter())[outcome] += 1

@@ -39,32 +39,73 @@ PERIODS: dict[str, Callable[[datetime.date], str]] = {
 }
 
 
+@functools.cache
+def _span_of(day: datetime.date, period: str) -> tuple[datetime.date, datetime.date]:
+    """The first and the last day of the period that a day is in.
+
+    >>> [str(end) for end in _span_of(datetime.date(2024, 2, 10), "month")]
+    ['2024-02-01', '2024-02-29']
+    """
+    name, ends = PERIODS[period], []
+    for step in (datetime.timedelta(-1), datetime.timedelta(1)):
+        end = day
+        with contextlib.suppress(OverflowError):
+            while name(end + step) == name(day):
+                end += step
+        ends.append(end)
+    return ends[0], ends[1]
+
+
 class Calendar:
-    """`texts` reads the source anew, and `account` is told of dates that cannot be used."""
+    """`texts` reads the source anew, and `account` is told of dates that cannot be used.
+
+    `day_first` is the order that the source's dates have shown so far. Where they leave it open,
+    `usual_day_first` settles it.
+    """
 
     def __init__(
-        self, split_by: SplitBy, texts: Callable[[], Iterable[Text]], account: Account
+        self,
+        split_by: SplitBy,
+        texts: Callable[[], Iterable[Text]],
+        account: Account,
+        usual_day_first: bool | None = None,
     ) -> None:
         self._split_by, self._texts, self._account = split_by, texts, account
-        self._dated, self._unreadable = 0, 0
+        self.day_first, self._dated, self._unreadable = usual_day_first, 0, 0
         self._first_error: InputError | None = None
+        self._last_days: dict[str, datetime.date] = {}
 
     def period_of(self, text: Text) -> str:
         """Empty for a placeholder such as NULL or 1970-01-01, and for what is no date."""
-        if _EMPTY.match(cell := dates.with_ascii_digits(text.split_cell)):
+        if not (days := self.days_of(text)):
             return ""
+        name = PERIODS[str(self._split_by.period)](last := days[1])
+        self._last_days[name] = max(last, self._last_days.get(name, last))
+        return name
+
+    def dates_of(self, name: str) -> list[str]:
+        """A period's first and last day, and the last that a text has. No period has none."""
+        last = self._last_days.get(name)
+        return list(map(str, (*_span_of(last, str(self._split_by.period)), last))) if last else []
+
+    def days_of(self, text: Text) -> tuple[datetime.date, datetime.date] | None:
+        """The first and the last day that its date may mean, which are in one period."""
+        if _EMPTY.match(cell := dates.with_ascii_digits(text.split_cell)):
+            return None
         self._dated += 1
         period, orders = str(self._split_by.period), self._orders(text, cell)
         try:
             readings = [self._days(cell, day_first) for day_first in orders]
         except (ValueError, OverflowError):
             wanted = self._split_by.date_format or "2024-03-31, or set `date_format`"
-            return self._skip(text, f"is not a date, or its year is unclear. Write it as {wanted}.")
+            self._skip(text, f"is not a date, or its year is unclear. Write it as {wanted}.")
+            return None
         if _ZEROS.issuperset(readings[0]) and self._is_placeholder(readings[0][0]):
-            return ""
+            return None
         found = [set(map(PERIODS[period], days)) for days in readings]
         if len(found[0]) > 1:
-            return self._skip(text, f"does not say which {period} it is in.")
+            self._skip(text, f"does not say which {period} it is in.")
+            return None
         if found[0] != found[-1]:
             raise self._error(
                 text,
@@ -72,7 +113,8 @@ class Calendar:
                 "`day_first` under `split_by` to true or false (as flags, --day-first or "
                 "--month-first).",
             )
-        return min(found[0])
+        first, last = min(map(min, readings)), max(map(max, readings))
+        return first, last if (last - first).days < 7 else _span_of(last, "month")[1]
 
     def check(self) -> None:
         """Call it after the last text. More than a few unreadable dates are an error."""
@@ -80,11 +122,10 @@ class Calendar:
             share = f"{self._unreadable:,} of its {self._dated:,} dates cannot be used."
             raise InputError(f"{self._first_error} {share}")
 
-    def _skip(self, text: Text, problem: str) -> str:
+    def _skip(self, text: Text, problem: str) -> None:
         self._unreadable += 1
         self._first_error = self._first_error or self._error(text, problem)
         self._account.doubt(UNREADABLE_DATE, text.source)
-        return ""
 
     def _days(self, cell: str, day_first: bool) -> list[datetime.date]:
         if self._split_by.date_format:
@@ -107,7 +148,8 @@ class Calendar:
         if _is_day_first(cell) not in (None, day_first):
             first = "month" if day_first else "day"
             raise self._error(text, f"has the {first} first, unlike {reason}. Make them agree.")
-        return [True, False] if day_first is None else [day_first]
+        self.day_first = self.day_first if day_first is None else day_first
+        return [True, False] if self.day_first is None else [self.day_first]
 
     @functools.cached_property
     def _order(self) -> tuple[bool | None, str]:

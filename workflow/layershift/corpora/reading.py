@@ -12,12 +12,18 @@ from layershift.locations import workflow_root
 
 
 class Slice(NamedTuple):
-    """The texts of a source with one value of `split_by`. A `size` of 0 per split skips them."""
+    """The texts of a source with one value of `split_by`. A `size` of 0 per split skips them.
+
+    A period runs from `start` to `end`, and its texts until `last_day`. Those are ISO dates.
+    """
 
     domain: str
     value: str
     usable: int  # counted as far as a sample could use them
     size: int
+    start: str = ""
+    end: str = ""
+    last_day: str = ""
 
 
 def sources_of(study: Study, slices: Mapping[str, Sequence[Slice]]) -> list[tuple[str, Domain]]:

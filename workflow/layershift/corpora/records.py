@@ -15,6 +15,7 @@ class Record(NamedTuple):
     last_line: int | None = None  # of a format that reads a plain text file
     split_cell: str = ""  # in the column of `split_by`
     doubt: str = ""  # one of `DOUBTS`, if the record may have been misread
+    source: str = ""  # its place, if that is not its line in the file that is read
 
 
 class Skip(NamedTuple):

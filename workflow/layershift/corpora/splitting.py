@@ -37,11 +37,11 @@ class Splitter:
             TextStream, reading.source, reading.language_model, split_column=split_by.column
         )
         self.stream, self._name, self._split_by = stream(), name, split_by
-        self._calendar = Calendar(split_by, lambda: stream().in_any_language(), self.stream.account)
+        self.calendar = Calendar(split_by, lambda: stream().in_any_language(), self.stream.account)
         self._spellings: dict[str, str] = {}
 
     def key_of(self, text: Text) -> str:
-        value = self._calendar.period_of(text) if self._split_by.period else text.split_cell
+        value = self.calendar.period_of(text) if self._split_by.period else text.split_cell
         self._spellings.setdefault(key := _key(value), value)
         if len(self._spellings) > _MOST_SLICES:
             raise InputError(
@@ -53,7 +53,7 @@ class Splitter:
 
     def by_value(self, by_key: Mapping[str, T]) -> dict[str, T]:
         """Once all is read: in their order, and under each value as it was first spelled."""
-        self._calendar.check()
+        self.calendar.check()
         order = _in_natural_order(by_key, self._split_by.column)
         return {self._spellings[key]: by_key[key] for key in order}
 
@@ -81,8 +81,9 @@ def find_slices(
     else:
         counts = splitter.by_value(Counter(map(splitter.key_of, splitter.stream))).items()
         sizes = {v: (count, count if count >= split_by.min_texts else 0) for v, count in counts}
+    dates_of = splitter.calendar.dates_of
     return [
-        Slice(f"{name}-{suffix}", value, usable, size if value else 0)
+        Slice(f"{name}-{suffix}", value, usable, size if value else 0, *dates_of(value))
         for (value, (usable, size)), suffix in zip(sizes.items(), _suffixes(sizes), strict=True)
     ]
 

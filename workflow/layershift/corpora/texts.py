@@ -20,6 +20,7 @@ from layershift.errors import InputError
 from layershift.registry.formats import TEXT_FORMATS
 
 _FORMAT_OF_SUFFIX = {s: name for name, entry in TEXT_FORMATS.items() for s in entry.suffixes}
+_WITH_COLUMNS = {"history", *(n for n, f in TEXT_FORMATS.items() if "where" in f.options)} - {"tmx"}
 _ANNOTATED_SUFFIXES = (".conllu", ".conll", ".iob", ".iob2", ".bio")
 _JSON_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; UTF-8 and HDF5 cannot
@@ -79,7 +80,7 @@ class TextStream:
             if isinstance(cleaned, Skip):
                 self.account.drop(cleaned.reason, label)
                 continue
-            source, document = f"{file.name}:{item.line}", None
+            source, document = item.source or f"{file.name}:{item.line}", None
             if item.doubt:
                 self.account.doubt(item.doubt, source)
             if item.group and kind.names_documents:
@@ -119,7 +120,7 @@ def _format(file: DataFile, options: ReadOptions) -> str:
                 f"{file.name} is read as {kind!r}, and `{key}` is for {', '.join(takers)}. "
                 "Set `format`, or remove that key."
             )
-    if options.split_column and (kind == "tmx" or "where" not in TEXT_FORMATS[kind].options):
+    if options.split_column and kind not in _WITH_COLUMNS:
         raise InputError(
             f"{file.name} is read as {kind!r}, which has no columns to split by. Set `format`, or "
             "give a file for each domain."

@@ -1,11 +1,13 @@
 """Exact tests of counts, and their correction for how many were made."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 LEVEL = 0.05
+_FEWEST_OVER_TIME = 10
 
 
 def fisher_p_values(x: Any, y: Any, n: Any, m: Any) -> np.ndarray:
@@ -13,6 +15,19 @@ def fisher_p_values(x: Any, y: Any, n: Any, m: Any) -> np.ndarray:
     leans_to_x = x * m > y * n
     count, size = np.where(leans_to_x, x, y), np.where(leans_to_x, n, m)
     return np.minimum(1, 2 * stats.hypergeom.sf(count - 1, n + m, x + y, size))
+
+
+def tests_counted(pairs: Sequence[tuple[str, str]], is_over_time: bool) -> list[int]:
+    """For each comparison, the number of tests that its p-value is corrected for.
+
+    Over time those are the tests up to its own period, so that later ones never revise it.
+
+    >>> pairs = [("first", str(week)) for week in range(12)]
+    >>> tests_counted(pairs, True)[-4:], tests_counted(pairs, False)[-4:]
+    ([10, 10, 11, 12], [12, 12, 12, 12])
+    """
+    so_far = {domain: count for count, (_, domain) in enumerate(pairs, 1)}
+    return [max(_FEWEST_OVER_TIME, so_far[d]) if is_over_time else len(pairs) for _, d in pairs]
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -60,7 +60,7 @@ class DomainData:
         return cls(vectors, store.split_rows(file), groups, texts, file["token_count"][:])
 
     def __len__(self) -> int:
-        return len(self.texts) if self.vectors is None else self.vectors.shape[1]
+        return len(self.texts) or (0 if self.vectors is None else self.vectors.shape[1])
 
     @property
     def layers(self) -> Sequence[int]:

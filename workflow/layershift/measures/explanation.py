@@ -9,7 +9,7 @@ import pandas as pd
 
 from layershift.config import MOST_EXPLAINED
 from layershift.measures import attribution, shift, topics, two_sample
-from layershift.measures.counts import holm
+from layershift.measures.counts import holm, tests_counted
 from layershift.measures.domain import DomainData, Row
 from layershift.measures.rounding import is_one_point
 from layershift.measures.shared_texts import Occurrences, kept_texts
@@ -49,6 +49,7 @@ def explain(
     tokenizer: Any = None,
     show_texts: bool = True,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    is_over_time: bool = False,
 ) -> dict[str, list[Row]]:
     """By table, the rows for each reference and domain. Two domains' vectors are held at a time."""
     first = next(iter(domains.values()))
@@ -71,19 +72,19 @@ def explain(
     def within(name: str) -> np.ndarray:
         return _distances_within(vectors(name))
 
-    def sides(x: str, y: str) -> list[_Side]:
+    def sides(x: str, y: str) -> tuple[_Side, _Side]:
         # The domain is read first, since under `pairs: all` the next comparison has it too.
         both = [_Side(rows[n], features.get(n), vectors(n), within(n)) for n in (y, x)][::-1]
         if occurrences:
-            return list(map(_Side.where, both, kept_texts(occurrences[x], occurrences[y])))
-        return both
+            both = list(map(_Side.where, both, kept_texts(occurrences[x], occurrences[y])))
+        return both[0], both[1]
 
-    def compare(x: _Side, y: _Side) -> Iterator[tuple[str, Row]]:
+    def compare(x: _Side, y: _Side, tests: int) -> Iterator[tuple[str, Row]]:
         text = TextDifferences(x.features, y.features) if x.features and y.features else None
         n, changes, layers = len(x.rows), [], _varying_layers(x.vectors, y.vectors)
         if x.vectors:
             value = shift.shift(layers, x.within, y.within)
-            p_value = two_sample.p_value(list(layers.values()), n, seed, len(pairs))
+            p_value = two_sample.p_value(list(layers.values()), n, seed, tests)
             estimate = {"value": value.value, "low": value.low, "high": value.high}
             yield "shift", estimate | {"p_value": p_value, "n": len(y.rows), "n_reference": n}
         if layers:
@@ -100,13 +101,16 @@ def explain(
 
     names = [*(_OF_TEXTS if features else ()), *(() if first.vectors is None else _OF_VECTORS)]
     tables: dict[str, list[Row]] = {name: [] for name in names}
+    tests = tests_counted(pairs, is_over_time)
     for done, (reference, domain) in enumerate(pairs):
         progress(done, len(pairs))
-        for table, row in compare(*sides(reference, domain)):
+        for table, row in compare(*sides(reference, domain), tests[done]):
             tables[table].append({"reference": reference, "domain": domain} | row)
-    shifts = tables.get("shift", [])
-    for row, adjusted in zip(shifts, holm(np.array([r["p_value"] for r in shifts])), strict=True):
-        row["p_adjusted"] = adjusted
+    if shifts := tables.get("shift"):
+        p_values = np.array([row["p_value"] for row in shifts])
+        adjusted = np.minimum(1, p_values * tests) if is_over_time else holm(p_values)
+        for row, value in zip(shifts, adjusted, strict=True):
+            row["p_adjusted"] = value
     return tables
 
 

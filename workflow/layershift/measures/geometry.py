@@ -1,6 +1,7 @@
 """The shape of one layer's vectors: principal components, scale and typical members."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -32,7 +33,7 @@ def directions(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
-def upper_layers(layers: Sequence[np.ndarray]) -> list[np.ndarray]:
+def upper_layers(layers: Sequence[Any]) -> list[Any]:
     """The one two thirds up and the last, where texts lie near others of their style and topic."""
     last = len(layers) - 1
     return [layers[index] for index in sorted({round(2 * last / 3), last})]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import regex
-from scipy import special, stats
+from scipy import sparse, special, stats
 from sklearn.feature_extraction.text import CountVectorizer
 
 from layershift import segmentation
@@ -25,6 +25,7 @@ _FUNCTION_WORDS = regex.compile(
     r"|any|all|some|there|then|when|about|up|out|just|also|both|may|should|too)\b"
 )
 FEWEST_TEXTS = 5
+_TERMS_OF_A_TOPIC = 5
 _LEVEL_PER_WORD = 0.01
 _SAME_TEXTS = 0.7  # of a word's texts, that have it in a phrase which then stands for it
 
@@ -89,6 +90,19 @@ def marking_terms(bag: Bag, n: int) -> pd.DataFrame:
     return table[passes].sort_values("score", ascending=False, kind="stable")
 
 
+def of_topics(bag: Bag, vocabulary: np.ndarray, topic_of_text: np.ndarray) -> list[list[str]]:
+    """The terms that mark each topic against all others."""
+    members = sparse.csr_matrix(topic_of_text == np.unique(topic_of_text)[:, None], dtype=int)
+    everywhere, total, found = bag.has.getnnz(axis=0), bag.sizes.sum(), []
+    for counts, size in zip((members @ bag.has).toarray(), members @ bag.sizes, strict=True):
+        kept = np.flatnonzero(counts > 1)
+        scores = log_odds(everywhere[kept] - counts[kept], counts[kept], total - size, size)
+        best = kept[np.argsort(-scores, kind="stable")[: (scores > 0).sum()]]
+        counted = zip(vocabulary[best], counts[best], strict=True)
+        found.append(telling_first(distinct(counted, 3 * _TERMS_OF_A_TOPIC))[:_TERMS_OF_A_TOPIC])
+    return found
+
+
 def distinct(counted: Iterable[tuple[str, float]], most: int) -> list[str]:
     """The first terms that do not repeat another's word, from terms with their counts.
 
@@ -111,4 +125,9 @@ def telling_first(terms: Iterable[str]) -> list[str]:
     >>> telling_first(["her", "of the", "refund", "the parcel"])
     ['refund', 'the parcel', 'her', 'of the']
     """
-    return sorted(terms, key=lambda term: not _FUNCTION_WORDS.sub("", term).strip())
+    return sorted(terms, key=lambda term: not is_telling(term))
+
+
+def is_telling(term: str) -> bool:
+    """Whether it has a word other than English function words."""
+    return bool(_FUNCTION_WORDS.sub("", term).strip())

@@ -13,7 +13,6 @@ from layershift.measures.counts import LEVEL
 from layershift.measures.domain import Row
 
 _TERMS_STORED, _TERMS_AS_FEATURES = 100, 30  # of each side
-_TERMS_OF_A_TOPIC = 5
 # Stripping punctuation changes a few words too. Below this accuracy, they count as the same.
 _SAME_WORDS = 0.65
 _FEWEST_TEXTS = 50  # of each side. With fewer, unrelated corpora can stay below it
@@ -91,21 +90,7 @@ class TextDifferences:
 
     def terms_of(self, topic_of_text: np.ndarray) -> list[list[str]]:
         """Those that mark each topic against all others."""
-        members = sparse.csr_matrix(topic_of_text == np.unique(topic_of_text)[:, None], dtype=int)
-        everywhere, total = self._bag.has.getnnz(axis=0), self._bag.sizes.sum()
-        found = []
-        for counts, size in zip(
-            (members @ self._bag.has).toarray(), members @ self._bag.sizes, strict=True
-        ):
-            kept = np.flatnonzero(counts > 1)
-            scores = terms.log_odds(
-                everywhere[kept] - counts[kept], counts[kept], total - size, size
-            )
-            best = kept[np.argsort(-scores, kind="stable")[: (scores > 0).sum()]]
-            counted = zip(self._vocabulary[best], counts[best], strict=True)
-            candidates = terms.distinct(counted, 3 * _TERMS_OF_A_TOPIC)
-            found.append(terms.telling_first(candidates)[:_TERMS_OF_A_TOPIC])
-        return found
+        return terms.of_topics(self._bag, self._vocabulary, topic_of_text)
 
     def _by_letters(self) -> Any:
         """Which texts have which terms, with "follow up" as "followup" and "@user" as "user"."""

@@ -52,6 +52,7 @@ TEXT_FORMATS = {
         "layershift.corpora.readers.pubtator:read_pubtator", (".pubtator",), holds_documents=True
     ),
     "tmx": Format("layershift.corpora.readers.tmx:read_tmx", (".tmx",), _COLUMNS),
+    "history": Format("layershift.corpora.readers.history:read_history"),
 }
 ANNOTATED_FORMATS = {
     "conllu": Format("layershift.corpora.annotated.conllu:read_conllu"),

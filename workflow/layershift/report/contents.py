@@ -12,29 +12,18 @@ from layershift.report.about import (
     skipped,
     token_listing,
 )
-from layershift.report.adaptation.blocks import (
-    adaptation_blocks,
-)
-from layershift.report.assessment.blocks import advice_blocks, assessment_block
+from layershift.report.adaptation.blocks import adaptation_blocks
+from layershift.report.assessment.blocks import advice_blocks, assessment_blocks
 from layershift.report.evidence import Evidence
-from layershift.report.layers.blocks import (
-    measure_blocks,
-)
+from layershift.report.layers.blocks import measure_blocks
 from layershift.report.layers.findings import layer_blocks, layer_folds
 from layershift.report.overview import introduction, overview
 from layershift.report.paper import counterparts as paper
 from layershift.report.paper.blocks import claims_block, figures_block
-from layershift.report.probes.blocks import (
-    probe_blocks,
-    probe_detail_blocks,
-)
+from layershift.report.probes.blocks import probe_blocks, probe_detail_blocks
 from layershift.report.render.layout import Block, Section
-from layershift.report.selection.blocks import (
-    selection_blocks,
-)
-from layershift.report.shift.blocks import (
-    shift_blocks,
-)
+from layershift.report.selection.blocks import selection_blocks
+from layershift.report.shift.blocks import shift_blocks
 from layershift.report.shift.comparison import comparisons_of
 from layershift.report.shift.difference_blocks import differences_section
 
@@ -86,7 +75,7 @@ def _about(evidence: Evidence, figures: list[paper.Figure]) -> Iterator[Block]:
 def _questions(evidence: Evidence) -> Iterator[Section]:
     """A study of domains gets all four, and any other study those that it answers."""
     found = comparisons_of(evidence)
-    assessed = [assessment_block(evidence, a.name) for a in evidence.study.active_assessments]
+    assessed = [block for name in evidence.verdicts for block in assessment_blocks(evidence, name)]
     remedies = list(_remedies(evidence))
     yield Section(
         "Does the new text differ, and at which layers?",

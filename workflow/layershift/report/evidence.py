@@ -11,6 +11,7 @@ from layershift.config import Domain, Probe, Source, Study
 from layershift.corpora.reading import Slice, sources_of
 from layershift.report.wording import layers_named, quoted
 from layershift.verdicts.classifier import ClassifierVerdict, classifier_verdicts
+from layershift.verdicts.periods import Timeline, timelines_of
 
 T = TypeVar("T")
 
@@ -64,9 +65,18 @@ class Evidence:
 
     @property
     def trained_models(self) -> list[str]:
-        """Models with random weights are controls, and no finding is about them alone."""
+        """Models with random weights are controls, and no finding is about them alone.
+
+        The model whose assessment stands in for the domains comes first.
+        """
         trained = [model.name for model in self.study.active_models if not model.random_weights]
-        return trained or self.models
+        first = self.study.compared_assessment
+        return sorted(trained or self.models, key=lambda name: not first or name != first.model)
+
+    @property
+    def compared_models(self) -> list[str]:
+        """Those under which the domains are compared."""
+        return self.trained_models[:1] if self.study.compared_assessment else self.models
 
     @functools.cached_property
     def sources(self) -> dict[str, Domain]:
@@ -74,13 +84,29 @@ class Evidence:
 
     @functools.cached_property
     def verdicts(self) -> dict[str, dict[str, ClassifierVerdict]]:
-        """By assessment and new domain, with the lowest accuracy first."""
-        names = (assessment.name for assessment in self.study.active_assessments)
-        return {name: classifier_verdicts(self.tables, name) for name in names}
+        """By assessment and new domain, with the newest period or the lowest accuracy first."""
+        found = {
+            a.name: classifier_verdicts(self.tables, a.name) for a in self.study.active_assessments
+        }
+        for name, own in found.items():
+            if dated := sorted(own.keys() & self.periods, key=list(self.periods).index)[::-1]:
+                found[name] = {domain: own[domain] for domain in dated} | own
+        return found
+
+    @functools.cached_property
+    def timelines(self) -> list[Timeline]:
+        return timelines_of(self.slices)
+
+    @functools.cached_property
+    def periods(self) -> dict[str, Slice]:
+        """The domains that are periods, from the oldest on."""
+        found = (period for timeline in self.timelines for period in timeline.periods)
+        return {period.domain: period for period in sorted(found, key=lambda each: each.start)}
 
     @functools.cached_property
     def domains(self) -> list[str]:
-        return list(self.sources)
+        """A study without domains of its own compares the texts of an assessment."""
+        return list(self.sources or self.rows("models")["domain"].unique())
 
     @functools.cached_property
     def has_layers(self) -> bool:
@@ -90,11 +116,12 @@ class Evidence:
     @property
     def compared(self) -> list[str]:
         """The domains that are measured against the first, layer by layer."""
-        return self.domains[1:] if self.has_layers and self.study.measures else []
+        return self.domains[1:] if self.sources and self.has_layers and self.study.measures else []
 
     @property
     def is_over_time(self) -> bool:
-        return any(source.split_by and source.split_by.period for source in self.study.domains)
+        """Whether the domains that are compared are periods."""
+        return self.study.is_over_time or not self.periods.keys().isdisjoint(self.domains)
 
     def title(self, model: str, pooling: str = GIVEN) -> str:
         """The user's own vectors come from no model that has an id."""

@@ -8,11 +8,13 @@ from layershift.report.probes.findings import probe_findings
 from layershift.report.selection.findings import selection_findings
 from layershift.report.shift.difference_findings import change_findings
 from layershift.report.shift.findings import shift_findings
+from layershift.report.timeline.findings import newest_findings
 from layershift.report.warnings import warnings
 from layershift.report.wording import Finding
 
 _PARTS = (
     warnings,
+    newest_findings,
     shift_findings,
     layer_findings,
     probe_findings,

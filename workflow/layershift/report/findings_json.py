@@ -1,7 +1,9 @@
-"""findings.json: the findings, and each domain's verdict, for programs."""
+"""findings.json: the findings, and each verdict with its numbers, for programs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
+
+import pandas as pd
 
 from layershift.report.evidence import Evidence
 from layershift.report.shift.comparison import Comparison, comparisons_of
@@ -10,49 +12,95 @@ from layershift.verdicts.shift import Standing, standings
 
 _TERMS = 10
 
+Json = dict[str, Any]
 
-def findings_json(evidence: Evidence, findings: list[Finding]) -> dict[str, Any]:
-    found = comparisons_of(evidence)
+
+def findings_json(evidence: Evidence, findings: list[Finding]) -> Json:
+    found, assessed = comparisons_of(evidence), list(_assessed(evidence))
     # Of all pairs, that with the first domain decides. Else one odd domain would shift all later.
-    deciding = {each.domain: each.shift for each in found if each.is_main}
-    domains: dict[str, dict[str, Any]] = {
-        name: {"verdict": standing, "texts": evidence.counts[name]["sampled"]}
-        for name, standing in standings(evidence.domains, deciding).items()
-    }
-    assessed = list(_assessed(evidence))
-    for row in assessed:  # of several assessments of a domain, the first
-        own = {key: row[key] for key in ("texts", "classifier", "accuracy")}
-        domains[row["domain"]] = (
-            {"verdict": Standing.NOT_COMPARED} | own | domains.get(row["domain"], {})
-        )
-    for each in (each for slices in evidence.slices.values() for each in slices):
-        skipped = {"verdict": Standing.SKIPPED, "texts": each.usable}
-        domains[each.domain] = domains.get(each.domain, skipped) | {"value": each.value}
+    deciding = {each.domain: each for each in found if each.is_main}
     return {
         "study": evidence.study.study,
         "findings": [finding._asdict() for finding in findings],
-        "domains": domains,
+        "domains": _domains(evidence, deciding, assessed),
+        "newest": list(_newest(evidence, deciding)),
         "comparisons": list(map(_of_comparison, found)),
         "assessments": assessed,
     }
 
 
-def _assessed(evidence: Evidence) -> Iterator[dict[str, Any]]:
-    for row in evidence.rows("assessed").itertuples():
-        verdict = evidence.verdicts[row.assessment][row.domain]
+def _domains(evidence: Evidence, deciding: Mapping[str, Comparison], assessed: list[Json]) -> Json:
+    shifts = {name: each.shift for name, each in deciding.items()}
+    domains: Json = {n: {"verdict": s} for n, s in standings(evidence.domains, shifts).items()}
+    for name, counts in evidence.counts.items():
+        domains[name]["texts"] = counts["sampled"]
+    for row in assessed:  # of several assessments of a domain, the first
+        own = {key: row[key] for key in ("texts", "classifier", "accuracy")}
+        domains[row["domain"]] = (
+            {"verdict": Standing.NOT_COMPARED} | own | domains.get(row["domain"], {})
+        )
+    if evidence.domains and assessed:
+        domains[evidence.reference].setdefault("texts", assessed[0]["labelled_texts"])
+    for each in (each for slices in evidence.slices.values() for each in slices):
+        skipped = {"verdict": Standing.SKIPPED, "texts": each.usable}
+        dates = {"start": each.start, "end": each.end} if each.start else {}
+        domains[each.domain] = domains.get(each.domain, skipped) | {"value": each.value} | dates
+    return domains
+
+
+def _newest(evidence: Evidence, deciding: Mapping[str, Comparison]) -> Iterator[Json]:
+    shifted = {name: each.has_shifted for name, each in deciding.items()}
+    for timeline in evidence.timelines:
+        domain = timeline.newest.domain
         yield {
-            "assessment": row.assessment,
-            "domain": row.domain,
-            "texts": row.texts,
-            "classifier": verdict.loss,
-            **{m: score._asdict() | {"basis": verdict.basis} for m, score in verdict.now.items()},
-            "before": {metric: score._asdict() for metric, score in verdict.before.items()},
-            "lower": verdict.lower,
-            "estimators_disagree": verdict.estimators_disagree,
+            "domain": domain,
+            "last_day": timeline.newest.last_day,
+            "is_unfinished": timeline.is_unfinished,
+            "too_thin": [each.domain for each in timeline.too_thin],
+            "shift_since": timeline.since(shifted).domain if domain in shifted else None,
+            "classifier_since": {
+                name: timeline.since_of_classifier(verdicts).domain
+                for name, verdicts in evidence.verdicts.items()
+                if domain in verdicts
+            },
         }
 
 
-def _of_comparison(each: Comparison) -> dict[str, Any]:
+def _assessed(evidence: Evidence) -> Iterator[Json]:
+    for row in evidence.rows("assessed").itertuples():
+        verdict = evidence.verdicts[row.assessment][row.domain]
+        keys = {"assessment": row.assessment, "domain": row.domain}
+        estimates = evidence.rows("estimates", **keys).set_index("metric")
+        scores = {
+            key: estimates[estimates["estimator"] == name][["value", "low", "high"]].to_dict(
+                "index"
+            )
+            for key, name in (("estimated", "default"), ("measured", "measured"))
+        }
+        shares = evidence.rows("class_shares", **keys)
+        yield keys | {
+            "texts": row.texts,
+            "labelled_texts": row.labelled_texts,
+            "classifier": verdict.loss,
+            **{m: score._asdict() | {"basis": verdict.basis} for m, score in verdict.now.items()},
+            "before": {metric: score._asdict() for metric, score in verdict.before.items()},
+            **scores,
+            "labels": {
+                "count": row.labels,
+                "measuring": row.measuring_labels,
+                "sample": row.label_sample or None,
+                "cover": row.labels_cover if row.labels else None,
+            },
+            "lower": verdict.lower,
+            "estimators": verdict.comparable,
+            "estimators_disagree": verdict.estimators_disagree,
+            "predicted_shares": dict(zip(shares["label"], shares["predicted"], strict=True)),
+            "out_of_scope": None if pd.isna(row.out_of_scope) else row.out_of_scope,
+            "losses": evidence.rows("losses", **keys).drop(columns=list(keys)).to_dict("records"),
+        }
+
+
+def _of_comparison(each: Comparison) -> Json:
     new = each.topics[each.topics["change"] == "new"]
     return {
         "model": each.model,

@@ -1,14 +1,17 @@
-"""The first screen: a row for each domain, and one picture."""
+"""The first screen: a row for each domain, and one picture or the timeline."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
-from layershift.report.assessment.findings import domain_anchor
+from layershift.report.assessment.blocks import headline_panel
+from layershift.report.assessment.findings import assessed_rows, domain_anchor
 from layershift.report.evidence import Evidence
-from layershift.report.render.layout import Block, listing_of
-from layershift.report.shift.blocks import by_layer_panel, terms_cell
+from layershift.report.render.layout import Block, Listing, Panel, listing_of
+from layershift.report.shift.blocks import by_layer_panel, shift_panels, terms_cell
 from layershift.report.shift.comparison import (
     Comparison,
     comparisons_of,
@@ -17,8 +20,10 @@ from layershift.report.shift.comparison import (
 )
 from layershift.report.shift.difference_findings import anchor, is_formatting_telling
 from layershift.report.shift.findings import for_comparison
+from layershift.report.timeline.findings import NEWEST
+from layershift.report.timeline.panels import has_assessed_periods, shares_over_time, timeline_of
 from layershift.report.wording import TERMS_COLUMN, decimals, first_few, quoted
-from layershift.verdicts.classifier import ClassifierVerdict
+from layershift.verdicts.classifier import ClassifierVerdict, Labelling, Score
 
 MOST_ROWS = 8
 
@@ -31,47 +36,58 @@ def introduction(evidence: Evidence) -> str:
         "previous": "Each domain is compared with the one before it",
         "all": "All pairs of domains are compared, and the table has those with the first",
     }[evidence.study.pairs]
+    if evidence.study.compared_assessment and evidence.study.pairs == "reference":
+        compared += ", the labelled texts"
     counts = [count["sampled"] for count in evidence.counts.values()]
     sizes = " to ".join(f"{n:,}" for n in sorted({min(counts), max(counts)})) if counts else ""
     return f"{compared}. Each has {sizes} texts." if sizes else f"{compared}."
 
 
 def overview(evidence: Evidence) -> Block:
-    """Of many domains, those with the lowest accuracy and the largest shift are in view."""
+    """Of many domains it shows the newest, or else the lowest accuracies and largest shifts."""
     found = largest_first([each for each in comparisons_of(evidence) if each.is_main])
     rows = {each.domain: _of_shift(each) for each in found}
     links = {each.domain: anchor(each) for each in found if each.differs}
     assessments, ranks = evidence.study.active_assessments, {d: n for n, d in enumerate(rows)}
     for assessment in assessments:
         prefix = f"{assessment.name}: " if assessments[1:] else ""
-        for rank, (domain, verdict) in enumerate(evidence.verdicts[assessment.name].items()):
+        verdicts = evidence.verdicts[assessment.name]
+        for rank, row in enumerate(assessed_rows(evidence.tables, assessment.name, verdicts)):
+            cells = _of_assessment(verdicts[domain := row.domain], row, domain in evidence.periods)
             own = rows.setdefault(domain, {"Domain": domain})
-            own |= {prefix + column: cell for column, cell in _of_assessment(verdict).items()}
+            own |= {prefix + column: cell for column, cell in cells.items()}
             links.setdefault(domain, domain_anchor(assessment.name, domain))
             ranks[domain] = min(rank, ranks.get(domain, rank))
     if not rows:
-        return Block()
-    order = [name for name in dict.fromkeys([*evidence.domains, *rows]) if name in rows]
+        return Block(anchor=NEWEST)
+    newest = [name for name in reversed(evidence.periods) if name in rows]
+    order = [name for name in dict.fromkeys([*newest, *evidence.domains, *rows]) if name in rows]
+    ranks = {name: rank for rank, name in enumerate(order)} if newest else ranks
     whole = listing_of("", (rows[name] for name in order)).without_empty_columns()
     whole = dataclasses.replace(
         whole, links=pd.DataFrame({"Domain": [links.get(n, "") for n in order]})
     )
     is_shown = whole.rows["Domain"].isin(sorted(rows, key=ranks.__getitem__)[:MOST_ROWS])
+    for name in (each.newest.domain for each in evidence.timelines if each.is_unfinished):
+        whole.rows.loc[whole.rows["Domain"] == name, "Domain"] = f"{name} (unfinished)"
     shown, rest = (dataclasses.replace(whole, rows=whole.rows[s]) for s in (is_shown, ~is_shown))
-    panel, count = by_layer_panel(evidence), len(rest.rows)
+    count = len(rest.rows)
     caption = [
         *_which_are_shown(evidence, found, len(rows)),
         *_gaps(found),
         *_stand_ins(evidence),
+        *(["The scores are accuracies."] if has_assessed_periods(evidence) else []),
         *_formatting(found),
+        *_assumed_random(shown),
     ]
     shown = dataclasses.replace(shown, caption=" ".join(caption))
     return Block(
+        anchor=NEWEST,
         notes=[
             *_notes(found),
             *evidence.caveats({d.name: d.corpus for d in evidence.study.domains}),
         ],
-        panels=[panel] if panel else [],
+        panels=list(_panels(evidence)),
         listings=[shown],
         folds=[Block(f"The other domains ({count})", "other-domains", listings=[rest])]
         if count
@@ -79,18 +95,30 @@ def overview(evidence: Evidence) -> Block:
     )
 
 
+def _panels(evidence: Evidence) -> Iterator[Panel]:
+    if not has_assessed_periods(evidence):
+        yield from filter(None, [by_layer_panel(evidence)])
+        return
+    dated = [name for name, own in evidence.verdicts.items() if timeline_of(evidence, own)]
+    yield from (headline_panel(evidence, name, "accuracy") for name in dated)
+    yield from itertools.islice(shift_panels(evidence), 1)
+    yield from (shares_over_time(evidence, name) for name in dated)
+
+
 def _of_shift(each: Comparison) -> dict[str, str]:
     row = {"Domain": each.domain, "Shift": "", "Peak layer": ""}
     if each.shift:
         row["Shift"] = decimals(each.shift.value) if each.has_shifted else "within noise"
-    if each.has_shifted and each.evidence.has_layers:
+    if each.has_shifted and each.evidence.has_layers and not has_assessed_periods(each.evidence):
         row["Peak layer"] = str(each.rows("shift_by_layer").set_index("layer")["value"].idxmax())
     row[TERMS_COLUMN] = terms_cell(each)
     return row
 
 
 def _which_are_shown(evidence: Evidence, found: list[Comparison], count: int) -> Iterator[str]:
-    if count > MOST_ROWS:
+    if count > MOST_ROWS and evidence.periods:
+        yield f"Of {count} domains, these are the newest."
+    elif count > MOST_ROWS:
         by = ["the largest shift"] if evidence.domains else []
         by += ["the lowest accuracy"] if evidence.study.active_assessments else []
         yield f"Of {count} domains, these have {' or '.join(by)}."
@@ -124,13 +152,25 @@ def _formatting(found: list[Comparison]) -> Iterator[str]:
         yield f"Formatting may cause part of the difference of {first_few(names, 3)}."
 
 
-def _of_assessment(verdict: ClassifierVerdict) -> dict[str, str]:
-    value, low, high = verdict.estimated["accuracy"]
-    return {
-        "Accuracy before": f"{verdict.before['accuracy'].value:.0%}",
-        "Estimated now": f"{value:.0%} ({100 * low:.0f}–{high:.0%})",
-        "Measured now": f"{verdict.now['accuracy'].value:.0%}" if verdict.measured else "",
-    }
+def _of_assessment(verdict: ClassifierVerdict, row: Any, is_period: bool) -> dict[str, str]:
+    estimated, measured = (_with_range(s["accuracy"]) for s in (verdict.estimated, verdict.now))
+    measured += "*" if row.label_sample == Labelling.ASSUMED_RANDOM else ""
+    scores = [estimated, measured if verdict.measured else ""]
+    if is_period:
+        loss = f"{verdict.loss} (macro F1)" if verdict.lower == ["macro_f1"] else verdict.loss
+        return dict(zip(("Estimated", "Measured", "Classifier"), [*scores, loss], strict=True))
+    before = f"{verdict.before['accuracy'].value:.0%}"
+    columns = ("Accuracy before", "Estimated now", "Measured now")
+    return dict(zip(columns, [before, *scores], strict=True))
+
+
+def _with_range(score: Score) -> str:
+    return f"{score.value:.0%} ({100 * score.low:.0f}–{score.high:.0%})"
+
+
+def _assumed_random(table: Listing) -> Iterator[str]:
+    if table.rows.filter(like="Measured").map(lambda cell: cell.endswith("*")).any(axis=None):
+        yield "A score with * holds only if the texts that have a label are a random sample."
 
 
 def _notes(found: list[Comparison]) -> Iterator[str]:

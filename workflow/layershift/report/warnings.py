@@ -109,6 +109,8 @@ def _skipped(evidence: Evidence) -> Iterator[str]:
         if thin := [f"{s.value} ({s.usable:,})" for s in slices if s.value and not s.size]:
             place = f" of {quoted(source)}" if source else ""
             yield f"These parts{place} have too few usable texts and are skipped: {_some(thin)}."
+            if not source and not evidence.sources:  # Python's `assess` has no such setting
+                continue
             is_sampled = "." not in source  # an assessment takes all texts
             if is_sampled and sample.by_group:
                 yield "With `sample.by_group`, each split needs five documents or more."

@@ -23,6 +23,24 @@ class Loss(StrEnum):
     UNCLEAR = "unclear"
     NO_SIGN = "no sign of a loss"
 
+    @property
+    def is_worse(self) -> bool:
+        return self in (Loss.MEASURED, Loss.PROBABLE)
+
+    @property
+    def is_sure(self) -> bool:
+        return self is not Loss.UNCLEAR
+
+
+class Labelling(StrEnum):
+    """How the new texts that have a label were chosen."""
+
+    NONE = ""
+    ALL = "all"
+    SHEET = "sheet"
+    ASSUMED_RANDOM = "assumed random"  # by the user, and they look like the other texts
+    NOT_RANDOM = "not random"
+
 
 class Score(NamedTuple):
     value: float
@@ -91,13 +109,14 @@ def classifier_verdicts(
     )
     basis = dict(zip(assessed["domain"], assessed["basis"], strict=True))
     verdicts = {
-        domain: _verdict(rows, basis[domain] == "measured")
+        domain: verdict_of(rows, basis[domain] == "measured")
         for domain, rows in estimates.groupby("domain", sort=False)
     }
     return dict(sorted(verdicts.items(), key=lambda item: item[1].now["accuracy"].value))
 
 
-def _verdict(rows: pd.DataFrame, is_measured: bool) -> ClassifierVerdict:
+def verdict_of(rows: pd.DataFrame, is_measured: bool) -> ClassifierVerdict:
+    """From one domain's rows of `estimates`."""
     scores: dict[str, dict[str, Score]] = {}
     for row in rows.itertuples():
         scores.setdefault(row.estimator, {})[row.metric] = Score(row.value, row.low, row.high)

@@ -8,19 +8,24 @@ import pandas as pd
 from layershift.config import UNNAMED
 from layershift.report.assessment.findings import (
     MOST_SHOWN,
+    assessed_rows,
     changed_share,
     domain_anchor,
     is_measured,
-    worst_first,
 )
+from layershift.report.assessment.losses import loss_blocks
 from layershift.report.evidence import Evidence
 from layershift.report.render.charts import Bars, Intervals
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
+from layershift.report.render.over_time import OverTime
+from layershift.report.timeline.panels import over_time, span_of, timeline_of
 from layershift.report.wording import ESTIMATORS
 from layershift.segmentation import shortened
+from layershift.verdicts.classifier import Labelling
 
 _METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro F1"}
 _HEADLINE = {"default": "estimated without labels", "measured": "by your labels"}
+_PICKED = "by labels that are not random"
 _CORRECTED = {"measured": "as predicted", "measured_corrected": "corrected"}
 _SHARES = {
     "labelled": "original texts: true",
@@ -32,9 +37,9 @@ _SHARES = {
 _TEXTS_LISTED, _CLASSES_DRAWN = 10, 8
 
 
-def assessment_block(evidence: Evidence, name: str) -> Block:
-    """Whether the classifier still works, and on demand each domain's likely errors."""
-    anchor, rows = f"assessment-{name}", worst_first(evidence.tables, name)
+def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
+    """Whether the classifier still works, on demand each domain's likely errors, and the causes."""
+    anchor, rows = f"assessment-{name}", _rows(evidence, name)
     domains = [row.domain for row in rows]
     folds = [
         Block(
@@ -57,16 +62,22 @@ def assessment_block(evidence: Evidence, name: str) -> Block:
         ],
         listings=[_estimates(evidence, name), _class_shares(evidence, name)],
     )
-    panels = [
-        _scores_panel(evidence, name, f"{metric}-{name}", metric, _HEADLINE, domains)
-        for metric in _METRICS
-    ]
-    return Block(anchor=anchor, panels=panels, folds=[*folds, every_estimator], is_key=True)
+    # Over time, the first screen has the accuracy.
+    metrics = list(_METRICS)[1:] if timeline_of(evidence, domains) else _METRICS
+    panels = [headline_panel(evidence, name, metric) for metric in metrics]
+    is_key = domains[0] not in evidence.periods  # else the newest period leads the report
+    yield Block(anchor=anchor, panels=panels, folds=[*folds, every_estimator], is_key=is_key)
+    yield from loss_blocks(evidence, name, domains)
+
+
+def headline_panel(evidence: Evidence, name: str, metric: str) -> Panel:
+    domains = list(evidence.verdicts[name])
+    return _scores_panel(evidence, name, f"{metric}-{name}", metric, _HEADLINE, domains)
 
 
 def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
     """The corrected labels, and the texts to label."""
-    rows, panels = worst_first(evidence.tables, name), []
+    rows, panels = _rows(evidence, name), []
     if measured := [row.domain for row in rows if is_measured(row)]:
         panel = _scores_panel(
             evidence, name, f"correction-{name}", "macro_f1", _CORRECTED, measured
@@ -87,6 +98,10 @@ def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
         yield Block(anchor=f"labelling-{name}", is_key=True)
 
 
+def _rows(evidence: Evidence, name: str) -> list[Any]:
+    return assessed_rows(evidence.tables, name, evidence.verdicts[name])
+
+
 def _title(name: str, title: str) -> str:
     return title if name == UNNAMED else f"{title} ({name})"
 
@@ -104,14 +119,20 @@ def _scores_panel(
     before = float(rows["value"][is_before].iloc[0])
     rows = rows.assign(name=rows["domain"], series=rows["estimator"].map(estimators))
     rows = rows[~is_before & rows["series"].notna() & rows["domain"].isin(domains)]
-    series = [each for each in estimators.values() if each in set(rows["series"])]
-    return Panel(
-        chart_name,
-        _title(name, f"{title} on the new texts"),
-        f"The vertical line is the score on the original texts, {before:.0%}.",
-        Intervals(title, domains, series, reference=before, format="~%"),
-        rows[["name", "series", "value", "low", "high"]],
-    )
+    if estimators is _HEADLINE:
+        picked = evidence.rows("assessed", assessment=name, label_sample=Labelling.NOT_RANDOM)
+        is_picked = rows["domain"].isin(picked["domain"]) & (rows["estimator"] == "measured")
+        rows = rows.assign(series=rows["series"].mask(is_picked, _PICKED))
+    series = [each for each in (*estimators.values(), _PICKED) if each in set(rows["series"])]
+    rows, heading = rows[["name", "series", "value", "low", "high"]], f"{title} on the new texts"
+    note = f"The {{}} line is the score on the original texts, {before:.0%}."
+    if estimators is not ESTIMATORS and (timeline := timeline_of(evidence, domains)):
+        chart = OverTime(title, series, span_of(timeline), reference=before, format="~%")
+        return over_time(
+            chart_name, _title(name, heading), note.format("dashed"), chart, rows, timeline
+        )
+    intervals = Intervals(title, domains, series, reference=before, format="~%")
+    return Panel(chart_name, _title(name, heading), note.format("vertical"), intervals, rows)
 
 
 def _shares_panel(evidence: Evidence, name: str, domain: str) -> Panel:

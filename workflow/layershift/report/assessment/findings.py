@@ -1,45 +1,55 @@
 """What the findings say of an assessment. They need its tables alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 from scipy.stats import binomtest
 
 from layershift.config import ENOUGH_COVER
+from layershift.report.assessment.losses import loss_findings
 from layershift.report.assessment.warnings import Tables, assessment_warnings, called
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.wording import ESTIMATORS, Finding, brief, quoted, share
-from layershift.verdicts.classifier import ClassifierVerdict, Loss, classifier_verdicts
+from layershift.verdicts.classifier import ClassifierVerdict, Labelling, Loss, classifier_verdicts
 
+Verdicts = Mapping[str, ClassifierVerdict]  # by domain
+
+ASSUMED_RANDOM = (
+    "The texts that have a label look like the others, and are taken for a random sample. If "
+    "people label mostly what the classifier got wrong, the true score is higher."
+)
 MOST_SHOWN = 3  # new domains whose findings are open on the page
 _METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1"}
 _LOSSES = {
-    Loss.MEASURED: "It does worse",
-    Loss.NOT_MEASURED: "There is no clear loss",
-    Loss.PROBABLE: "It probably does worse",
-    Loss.UNCLEAR: "It is unclear whether it does worse",
-    Loss.NO_SIGN: "There is no sign of a loss",
+    Loss.MEASURED: "{} does worse",
+    Loss.NOT_MEASURED: "there is no clear loss",
+    Loss.PROBABLE: "{} probably does worse",
+    Loss.UNCLEAR: "it is unclear whether {} does worse",
+    Loss.NO_SIGN: "there is no sign of a loss",
 }
 
 
-def assessment_findings(tables: Tables, name: str, how_to_label: str) -> Iterator[Finding]:
-    domains, verdicts = worst_first(tables, name), classifier_verdicts(tables, name)
+def assessment_findings(
+    tables: Tables, name: str, how_to_label: str, verdicts: Verdicts | None = None
+) -> Iterator[Finding]:
+    """The domains come in the order of the `verdicts`, by default the lowest accuracy first."""
+    verdicts = verdicts or classifier_verdicts(tables, name)
+    domains = assessed_rows(tables, name, verdicts)
     yield from assessment_warnings(tables, name, domains)
     corrections = list(_tallies(tables, name, domains))
     for rank, row in enumerate(domains):
         scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
         shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
         shares = shares.set_index("label")
-        verdict = verdicts[row.domain]
-        said = _measured(verdict, row) if verdict.measured else _estimated(verdict, scores, row)
         stand_in = "" if row.classifier == "head" else f" (a {row.classifier})"
         yield brief(
             f"Does {called(name)}{stand_in} still work on {quoted(row.domain)}?",
-            said,
+            verdict_in_words(verdicts[row.domain], scores, row),
             f"assessment-{name}" if rank < MOST_SHOWN else f"assessment-{name}-others",
             _classifier(row),
         )
+        yield from loss_findings(tables, name, row)
         question = f"How do its predictions change on {quoted(row.domain)}?"
         yield brief(question, _shift(shares, row), own, _confidence(row))
         if row.remote > 0:
@@ -65,10 +75,10 @@ def scores_of(tables: Tables, name: str, domain: str) -> pd.DataFrame:
     return rows.set_index(["estimator", "metric"])[["value", "low", "high"]]
 
 
-def worst_first(tables: Tables, name: str) -> list[Any]:
-    """The rows of `assessed`, by the accuracy that the findings go by."""
+def assessed_rows(tables: Tables, name: str, verdicts: Verdicts) -> list[Any]:
+    """The rows of `assessed`, in the order of the verdicts."""
     rows = {row.domain: row for row in rows_with(tables["assessed"], assessment=name).itertuples()}
-    return [rows[domain] for domain in classifier_verdicts(tables, name)]
+    return [rows[domain] for domain in verdicts]
 
 
 def is_measured(row: Any) -> bool:
@@ -76,10 +86,23 @@ def is_measured(row: Any) -> bool:
     return bool(row.basis == "measured")
 
 
+def verdict_in_words(
+    verdict: ClassifierVerdict, scores: pd.DataFrame, row: Any, who: str = "it"
+) -> list[str]:
+    """The first sentence gives the verdict on `who`, and the others what stands behind it."""
+    first, *more = _measured(verdict, row) if verdict.measured else _estimated(verdict, scores, row)
+    loss = _LOSSES[verdict.loss].format(who)
+    if who != "it" and who not in loss:
+        loss += f" for {who}"
+    return [f"{loss[0].upper()}{loss[1:]}: {first}", *more]
+
+
 def _measured(verdict: ClassifierVerdict, row: Any) -> Iterator[str]:
     first, second = _compared(verdict, "95% interval")
     source = f"{'all ' if row.labels == row.texts else ''}{row.measuring_labels:,} new texts"
-    yield f"{_LOSSES[verdict.loss]}: by the labels of {source}, its {first}."
+    yield f"by the labels of {source}, its {first}."
+    if row.label_sample == Labelling.ASSUMED_RANDOM:
+        yield ASSUMED_RANDOM
     metric = _losses_first(verdict)[0]
     estimate = _with_range(verdict.estimated[metric], "90% range")
     if verdict.contradicts_estimate(metric):
@@ -93,7 +116,7 @@ def _measured(verdict: ClassifierVerdict, row: Any) -> Iterator[str]:
 
 def _estimated(verdict: ClassifierVerdict, scores: pd.DataFrame, row: Any) -> Iterator[str]:
     first, second = _compared(verdict, "90% range", "about ")
-    yield f"{_LOSSES[verdict.loss]}: its {first}."
+    yield f"its {first}."
     if row.out_of_scope > 0:
         yield f"That allows for about {share(row.out_of_scope)} of the texts that may fit no class."
     if verdict.estimators_disagree:
@@ -218,9 +241,9 @@ def _with_range(score: Iterable[float], kind: str) -> str:
 
 
 def findings_of_assessments(evidence: Evidence) -> Iterator[Finding]:
-    for assessment in evidence.study.active_assessments:
+    for name, verdicts in evidence.verdicts.items():
         how = (
-            f"To check, fill in assessments/{assessment.name}/to_label.csv in the report's folder, "
+            f"To check, fill in assessments/{name}/to_label.csv in the report's folder, "
             "and hand it back under `new_labels` or with --new-labels."
         )
-        yield from assessment_findings(evidence.tables, assessment.name, how)
+        yield from assessment_findings(evidence.tables, name, how, verdicts)

@@ -1,6 +1,7 @@
 """What is wrong with the texts and labels of an assessment."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from layershift.report.wording import Finding, first_few, quoted, share
 _TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
 
 Tables = Mapping[str, pd.DataFrame]
+Problem = tuple[str, str]  # a title and a text
 
 
 def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[Finding]:
@@ -22,10 +24,19 @@ def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> It
         *_further_classes(tables, name),
         *_conflicts(name, domains[0]),
     ]
-    for row in domains:
-        problems += [*_reference_rows(row), *_partial_labels(tables, name, row)]
+    problems += _once(domains, _reference_rows)
+    problems += _once(domains, functools.partial(_partial_labels, tables, name))
     for title, text in problems:
         yield Finding(f"Warning: {title}", text, f"assessment-{name}", is_warning=True)
+
+
+def _once(domains: Sequence[Any], check: Callable[[Any], Iterator[Problem]]) -> list[Problem]:
+    """The problem of the first domain that has it, with the names of the others."""
+    found = [(row.domain, problem) for row in domains for problem in check(row)]
+    others = (
+        f" The same goes for {_some([domain for domain, _ in found[1:]])}." if found[1:] else ""
+    )
+    return [(title, text + others) for _, (title, text) in found[:1]]
 
 
 def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
@@ -56,7 +67,7 @@ def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
         )
 
 
-def _rare_classes(tables: Tables, name: str, row: Any) -> Iterator[tuple[str, str]]:
+def _rare_classes(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
     shares = rows_with(tables["class_shares"], assessment=name).query("predicted > 0")
     rare = shares[(shares["labelled"] * row.labelled_texts).round() < FEWEST_PER_CLASS]
     if len(rare):
@@ -69,7 +80,7 @@ def _rare_classes(tables: Tables, name: str, row: Any) -> Iterator[tuple[str, st
         )
 
 
-def _further_classes(tables: Tables, name: str) -> Iterator[tuple[str, str]]:
+def _further_classes(tables: Tables, name: str) -> Iterator[Problem]:
     shares = rows_with(tables["class_shares"], assessment=name)
     if found := shares["label"][shares["estimated_high"].isna()].unique().tolist():
         yield (
@@ -78,7 +89,7 @@ def _further_classes(tables: Tables, name: str) -> Iterator[tuple[str, str]]:
         )
 
 
-def _conflicts(name: str, row: Any) -> Iterator[tuple[str, str]]:
+def _conflicts(name: str, row: Any) -> Iterator[Problem]:
     if row.conflicts > 0:
         texts = "One text has" if row.conflicts == 1 else f"{row.conflicts:,} texts have"
         yield (
@@ -88,7 +99,7 @@ def _conflicts(name: str, row: Any) -> Iterator[tuple[str, str]]:
         )
 
 
-def _reference_rows(row: Any) -> Iterator[tuple[str, str]]:
+def _reference_rows(row: Any) -> Iterator[Problem]:
     if row.reference_rows > 0:
         outcome = (
             f"They are left out, and the other {row.texts:,} are assessed."
@@ -101,7 +112,7 @@ def _reference_rows(row: Any) -> Iterator[tuple[str, str]]:
         )
 
 
-def _partial_labels(tables: Tables, name: str, row: Any) -> Iterator[tuple[str, str]]:
+def _partial_labels(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
     if row.labels_cover < ENOUGH_COVER:
         keys = {"domain": row.domain, "estimator": "measured", "metric": "accuracy"}
         accuracy = rows_with(tables["estimates"], assessment=name, **keys)["value"].iloc[0]

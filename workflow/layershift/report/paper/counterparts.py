@@ -65,7 +65,7 @@ class Figure:
 
 
 def figures(evidence: Evidence) -> list[Figure]:
-    have = {*evidence.models, *evidence.domains[1:], *evidence.study.measures}
+    have = {*evidence.models, *evidence.compared, *evidence.study.measures}
     found = [_probes(evidence)]
     for number, (models, domains, measures) in _CURVES.items():
         if number == 1:  # it compares no model with another, so it stands without some
@@ -114,7 +114,7 @@ def tables(evidence: Evidence) -> dict[int, Listing]:
 def _nmi(evidence: Evidence) -> Iterator[Row]:
     for domain, published in _PUBLISHED_NMI.items():
         curves = {"paper": dict(enumerate(published, start=1))}
-        if "bert-base" in evidence.models and domain in evidence.domains[1:]:
+        if "bert-base" in evidence.models and domain in evidence.compared:
             pooling = evidence.default_pooling["bert-base"]
             curves["here"] = dict(
                 evidence.curves("bert-base", pooling, domain, "nmi").mean().loc[1:]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import altair as alt
 
@@ -19,7 +19,7 @@ from layershift.report.render.chart_names import (
 
 FACET_SIZE, FACET_GAP = 132, 10
 MOST_LINES = 6  # more series than these cannot be told apart by colour
-_NOISE = "#e4e4e4"
+NOISE = "#e4e4e4"
 _WHOLE = "datum.value % 1 ? '' : datum.value"  # Vega puts ticks between two or three layers
 
 CONFIG: dict[str, Any] = {
@@ -32,21 +32,21 @@ CONFIG: dict[str, Any] = {
 }
 
 
-def _interval(title: str, digits: str) -> list[Any]:
+def interval_tooltip(title: str, digits: str) -> list[Any]:
     titles = {"value": title, "low": "From", "high": "To"}
     return [alt.Tooltip(f"{key}:Q", title=name, format=digits) for key, name in titles.items()]
 
 
-def _digits(format: str) -> str:
+def digits_of(format: str) -> str:
     """For a tooltip, given the format of the axis."""
     return ".1%" if "%" in format else ".3~g"
 
 
-_NAME, _OF = alt.Tooltip("name:N", title="For"), alt.Tooltip("series:N", title="Of")
+NAME, OF = alt.Tooltip("name:N", title="For"), alt.Tooltip("series:N", title="Of")
 _OF_A_SHIFT = [
     alt.Tooltip("name:N", title="Domain"),
     alt.Tooltip("reference:N", title="Against"),
-    *_interval("Shift", ".2~r"),
+    *interval_tooltip("Shift", ".2~r"),
 ]
 _FROM_ZERO = alt.Scale(scheme="blues", zero=True)
 
@@ -96,8 +96,12 @@ class Lines:
                 y=alt.Y(f"{column}:Q", scale=scale, axis=y_axis)
             )
 
-        digits = _digits(self.format)
-        tooltip = [_OF, alt.Tooltip("layer:Q", title="Layer"), *_interval(self.y_title, digits)]
+        digits = digits_of(self.format)
+        tooltip = [
+            OF,
+            alt.Tooltip("layer:Q", title="Layer"),
+            *interval_tooltip(self.y_title, digits),
+        ]
         layers = [of("low").mark_area(opacity=0.18).encode(y2="high:Q")]
         if self.floor_title:
             layers.append(of("floor").mark_line(strokeDash=[4, 3], strokeWidth=1.2))
@@ -130,9 +134,9 @@ class LayerMap:
             x=alt.X("layer:O", title="Layer").axis(labelAngle=0, labelOverlap="parity"),
             y=y.axis(labelOverlap="greedy", **domain_labels(self.series)),
             tooltip=[
-                _OF,
+                OF,
                 alt.Tooltip("layer:O", title="Layer"),
-                alt.Tooltip("value:Q", title=self.title, format=_digits(self.format)),
+                alt.Tooltip("value:Q", title=self.title, format=digits_of(self.format)),
             ],
         )
         is_shown = "datum.significant !== 0" + (" && datum.value > 0" if view.log else "")
@@ -145,7 +149,7 @@ class LayerMap:
             tickCount=3,
         )
         shown = base.transform_filter(is_shown)
-        layers = [base.mark_rect(color=_NOISE, stroke="white").transform_filter(f"!({is_shown})")]
+        layers = [base.mark_rect(color=NOISE, stroke="white").transform_filter(f"!({is_shown})")]
         if not self.is_all_noise:
             layers.append(shown.mark_rect(stroke="white", strokeWidth=0.5).encode(color=colour))
         if self.decimals:
@@ -213,7 +217,7 @@ class Training:
         curves = base.encode(x=step, y=y)
         points = curves.mark_point(filled=True, opacity=1).encode(
             shape=shape,
-            tooltip=[_OF, alt.Tooltip("step:Q", title="Step"), alt.Tooltip("loss:Q", title="Loss")],
+            tooltip=[OF, alt.Tooltip("step:Q", title="Step"), alt.Tooltip("loss:Q", title="Loss")],
         )
         strips = base.mark_rect().encode(
             x=step,
@@ -256,7 +260,7 @@ class Histogram:
                 y=alt.Y("bottom:Q", title="Texts"),
                 y2="top:Q",
                 color=alt.Color("series:N", scale=colours, title=None),
-                tooltip=[_OF, *_interval("Texts", "~r")],
+                tooltip=[OF, *interval_tooltip("Texts", "~r")],
             )
             .properties(width=340, height=220)
         )
@@ -290,9 +294,9 @@ class Intervals:
             .scale(zero=not self.reference, padding=8, nice=False),
             x2="high:Q",
         )
-        digits = _digits(self.format)
+        digits = digits_of(self.format)
         points = base.mark_point(filled=True, size=45, opacity=1).encode(
-            x="value:Q", shape=shape, tooltip=[_NAME, _OF, *_interval(self.x_title, digits)]
+            x="value:Q", shape=shape, tooltip=[NAME, OF, *interval_tooltip(self.x_title, digits)]
         )
         line = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(self.reference))
         height = len(self.names) * ((14 if len(self.names) < 9 else 6) + 9 * len(self.series))
@@ -314,7 +318,7 @@ class Bars:
 
     def draw(self, data: Any, view: View) -> Any:
         offset = {"yOffset": offset_of(self.series)}
-        digits = _digits(self.format)
+        digits = digits_of(self.format)
         colour, _ = by_series("series", self.series, self.series)
         step = 4 + 12 * len(self.series) if self.is_grouped else 15
         return (
@@ -329,7 +333,7 @@ class Bars:
                     **labels_of(self.names, BAR_LABEL)
                 ),
                 color=colour.legend(title=None, columns=1, **labels_of(self.series, LEGEND_LABEL)),
-                tooltip=[_NAME, _OF, alt.Tooltip("value:Q", title=self.x_title, format=digits)],
+                tooltip=[NAME, OF, alt.Tooltip("value:Q", title=self.x_title, format=digits)],
                 **(offset if self.is_grouped else {}),
             )
             .properties(width=340, height=len(self.names) * step)
@@ -382,11 +386,16 @@ class Heatmap:
         )
         colour = alt.Color("value:Q", title="Shift", scale=_FROM_ZERO)
         side = min(520, 44 * len(self.names))
-        layers = [base.mark_rect(color=_NOISE).transform_filter("!datum.significant")]
+        layers = [base.mark_rect(color=NOISE).transform_filter("!datum.significant")]
         if not self.is_all_noise:
             shown = base.mark_rect().transform_filter("datum.significant")
             layers.append(shown.encode(color=colour.legend(format="~r", orient="right")))
         return alt.layer(*layers).properties(width=side, height=side)
 
 
-Chart = Lines | LayerMap | Scatter | Training | Histogram | Intervals | Bars | Timeline | Heatmap
+class Chart(Protocol):
+    """A frozen dataclass of what is the same for any rows, so that panels can share it."""
+
+    def views(self) -> list[View]: ...
+
+    def draw(self, data: Any, view: View) -> Any: ...

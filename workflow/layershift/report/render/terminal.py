@@ -10,11 +10,12 @@ _TERMS_WIDTH = 25
 
 
 def summary(findings: list[Finding], sections: Sequence[Section]) -> str:
-    """For a terminal: the warnings, the first screen's table and each key block's first finding."""
+    """The newest period, the warnings, the first table, and each key block's first finding."""
     blocks = (block for block in blocks_of(sections) if block.is_key)
     key = [each for block in blocks for each in block.findings_among(findings)[:1]]
     [first] = sections[0].blocks
-    parts = [as_text(each for each in findings if each.is_warning)]
+    warnings = (each for each in findings if each.is_warning)
+    parts = [as_text(first.findings_among(findings)), as_text(warnings)]
     for table in first.listings:
         rows = table.rows.copy()
         if TERMS_COLUMN in rows:

@@ -11,6 +11,7 @@ from layershift.report.render.charts import Chart, Heatmap, Intervals, LayerMap,
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
 from layershift.report.shift.comparison import Comparison, comparisons_of, largest_first
 from layershift.report.shift.findings import reference_points, with_interval
+from layershift.report.timeline.panels import has_assessed_periods, shift_over_time
 from layershift.report.wording import decimals, p_value, readable
 
 _TERMS_IN_A_CELL = 4
@@ -59,7 +60,7 @@ def _decimals(found: list[Comparison], layers: int) -> int | None:
 
 
 def shift_panels(evidence: Evidence) -> Iterator[Panel]:
-    rows, models = evidence.rows("shift"), evidence.models
+    rows, models = evidence.rows("shift"), evidence.compared_models
     if rows.empty:
         return
     rows = rows.assign(significant=(rows["p_adjusted"] <= LEVEL).astype(int))
@@ -78,14 +79,18 @@ def shift_panels(evidence: Evidence) -> Iterator[Panel]:
             )
         return
     names = [each.domain for each in largest_first(comparisons_of(evidence))]
-    note = "With 95% intervals."
+    title, note = f"The shift from {against(evidence)}", "With 95% intervals."
     chart: Chart = Intervals("Shift", names, models)
     if evidence.study.pairs == "previous" or evidence.is_over_time:
-        parts = {name: [s.domain for s in own if s.value] for name, own in evidence.slices.items()}
-        skipped_too = [name for d in evidence.study.domains for name in parts.get(d.name, [d.name])]
-        chart = Timeline(skipped_too[skipped_too.index(evidence.reference) + 1 :], models)
         note += " A hollow point is within sampling noise."
-    yield Panel("shift", f"The shift from {against(evidence)}", note, chart, rows)
+        if panel := shift_over_time(evidence, title, note, rows):
+            yield panel
+            return
+        parts = {name: [s.domain for s in own if s.value] for name, own in evidence.slices.items()}
+        listed = [name for d in evidence.study.domains for name in parts.get(d.name, [d.name])]
+        listed = listed or evidence.domains
+        chart = Timeline(listed[listed.index(evidence.reference) + 1 :], models)
+    yield Panel("shift", title, note, chart, rows)
 
 
 def comparison_listing(found: list[Comparison]) -> Listing:
@@ -125,6 +130,8 @@ def shift_blocks(found: list[Comparison]) -> Iterator[Block]:
         return
     evidence = found[0].evidence
     first, *others = shift_panels(evidence)
+    if has_assessed_periods(evidence):  # then the first screen has the timeline
+        first = by_layer_panel(evidence) or first
     tables = [comparison_listing(found), scale_listing(evidence)]
     heading = "Every comparison, and public corpora for scale"
     every = Block(heading, "comparisons", [_WHAT_A_SHIFT_IS], others, tables)

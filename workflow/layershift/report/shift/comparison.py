@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.config import pairs_of
-from layershift.measures.counts import LEVEL
+from layershift.measures.counts import LEVEL, tests_counted
 from layershift.measures.terms import distinct, telling_first
 from layershift.report.evidence import Evidence
 from layershift.report.wording import quoted
@@ -22,7 +22,7 @@ _CHANGES = ["new", "gone", "grew", "shrank"]
 
 @dataclass(frozen=True)
 class Comparison:
-    """Under one model. `count` is the number of comparisons in the study."""
+    """Under one model. `count` is the number of tests that its p-values are corrected for."""
 
     evidence: Evidence
     model: str
@@ -119,8 +119,9 @@ def comparisons_of(evidence: Evidence, model: str | None = None) -> list[Compari
     is_explained = len(evidence.rows("shift")) or len(evidence.rows("text_differences"))
     pairs = pairs_of(evidence.domains, evidence.study.pairs) if is_explained else []
     model = model or evidence.trained_models[0]
+    counted = zip(pairs, tests_counted(pairs, evidence.is_over_time), strict=True)
     return evidence.once(
-        (Comparison, model), lambda: [Comparison(evidence, model, *p, len(pairs)) for p in pairs]
+        (Comparison, model), lambda: [Comparison(evidence, model, *p, n) for p, n in counted]
     )
 
 
@@ -136,8 +137,9 @@ def largest_first(found: list[Comparison]) -> list[Comparison]:
 
 
 def assessed_first(found: list[Comparison]) -> list[Comparison]:
-    """Of those that differ, the assessed domains lead, the worst first. Then come the largest."""
-    assessed = assessed_domains(found[0].evidence) if found else []
+    """Of those that differ, assessed domains lead, then the newest periods, then the largest."""
+    evidence = found[0].evidence if found else None
+    assessed = [*assessed_domains(evidence), *reversed(evidence.periods)] if evidence else []
 
     def rank(each: Comparison) -> int:
         leads = each.differs and each.is_main and each.domain in assessed
@@ -147,7 +149,7 @@ def assessed_first(found: list[Comparison]) -> list[Comparison]:
 
 
 def assessed_domains(evidence: Evidence) -> list[str]:
-    """Under the names that the study's domains have, and with the lowest accuracy first."""
+    """Under the names that the study's domains have, in the order of their verdicts."""
     domains = []
     for assessment in evidence.study.active_assessments:
         named = {new.name: new.domain for new in assessment.new}

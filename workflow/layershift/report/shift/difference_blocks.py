@@ -10,9 +10,7 @@ import pandas as pd
 
 from layershift.report.render.charts import Bars, Lines
 from layershift.report.render.layout import Block, Listing, Panel, Section, listing_of
-from layershift.report.shift.blocks import (
-    comparison_listing,
-)
+from layershift.report.shift.blocks import comparison_listing
 from layershift.report.shift.comparison import FACTORS, Comparison
 from layershift.report.shift.difference_findings import (
     NO_CHANGES,

@@ -53,7 +53,7 @@ def _how_far(found: list[Comparison]) -> Iterator[str]:
     top = shifted[0]
     domain, reference = top.names
     if len(found) == 1:
-        yield f"Yes, {domain} differs from {reference} ({p_value(top.shift.p_value)})."
+        yield f"Yes, {domain} differs from {reference} ({p_value(top.shift.p_adjusted)})."
         yield f"In {top.model_title}, the shift is {_size(top)}."
     else:
         yield from _ranking(found, shifted)
@@ -61,7 +61,7 @@ def _how_far(found: list[Comparison]) -> Iterator[str]:
     counts = f"{top.shift.n:,} texts of {domain} and {top.shift.n_reference:,} of {reference}"
     yield f"There are {counts}."
     yield for_comparison(top)
-    if len(shifted) > 1:
+    if len(shifted) > 1 and not top.evidence.study.compared_assessment:
         # In benchmarks/assessment no measure, at any layer, told that even half of the time.
         yield "If you use a classifier, assess it: it need not do worst where the shift is largest."
 
@@ -103,7 +103,7 @@ def _ranking(found: list[Comparison], shifted: list[Comparison]) -> Iterator[str
         return
     yield f"Next {'come' if rest[1:] else 'comes'} {first_few(others, 3)}."
     verdicts: dict[str, list[str]] = {}
-    for model in evidence.trained_models[1:]:
+    for model in (m for m in evidence.trained_models[1:] if m in evidence.compared_models):
         furthest = _furthest(comparisons_of(evidence, model))
         verdicts.setdefault(name(furthest) if furthest else "", []).append(evidence.called(model))
     for first, models in verdicts.items():
@@ -130,7 +130,8 @@ def _no_shift(found: list[Comparison]) -> Iterator[str]:
             f"(at best {least}, corrected for their number)"
         )
     yield f"No. In {first.model_title}, {claim}."
-    separations = filter(None, (separation(evidence, first.model, d) for d in evidence.domains[1:]))
+    sampled = list(evidence.sources)[1:]
+    separations = filter(None, (separation(evidence, first.model, d) for d in sampled))
     if reasons := list(separations):
         yield f"The texts differ all the same: {first_few(reasons, 2)}."
     elif any(each.differs for each in found):

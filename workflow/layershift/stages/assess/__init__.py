@@ -38,6 +38,8 @@ class Assess(Stage):
     seed: int
     trained_by: list[str]
     has_texts: bool
+    show_terms: bool
+    is_over_time: bool
     errors: str
 
     @classmethod
@@ -62,6 +64,8 @@ class Assess(Stage):
                     if assessment.model in [later.name for later in plan.lineage(earlier)]
                 ],
                 has_texts=study.report.show_texts and study.embed.store_text,
+                show_terms=study.report.show_texts,
+                is_over_time=assessment.is_over_time,
                 errors=file_hash(errors_file()),
             )
 

@@ -49,9 +49,8 @@ def run(settings: Assess, job: Job) -> None:
             rows, (_new(*both, settings) for both in zip(files, others, strict=True)), strict=True
         )
         try:
-            results = AssessedDomains(
-                settings.assessment, _labelled(first, labelled, training), new, head
-            )
+            known = _labelled(first, labelled, training)
+            results = AssessedDomains(settings.assessment, known, new, head, settings.show_terms)
         except LabelMismatchError as error:
             raise InputError(_how_to_rename(error, settings.renamed)) from None
         unseen = {d: training.without_their_labels(d, texts[d], labels[d]) for d in rows}
@@ -63,6 +62,7 @@ def run(settings: Assess, job: Job) -> None:
     names = dict(zip(results.classes, head, strict=False))
     corrected = (names.get(label, label) for label in tables["predictions"]["corrected"])
     write_rows(job.output("corrected"), _with_labels(rows, results.rows, corrected))
+    texts = dict(reversed(texts.items())) if settings.is_over_time else texts  # the newest first
     sheet = to_label(texts, results.rows, labels, settings.to_label, settings.seed)
     write_sheet(job.output("corrected").parent, sheet, job)
 
@@ -111,8 +111,8 @@ def _with_labels(
 
 
 def _predictions(file: h5py.File, groups: np.ndarray | None = None) -> Predictions:
-    layers = [store.Layer(file["mean"], number) for number in range(len(file["mean"]))]
-    return Predictions(layers, file["logits"][:] if "logits" in file else None, groups=groups)
+    logits = file["logits"][:] if "logits" in file else None
+    return Predictions(store.Layer.all_of(file["mean"]), logits, groups=groups)
 
 
 def _new(file: h5py.File, rows: _Rows, settings: Assess) -> New:

@@ -68,6 +68,7 @@ class Explain(Stage):
     model: str
     domains: list[str]
     pairs: Pairs
+    is_over_time: bool
     poolings: list[str]
     show_texts: bool
     seed: int
@@ -79,6 +80,7 @@ class Explain(Stage):
                 model=model,
                 domains=plan.domains,
                 poolings=plan.poolings(model),
+                is_over_time=plan.study.is_over_time,
                 show_texts=plan.study.report.show_texts,
                 **plan.study.model_dump(include={"pairs", "seed"}),
             )

@@ -24,7 +24,8 @@ def run(settings: Explain, job: Job) -> None:
             stored = DomainData.stored(file, pooling, [row["text"] for row in read_rows(sample)])
             domains[name] = dataclasses.replace(stored, copies=np.load(copies))
         pairs = pairs_of(settings.domains, settings.pairs)
-        found = explain(domains, pairs, settings.seed, tokenizer, settings.show_texts, job.progress)
+        how = settings.seed, tokenizer, settings.show_texts, job.progress, settings.is_over_time
+        found = explain(domains, pairs, *how)
     for table in settings.tables:
         keys = settings.names if "model" in table.columns else {}
         job.write(table, (keys | row for row in found[table.name]))

@@ -1,0 +1,66 @@
+"""An assessment in Python, as the study that would give the same report."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from layershift import config
+from layershift.api import checking
+from layershift.assessment.comparing import Comparing, Embedded, compare
+from layershift.assessment.new_labels import Texts
+from layershift.assessment.results import AssessedDomains
+from layershift.config import FEWEST_NEW, UNNAMED, Model, Study, TrainingSource
+from layershift.config.assessments import NewSource
+from layershift.corpora.reading import Slice
+from layershift.encoding.encoder import Encoder
+from layershift.report.evidence import Evidence
+from layershift.stages.check_sample import DATA_CHECKS
+from layershift.stages.tables import all_tables
+
+
+def periods_of(keys: Iterable[Any], domains: Texts) -> list[Slice]:
+    """In their order, if all keys are periods of a day or more. Each is taken to be finished."""
+    if not all(
+        isinstance(key, pd.Period) and key.start_time.date() != (key + 1).start_time.date()
+        for key in keys
+    ):
+        return []
+    periods = []
+    for key in sorted(keys, key=lambda each: each.start_time):
+        count, end = len(domains[name := str(key)]), str(key.end_time.date())
+        size = count if count >= FEWEST_NEW else 0
+        periods.append(Slice(name, name, count, size, str(key.start_time.date()), end, end))
+    return periods
+
+
+def evidence_of(encoder: Encoder, results: AssessedDomains, periods: list[Slice]) -> Evidence:
+    """The study that would assess these texts, with its checks of them and their shift."""
+    labelled, new = results.labelled, results.new
+    name = Path(encoder.model).name or "model"
+    asked = encoder.max_length if encoder.max_length < encoder.pretrained.limit else None
+    sources = [NewSource.model_construct(name=domain) for domain in new]
+    assessment = config.Assessment.model_construct(
+        name=UNNAMED, model=name, labelled=TrainingSource.model_construct(), new=sources
+    )
+    model = Model.model_construct(name=name, id=encoder.model, max_length=asked)
+    study = Study.model_construct(study="assessment", models=[model], assessments=[assessment])
+    sets = [("labelled", labelled.texts), *((domain, own.texts) for domain, own in new.items())]
+    rows = (
+        {"use": "assessment", "name": UNNAMED, "dataset": dataset, "model": name} | row
+        for dataset, texts in sets
+        for row in checking.checked(texts, range(len(texts)), None, encoder.tokenizer, False)
+    )
+    tables = {each.name: each.frame() for each in all_tables().values()}
+    tables[DATA_CHECKS.name] = DATA_CHECKS.frame(rows)
+    compared = compare(
+        Embedded(labelled.texts, labelled.predictions.features),
+        {domain: Embedded(own.texts, own.predictions.features) for domain, own in new.items()},
+        Comparing(study.sample, study.pairs, study.seed, True, is_over_time=bool(periods)),
+        encoder.tokenizer,
+    )
+    for table, found in compared.items():
+        keys = {"model": name} if "model" in all_tables()[table].columns else {}
+        tables[table] = all_tables()[table].frame(keys | row for row in found)
+    return Evidence(study, tables, revisions={name: encoder.revision}, slices={"": periods})

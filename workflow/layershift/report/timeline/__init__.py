@@ -1,0 +1,1 @@
+"""How it has gone from period to period."""
