@@ -154,7 +154,7 @@ def _distinct(table: pd.DataFrame) -> pd.DataFrame:
             kept.append(index)
             used |= words
     table = table.loc[kept]
-    return table[table.groupby("kind").cumcount() < table["kind"].map(_MOST_NAMED)]
+    return table[table.groupby("kind").cumcount() < [_MOST_NAMED[kind] for kind in table["kind"]]]
 
 
 def _spread(rows: np.ndarray) -> np.ndarray:
