@@ -21,7 +21,7 @@ def loss_findings(tables: Mapping[str, pd.DataFrame], name: str, row: Any) -> It
 
 
 def loss_blocks(evidence: Evidence, name: str, domains: Sequence[str]) -> Iterator[Block]:
-    """The first domain that has a cause is in view, and on the terminal if it leads the report."""
+    """The first domain that has a cause is in view, and on the terminal unless its loss is over."""
     found = {
         d: rows for d in domains if len(rows := evidence.rows("losses", assessment=name, domain=d))
     }
@@ -30,7 +30,10 @@ def loss_blocks(evidence: Evidence, name: str, domains: Sequence[str]) -> Iterat
     first, *others = (_block(name, domain, rows) for domain, rows in found.items())
     heading = f"Where it hurts in the other domains ({len(others)})"
     folds = [Block(heading, f"losses-{name}", folds=others)] if others else []
-    is_key = domains[0] in found or domains[0] not in evidence.periods
+    is_key = all(
+        evidence.verdicts[name][d].loss.is_worse
+        for d in domains[: domains.index(next(iter(found)))]
+    )
     yield Block(anchor=first.anchor, listings=first.listings, folds=folds, is_key=is_key)
 
 
