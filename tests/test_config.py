@@ -227,10 +227,8 @@ def test_the_schema_is_current_and_agrees_with_the_config():
         "domains": [{"name": "a", "files": "x", "where": {"n": 1}}],
     }
     assert validator.is_valid(valid) and validator.is_valid({"seed": 1})
-    assert (
-        validator.schema["$defs"]["Sample"]["properties"]["size"]["description"]
-        == "texts per split"
-    )
+    size = validator.schema["$defs"]["Sample"]["properties"]["size"]
+    assert size["description"].startswith("texts per split")
     for wrong in (
         {"sampel": {}},
         {"study": "Up"},

@@ -1,17 +1,22 @@
 """Made-up support tickets for docs/tutorial.md. They are model-written and model-labelled.
 
+python tickets.py classifier            # fine-tunes my-classifier/ on earlier tickets
 python tickets.py export                # writes export.csv
-python tickets.py label SHEET.csv       # fills in a to_label.csv, as you would in a spreadsheet
+python tickets.py next-week             # writes next-week.csv, with only the new rows
+python tickets.py label SHEET.csv       # fills in the newest week of a to_label.csv
 """
 
 import csv
+import datetime
 import random
 import sys
-from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-TICKETS_BY_MONTH = {2: 400, 3: 250, 4: 600}
-LAUNCH_MONTH = 4  # of a paid membership, which most tickets then mention whatever their topic
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+TICKETS_BY_WEEK = {9: 400, 10: 100, 11: 100, 12: 100, 13: 200, 14: 200, 15: 200, 16: 200, 17: 300}
+TRAINING_WEEK, LAST_LABELLED_WEEK, NEXT_WEEK = 9, 12, 17
+LAUNCH_WEEK = 15  # of a paid membership, which many tickets then mention whatever their topic
 ITEMS = ["kettle", "desk lamp", "backpack", "keyboard", "wall clock", "tent", "toaster", "doormat"]
 PROBLEMS = {
     "billing": [
@@ -96,48 +101,88 @@ CLOSINGS = [
 ]
 
 
-def tickets() -> Iterator[tuple[int, str, str, str]]:
-    """Each ticket's month, date, text and true topic. They are the same in every run."""
-    rng, seen = random.Random(0), set()
-    for month, count in TICKETS_BY_MONTH.items():
-        total = len(seen) + count
-        while len(seen) < total:
+class Ticket(NamedTuple):
+    week: int
+    created: datetime.date
+    text: str
+    topic: str
+
+
+def tickets() -> list[Ticket]:
+    """They are the same in every run."""
+    rng, found = random.Random(0), dict[tuple[str, str, str], Ticket]()
+    for week, count in TICKETS_BY_WEEK.items():
+        total = len(found) + count
+        while len(found) < total:
             topic = rng.choice(list(PROBLEMS))
-            is_member = month >= LAUNCH_MONTH and rng.random() < 0.8
+            is_member = week >= LAUNCH_WEEK and rng.random() < 0.6
             opening = rng.choice(MEMBERS_OPENINGS if is_member else OPENINGS)
             problem = rng.choice(VAGUE_PROBLEMS if rng.random() < 0.08 else PROBLEMS[topic])
             closing = rng.choice(CLOSINGS)
-            if (opening, problem, closing) not in seen:
-                seen.add((opening, problem, closing))
-                text = f"{opening} {problem.format(item=rng.choice(ITEMS))} {closing}"
-                yield month, f"2025-{month:02}-{rng.randint(1, 28):02}", text, topic
+            text = f"{opening} {problem.format(item=rng.choice(ITEMS))} {closing}"
+            day = datetime.date.fromisocalendar(2025, week, rng.randint(1, 7))
+            found.setdefault((opening, problem, closing), Ticket(week, day, text, topic))
+    return sorted(found.values(), key=lambda ticket: ticket.created)
 
 
-def export() -> None:
-    rows = sorted(
-        (date, text, topic if month < LAUNCH_MONTH else "")
-        for month, date, text, topic in tickets()
-    )
-    with Path("export.csv").open("w", encoding="utf-8", newline="") as stream:
+def train_classifier() -> None:
+    """With transformers alone, since it stands for a classifier that you already have."""
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
+
+    logging.set_verbosity_error()
+    torch.manual_seed(0)
+    rng, topics = random.Random(0), sorted(PROBLEMS)
+    model = AutoModelForSequenceClassification.from_pretrained(
+        MODEL, id2label=dict(enumerate(topics))
+    ).train()
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    optimiser = torch.optim.AdamW(model.parameters(), lr=1e-4)
+    examples = [ticket for ticket in tickets() if ticket.week == TRAINING_WEEK]
+    for batch in (rng.sample(examples, 16) for _ in range(40)):
+        inputs = tokenizer([ticket.text for ticket in batch], padding=True, return_tensors="pt")
+        labels = torch.tensor([topics.index(ticket.topic) for ticket in batch])
+        optimiser.zero_grad()
+        model(**inputs, labels=labels).loss.backward()
+        optimiser.step()
+    for part in (model, tokenizer):
+        part.save_pretrained("my-classifier")
+    print("Wrote my-classifier/")
+
+
+def export(name: str, weeks: range, labelled_share: float) -> None:
+    """The early tickets all have their topic, and of the others a random share."""
+    rng, rows = random.Random(0), []
+    for week, created, text, topic in (each for each in tickets() if each.week in weeks):
+        is_labelled = week <= LAST_LABELLED_WEEK or rng.random() < labelled_share
+        rows.append((created, text, topic if is_labelled else ""))
+    with Path(name).open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows([("created", "text", "topic"), *rows])
-    print(f"Wrote {len(rows):,} tickets to export.csv")
+    print(f"Wrote {len(rows):,} tickets to {name}")
 
 
 def label(sheet: Path) -> None:
-    topics = {text: topic for _, _, text, topic in tickets()}
+    topics = {ticket.text: ticket.topic for ticket in tickets()}
     with sheet.open(encoding="utf-8-sig", newline="") as stream:
-        rows = [row | {"label": topics[row["text"]]} for row in csv.DictReader(stream)]
+        rows = list(csv.DictReader(stream))
+    newest = [row for row in rows if row["domain"] == rows[0]["domain"]]
+    for row in newest:
+        row["label"] = topics[row["text"]]
     with sheet.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.DictWriter(stream, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
-    print(f"Labelled {len(rows)} tickets in {sheet}")
+    print(f"Labelled {len(newest)} tickets in {sheet}")
 
 
 if __name__ == "__main__":
     match sys.argv[1:]:
+        case ["classifier"]:
+            train_classifier()
         case ["export"]:
-            export()
+            export("export.csv", range(TRAINING_WEEK + 1, NEXT_WEEK), labelled_share=0)
+        case ["next-week"]:
+            export("next-week.csv", range(NEXT_WEEK, NEXT_WEEK + 1), labelled_share=0.2)
         case ["label", sheet]:
             label(Path(sheet))
         case _:

@@ -189,3 +189,13 @@ def test_bad_input_is_named(domains, options, message):
 
 def test_one_dimension_is_enough():
     assert "Yes, “b” differs" in repr(layershift.analyse({"a": X[0, :, :1], "b": Y[0, :, :1] + 2}))
+
+
+def test_a_later_period_does_not_revise_an_earlier_one():
+    rng, months = np.random.default_rng(0), pd.period_range("2024-01", periods=15, freq="M")
+    vectors = {month: rng.normal(size=(30, 8)) + 0.35 * (n == 1) for n, month in enumerate(months)}
+    early, late = (
+        layershift.analyse(dict(list(vectors.items())[:n]), measures=[]).tables["shift"]
+        for n in (3, 15)
+    )
+    assert early["p_adjusted"][0] < 1 and list(early["p_adjusted"]) == list(late["p_adjusted"][:2])

@@ -43,7 +43,7 @@ def test_they_are_sampled_and_matched_in_length_under_the_defaults(tmp_path, wri
         for n in in_process.sample(plan)
     )
     assert a == pytest.approx(b, rel=0.07)
-    assert "too_short" not in read_json(plan.results / "a.json")["dropped"]
+    assert "too_short" not in read_json(plan.results / "samples/a.json")["dropped"]
 
 
 @pytest.mark.parametrize("language", WORDS)

@@ -45,7 +45,7 @@ def compared(tmp_path, write):
             texts = [row["text"] for row in read_rows(plan.results / path)]
             data[name] = DomainData(np.array([[*map(vector, texts)]]), texts=texts)
             if with_copies:
-                copies = np.load(plan.results / f"{name}.npy")
+                copies = np.load(plan.results / f"samples/{name}.npy")
                 data[name] = dataclasses.replace(data[name], copies=copies)
         return explain(data, [("a", "b")], 0)
 

@@ -119,6 +119,7 @@ def test_a_stages_code_hash_covers_all_that_it_imports():
         if is_exempt or module in (
             *declarations,
             "layershift.stages",
+            "layershift.stages.by_domain",
             "layershift.stages.encoding",
         ):
             for imported in graph.find_modules_directly_imported_by(module):

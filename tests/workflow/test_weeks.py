@@ -1,5 +1,6 @@
 """One export, assessed week after week through the real workflow."""
 
+import re
 import shutil
 
 import pandas as pd
@@ -7,7 +8,6 @@ import pandas as pd
 import layershift
 import tiny
 from layershift.disk import read_json
-from marks import is_marked, mark_vectors
 
 TEXTS, LABELS = tiny.topics(330)
 STARTS = {"2024-03-04": 120, "2024-04-01": 70, "2024-04-08": 70, "2024-04-22": 70}
@@ -41,7 +41,6 @@ def test_next_weeks_export_continues_the_study_and_fails_the_gate(unrun, classif
         values = (t[name].query(rows)["value"].reset_index(drop=True) for t in (ours, stored))
         pd.testing.assert_series_equal(*values, atol=1e-3)
 
-    mark_vectors(results)
     rest = EXPORT[EXPORT["created"] >= "2024-04-13"].copy()
     is_newest = rest["created"] >= "2024-04-22"
     rest["text"] = rest["text"].mask(is_newest, "bro meme " + rest["text"])
@@ -50,13 +49,13 @@ def test_next_weeks_export_continues_the_study_and_fails_the_gate(unrun, classif
     assert done.returncode == 3 and "tickets-2024-w17" in done.stderr, done.stderr
     assert "by 70 labels, which fails the threshold of 70%" in done.stderr
     assert "What about the newest week, 2024-W17?\n  The classifier does worse" in done.stdout
-    kept = {path.stem[-3:]: is_marked(path).sum() for path in results.glob("assessed/*/*.h5")}
-    assert kept == {"ier": 120, "w14": 70, "w15": 50, "w17": 0}
+    embedded = re.findall(r"done  assessed_vectors head (\S+)", done.stderr)
+    assert sorted(embedded) == ["classifier.tickets-2024-w15", "classifier.tickets-2024-w17"]
+    assert "keeping the vectors of 50 texts; 20 are new" in done.stderr
 
     second = read_json(results / "findings.json")
-    for key in ("verdict", "texts", "classifier", "start"):
-        before, now = (found["domains"]["tickets-2024-w14"][key] for found in (first, second))
-        assert before == now
+    for key in ("assessments", "comparisons"):
+        assert first[key][0] == second[key][0] and first[key][0]["domain"] == "tickets-2024-w14"
     assert second["assessments"][0]["labels"]["sample"] == "all"
     [newest] = second["newest"]
     assert newest["shift_since"] == "tickets-2024-w17" and not newest["is_unfinished"]

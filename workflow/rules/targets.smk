@@ -21,9 +21,9 @@ RESULTS = [
 rule prepare:
     """All that models read. Built in a run of its own, what comes out unchanged costs nothing."""
     input:
-        SAMPLES,
+        *sample_files(plan.domains).values(),
+        *assessed_files(plan.assessed).values(),
         expand(OUT / "datasets/{dataset}.jsonl", dataset=DATASETS),
-        expand(OUT / "assessed/{name}.jsonl", name=plan.assessed),
         [
             OUT / f"training/{name}.json"
             for name, adaptation in plan.adaptations.items()

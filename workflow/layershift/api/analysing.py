@@ -61,7 +61,8 @@ def analyse(
 
     Args:
         domains: The texts of each domain by its name, or pandas' `groupby`. Without an `encoder`,
-            a domain may be an array [texts, hidden] or [layers, texts, hidden].
+            a domain may be an array [texts, hidden] or [layers, texts, hidden]. If the names are
+            pandas `Period`s, a later one never changes the verdict on an earlier one.
         encoder: A model's hub id or folder, or an `Encoder`.
         texts: The texts behind the arrays, by domain.
         groups: The document of each text, by domain. Texts of one are not independent.
@@ -124,7 +125,8 @@ def analyse(
             "measures": study.measures if measures else [],
         }
     )
-    rows |= explain(data, pairs_of(list(data), pairs), seed, tokenizer, show_texts)
+    compared, is_over_time = pairs_of(list(data), pairs), inputs.are_periods(domains)
+    rows |= explain(data, compared, seed, tokenizer, show_texts, is_over_time=is_over_time)
     for name, own in ((name, own) for name, own in data.items() if own.texts):
         found = checking.checked(own.texts, sampled.rows[name], own.groups, tokenizer, True)
         rows["data_checks"] += ({"use": "domain", "name": name} | row for row in found)

@@ -26,6 +26,12 @@ def by_name(given: Any, what: str) -> dict[str, Any]:
     return named
 
 
+def are_periods(given: Any) -> bool:
+    """Whether the keys of a mapping or a `groupby` are all pandas periods."""
+    keys = given if isinstance(given, Mapping) else given.groups
+    return all(isinstance(key, pd.Period) for key in keys)
+
+
 def _name(key: Any) -> str:
     parts = key if isinstance(key, tuple) else [key]
     return "-".join(str(part).removesuffix(" 00:00:00") for part in parts)
