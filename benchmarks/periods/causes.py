@@ -14,6 +14,7 @@ from exports import FOLDER, assessed, labels_of, vectors
 from layershift.config import Source
 from layershift.corpora.texts import TextStream
 from layershift.measures import terms
+from layershift.verdicts.classifier import classifier_verdicts
 
 LABELLED, NEW, POOL, SHARE, TRIALS = 1000, 500, 2000, 0.22, 10
 WORD = "membership"
@@ -60,6 +61,7 @@ def versions(corpus):
         "misleading": lambda text: f"{text} {rng.choice(MISLEADING[corpus])}",
         "harmless": lambda text: f"{text} {rng.choice(HARMLESS)}",
         "typos": lambda text: with_typos(text, rng),
+        "very misleading": lambda text: " ".join([*rng.sample(MISLEADING[corpus], 3), text]),
     }
     changed = {name: rows.assign(text=rows["text"].map(each)) for name, each in changes.items()}
     return {name: (own, vectors(f"{corpus}-{name}", own["text"])) for name, own in changed.items()}
@@ -80,6 +82,7 @@ def conditions(found, rows, rng):
     relabelled = frame.assign(label=frame["label"].mask(frame["text"].str.contains(WORD), others))
     return {
         "a misleading sentence": mixed(found, rows, "misleading", SHARE),
+        "three misleading sentences": mixed(found, rows, "very misleading", SHARE),
         "a word, and random labels": (relabelled, layers),
         "a harmless word": (frame, layers),
         "typos in all texts": mixed(found, rows, "typos", 1),
@@ -104,18 +107,21 @@ def trials(corpus):
         for count in (0, 100, NEW):
             is_labelled = rng.permutation(NEW) < count
             tables = results.tables({n: labels_of(f, is_labelled) for n, (f, _) in new.items()})
+            verdicts = classifier_verdicts(tables, "it")
             for name, (frame, _) in new.items():
                 named = tables["losses"].query("domain == @name")
                 predicted = tables["predictions"].query("domain == @name")["predicted"]
-                before = tables["estimates"].query("estimator == 'no_change'")["value"].iloc[0]
+                before = verdicts[name].before["accuracy"].value
                 term = first_marking_term(labelled[0]["text"], frame["text"])
                 yield {
                     "corpus": corpus,
                     "planted": name,
                     "labels": count,
                     "loss": before - (predicted.to_numpy() == frame["label"].to_numpy()).mean(),
-                    "names the word": named["name"].str.contains(WORD).any(),
-                    "names anything": len(named) > 0,
+                    "does worse": verdicts[name].loss.is_worse,
+                    "names the word": (has_word := named["name"].str.contains(WORD).any()),
+                    "only other terms or topics": any(named["kind"] != "class") and not has_word,
+                    "only a class": set(named["kind"]) == {"class"},
                     "a marking term": bool(term),
                     "named": "; ".join(named["name"]),
                 }
