@@ -15,6 +15,8 @@ def series():
         layers, periods = vectors(name, rows["text"]), rows["created"].dt.to_period(unit)
         for cut in CUTS:
             is_earlier = periods < periods[int(cut * len(rows))]
+            if rows["label"][is_earlier].nunique() < 2:  # one account's tweets begin in April
+                continue
             labelled = rows[is_earlier], layers[:, is_earlier]
             new = {
                 str(period): (own, layers[:, own.index])
