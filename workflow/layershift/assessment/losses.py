@@ -49,16 +49,29 @@ def causes(
     now = _Errors(members[len(rows[0]) :], guessed[rows[1]], shown[1])
     parts["share"] = now.members.getnnz(axis=0) / len(rows[1])
     is_tested = (parts["share"] >= _SMALLEST_PART).to_numpy()
-    level, table = LEVEL / max(1, is_tested.sum()), _compared(before, now)
-    is_clear = table["p_value"] <= level
+    table = _compared(before, now)
+    suspicions = [parts["share"] - before.members.getnnz(axis=0) / len(rows[0])]
     if labels is not None:
+        suspicions.append(-table["p_value"])
         is_wrong = np.where(labels == UNLABELLED, np.nan, labels != new.predicted)
         table = _compared(before, now._replace(errors=is_wrong[rows[1]]))
-        # The estimate has not seen the labels, so a few of them can confirm what it points to.
-        is_clear = table["p_value"] <= np.where(is_clear, LEVEL, level)
-    is_large = table["share_of_loss"] >= _SMALLEST_SHARE_OF_LOSS
-    table = parts.join(table)[is_tested & is_clear & is_large]
+    table = parts.join(table)[is_tested]
+    is_clear = table["p_value"] <= _levels([each[is_tested] for each in suspicions])
+    table = table[is_clear & (table["share_of_loss"] >= _SMALLEST_SHARE_OF_LOSS)]
     return _distinct(table.sort_values("p_value", kind="stable"))
+
+
+def _levels(suspicions: Sequence[pd.Series]) -> pd.Series:
+    """The weighted Bonferroni correction, with more of the level for the parts that rank high.
+
+    The rankings must not have seen the errors that are tested.
+
+    >>> _levels([pd.Series([0.3, 0.1])]).round(4).tolist()
+    [0.025, 0.0167]
+    """
+    ranks = [each.rank(ascending=False, method="first") for each in suspicions]
+    even = 1 / max(1, len(ranks[0]))
+    return LEVEL * (even + sum(1 / (rank * (rank + 1)) for rank in ranks)) / (1 + len(ranks))
 
 
 class _Errors(NamedTuple):
@@ -90,7 +103,7 @@ def _compared(before: _Errors, now: _Errors) -> pd.DataFrame:
         return wrong / n.clip(1), (were_wrong + _PRIOR * before.mean) / (m + _PRIOR), n, m
 
     rate, earlier, n, m = rates(is_distinct=True)  # copies are no further evidence
-    spreads = [max(0.01, side.mean * (1 - side.mean)) for side in (now, before)]
+    spreads = [max(0.01, float(np.nanvar(side.errors))) for side in (now, before)]
     variance = (spreads[0] / n.clip(1) + spreads[1] * m / (m + _PRIOR) ** 2).sum(axis=0)
     # Half an error, as a correction for continuity.
     gap = np.subtract(*(rate - earlier)) - 0.5 / n.clip(1).min(axis=0)
