@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from layershift.assessment.groups import groups_of
 from layershift.assessment.new_labels import Label
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Labelled, New
@@ -70,7 +71,8 @@ def vectors(name, texts):
 def assessed(labelled, new):
     """Each side is a frame with its vectors, and `new` has one for each domain."""
     rows, layers = labelled
-    known = Labelled(Predictions(layers), [*rows["label"]], [*rows["text"]], [*rows.index])
+    predictions = Predictions(layers, groups=groups_of([*rows["text"]]))
+    known = Labelled(predictions, [*rows["label"]], [*rows["text"]], [*rows.index])
     domains = [
         (name, New(Predictions(layers), [*rows["text"]], {}, 0))
         for name, (rows, layers) in new.items()

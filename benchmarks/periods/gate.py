@@ -62,7 +62,8 @@ def rates(rows):
                 "misses": 1 - fails[gap < 0].mean(),
                 "clear false alarms": fails[gap >= CLEAR].mean(),
                 "clear misses": 1 - fails[gap < -CLEAR].mean(),
-                "error": rows[methods.drop(SHIFT)].sub(rows["truth"], axis=0).abs().mean(),
+                "bias": rows[methods.drop(SHIFT)].sub(rows["truth"], axis=0).mean(),
+            "error": rows[methods.drop(SHIFT)].sub(rows["truth"], axis=0).abs().mean(),
             }
         ).loc[methods]
     )

@@ -30,12 +30,15 @@ class OverTime:
         return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
-        days = (self.span[1] - self.span[0]) / _DAY
+        days = (self.span[1] - self.span[0]) // _DAY
+        # Vega would put the ticks of weeks on Sundays, where no period starts.
+        step = _DAY * (7 * (1 + days // 42) if days >= 21 else 1 + days // 6)
         scale = alt.Scale(type="utc", domain=list(self.span))
         axis = alt.Axis(
             title=None,
             format="%Y" if days > 1800 else "%b %Y" if days > 150 else "%-d %b %Y",
-            tickCount=int(min(4, days)),
+            tickCount=6,
+            values=alt.Undefined if days > 150 else list(range(*self.span, step)),
             labelOverlap="greedy",
             labelSeparation=8,
         )
@@ -53,7 +56,7 @@ class OverTime:
         layers = [
             rows.mark_rect(color=NOISE)
             .transform_filter("datum.is_unfinished")
-            .encode(x=alt.X("start:T", scale=scale, axis=axis), x2="end:T"),
+            .encode(x=alt.X("start:T", axis=axis), x2="end:T"),
             base.mark_rule(opacity=0.55, strokeWidth=2).encode(y="low:Q", y2="high:Q"),
             base.mark_line(strokeWidth=1.4).encode(detail="run:N"),
             points.mark_point(size=32, opacity=1, fill="white"),
