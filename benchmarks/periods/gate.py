@@ -63,7 +63,7 @@ def rates(rows):
                 "clear false alarms": fails[gap >= CLEAR].mean(),
                 "clear misses": 1 - fails[gap < -CLEAR].mean(),
                 "bias": rows[methods.drop(SHIFT)].sub(rows["truth"], axis=0).mean(),
-            "error": rows[methods.drop(SHIFT)].sub(rows["truth"], axis=0).abs().mean(),
+                "error": rows[methods.drop(SHIFT)].sub(rows["truth"], axis=0).abs().mean(),
             }
         ).loc[methods]
     )

@@ -27,7 +27,7 @@ def series():
 
 
 def is_right(found, new):
-    """For each period, whether the classifier is right on each of its rows. Not all are assessed."""
+    """For each period, whether the classifier is right on each row that is assessed."""
     predicted = found.tables({})["predictions"].set_index(["domain", "row"])["predicted"]
     return {
         name: pd.Series(rows["label"].to_numpy()).eq(predicted[name]).loc[found.rows[name]]

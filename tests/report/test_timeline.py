@@ -1,4 +1,4 @@
-"""Periods whose texts are known, in Python: what leads the report, and what the gate makes of it."""
+"""Periods whose texts are known, in Python: what leads the report, and what the gate does."""
 
 import pandas as pd
 import pytest
@@ -89,6 +89,19 @@ def test_the_gate_goes_by_labels_where_there_are_enough(assess, judge, capsys, c
     rows = week(0, count=80)
     rows["label"] = rows["label"].map(FLIPPED).sample(count, random_state=0)
     assert judge(assess(rows), fail_below=0.6) == code and basis in capsys.readouterr().err
+
+
+def test_labels_of_errors_alone_fail_the_gate_once_they_are_too_many(assess, judge, capsys):
+    rows = week(0)
+    found = assess(rows.assign(label=rows["label"].map(FLIPPED)[:10]))
+    assert judge(found, fail_below=0.7) == 0 and judge(found, fail_below=0.8) == 3
+    assert "at most 75.0% by the 10 errors that its labels show" in capsys.readouterr().err
+
+
+def test_labels_can_follow_for_all_periods_and_the_thin_one_too(assess):
+    rows = pd.concat([week(0), week(1, count=4)])
+    found = assess(rows.assign(label=None)).with_labels(rows.groupby(["week"])["label"])
+    assert list(found.tables["assessed"]["labels"]) == [40]
 
 
 def test_later_periods_change_no_figure_of_an_earlier_one(assess):

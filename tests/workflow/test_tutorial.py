@@ -1,4 +1,4 @@
-"""The commands of docs/tutorial.md, read from the page and run as they stand."""
+"""The commands of docs/tutorial.md, read from the page and run on a tiny model."""
 
 import os
 import re
@@ -16,6 +16,7 @@ from layershift.locations import workflow_root
 
 DOCS = workflow_root() / "docs"
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+RESULTS = Path("results/export-assessed-by-week")
 TOPICS = {"account", "billing", "delivery"}
 
 
@@ -30,6 +31,8 @@ def test_the_tutorial_leads_from_an_export_to_a_corrected_model(tmp_path, monkey
     words = re.findall(r"[a-z]+|[.,?]", Path("tickets.py").read_text(encoding="utf-8").lower())
     monkeypatch.setattr(tiny, "WORDS", sorted(set(words)))
     tiny.build_model("bert", MODEL, num_hidden_layers=1)
+    # Other tests draw the figure files, which take long.
+    steps = [(kind, code.replace("--model ", "--no-figures --model ")) for kind, code in steps]
 
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment, variables = os.environ | warm() | {"PATH": path}, {}
@@ -40,29 +43,27 @@ def test_the_tutorial_leads_from_an_export_to_a_corrected_model(tmp_path, monkey
             done = subprocess.run(
                 [language, "-ec", code], env=environment, capture_output=True, text=True
             )
-            assert done.returncode == 0, code + done.stderr
+            assert done.returncode == (3 if "--fail-below" in code else 0), code + done.stderr
 
     for mentioned in re.findall(r"`(results/[^`]+)`", page):
         assert Path(mentioned).exists()
 
-    comparisons = read_json(Path("results/export-by-month/findings.json"))["comparisons"]
-    [shifted] = [each for each in comparisons if each["significant"]]
-    assert shifted["domain"] == "export-2025-04" and "plus" in shifted["terms"]
-
-    tables = layershift.load("results/march-to-april").tables
-    accuracy = tables["estimates"].query("metric == 'accuracy'").set_index("estimator")["value"]
-    assert accuracy["measured_corrected"] > accuracy["measured"]
-    assert len(variables["likely_errors"]) == 5
+    found = read_json(RESULTS / "findings.json")
+    shifted = {c["domain"][-2:]: c["terms"] for c in found["comparisons"] if c["significant"]}
+    assert list(shifted) == ["15", "16", "17"] and all("plus" in own for own in shifted.values())
+    samples = [each["labels"]["sample"] for each in found["assessments"]]
+    assert samples == [None, None, None, "sheet", "assumed random"]
 
     # The page promises a test set that neither the correction nor the training has seen.
-    tested = set(pd.read_csv("april-test.csv")["text"])
+    tables = layershift.load(RESULTS).tables
+    tested = set(pd.read_csv("test.csv").dropna(subset="label")["text"])
     predictions = tables["predictions"]
     passed_back = set(predictions["text"][predictions["label"].isin(TOPICS)])
-    training = read_json(Path("results/march-to-april/training/corrected.json"))
+    training = read_json(RESULTS / "training/corrected.json")
     trained = {row["text"] for row in training["objectives"]["classify"]["train"]}
-    assert len(tested) == len(passed_back) == 100 and tested.isdisjoint(passed_back | trained)
-    assert trained and trained <= set(pd.read_csv("april.csv")["text"])
+    assert len(tested) == 100 < len(passed_back) and tested.isdisjoint(passed_back | trained)
+    assert trained and trained <= set(predictions["text"])
 
     scores = tables["adaptation"].query("metric == 'accuracy' and dataset != 'dev'")
-    assert len(scores.groupby(["dataset", "stage"])) == 4  # April and March, before and after
+    assert len(scores.groupby(["dataset", "stage"])) == 4  # two test sets, before and after
     assert set(variables["classify"].model.config.id2label.values()) == TOPICS

@@ -8,7 +8,7 @@ import pandas as pd
 
 from layershift import config
 from layershift.api import checking
-from layershift.assessment.comparing import Comparing, Embedded, compare
+from layershift.assessment.comparing import Embedded, ShiftSettings, compare
 from layershift.assessment.new_labels import Texts
 from layershift.assessment.results import AssessedDomains
 from layershift.config import FEWEST_NEW, UNNAMED, Model, Study, TrainingSource
@@ -57,7 +57,7 @@ def evidence_of(encoder: Encoder, results: AssessedDomains, periods: list[Slice]
     compared = compare(
         Embedded(labelled.texts, labelled.predictions.features),
         {domain: Embedded(own.texts, own.predictions.features) for domain, own in new.items()},
-        Comparing(study.sample, study.pairs, study.seed, True, is_over_time=bool(periods)),
+        ShiftSettings(study.sample, study.pairs, study.seed, True, is_over_time=bool(periods)),
         encoder.tokenizer,
     )
     for table, found in compared.items():

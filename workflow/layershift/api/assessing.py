@@ -1,7 +1,7 @@
 """An assessment without a workflow."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,6 +18,7 @@ from layershift.assessment.new_labels import Label, Labels, Texts
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Labelled, New
 from layershift.config import TO_LABEL, UNNAMED
+from layershift.corpora.reading import Slice
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.head import Head
 from layershift.encoding.strings import as_list, checked_strings, is_column
@@ -90,7 +91,7 @@ class Assessment:
         `labels` is what `to_label` gave, filled in. Or it has for a domain one entry per text, with
         None where there is no label.
         """
-        joined = _joined(self._texts, self._labels, labels)
+        joined = _joined(self._texts, self._labels, labels, self._context.slices[""])
         return Assessment(
             self._results, self._texts, joined, self._originals, self._context, self._seed
         )
@@ -153,14 +154,10 @@ def assess(
     periods = periods_of(parts, domains)
     if any(each.size for each in periods):
         domains = {each.domain: domains[each.domain] for each in periods if each.size}
-        if thin := {each.domain for each in periods if not each.size}:
-            new_labels = {
-                k: v for k, v in _by_key(new_labels).items() if str(k) not in thin
-            } or new_labels
     for domain, part in domains.items():
         check_new(len(part), f"The domain {domain!r}")
     unlabelled = {domain: [None] * len(part) for domain, part in domains.items()}
-    of_new = _joined(domains, unlabelled, {} if new_labels is None else new_labels)
+    of_new = _joined(domains, unlabelled, {} if new_labels is None else new_labels, periods)
 
     encoder = model if isinstance(model, Encoder) else Encoder(model)
     head = Head.of(encoder)
@@ -182,7 +179,8 @@ def _by_key(given: Any) -> dict[Any, Any]:
     """A mapping, or what pandas' `groupby` gives. Anything else is empty."""
     if isinstance(given, Mapping):
         return dict(given)
-    return dict(iter(given)) if hasattr(given, "ngroups") else {}
+    groups = iter(given) if hasattr(given, "ngroups") else ()
+    return {key[0] if isinstance(key, tuple) and not key[1:] else key: own for key, own in groups}
 
 
 def _documents(groups: Iterable[Any] | None, count: int) -> list[str] | None:
@@ -210,7 +208,11 @@ def _names_of(labels: list[Any], count: int) -> list[str]:
     return names
 
 
-def _joined(texts: Texts, earlier: Labels, labels: NewLabels) -> Labels:
+def _joined(texts: Texts, earlier: Labels, labels: NewLabels, periods: Sequence[Slice]) -> Labels:
+    """The labels of periods that have too few texts are left out with those."""
+    thin = {each.domain for each in periods if not each.size}
+    if thin and (by_key := _by_key(labels)):
+        labels = {key: own for key, own in by_key.items() if str(key) not in thin}
     entries = (
         (domain, key, Label(_name(label), place))
         for domain, key, label, place in _entries(texts, labels)

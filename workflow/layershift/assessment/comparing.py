@@ -26,7 +26,7 @@ class Embedded(NamedTuple):
     groups: np.ndarray | None = None
 
 
-class Comparing(NamedTuple):
+class ShiftSettings(NamedTuple):
     """The settings of a study that bear on the comparison."""
 
     sample: Sample
@@ -39,7 +39,7 @@ class Comparing(NamedTuple):
 def compare(
     labelled: Embedded,
     new: Mapping[str, Embedded],
-    how: Comparing,
+    how: ShiftSettings,
     tokenizer: Any,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, list[Row]]:
@@ -76,7 +76,7 @@ class _Layers:
         return self.features[number][np.sort(self.rows)][:][np.argsort(np.argsort(self.rows))]
 
 
-def _sample(embedded: Embedded, rows: np.ndarray, how: Comparing) -> DomainData:
+def _sample(embedded: Embedded, rows: np.ndarray, how: ShiftSettings) -> DomainData:
     """Distinct texts, drawn by their hash, so that neither the rows' order nor a name matters.
 
     Short texts are left out as in any sample, unless too few would remain.

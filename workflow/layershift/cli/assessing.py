@@ -1,11 +1,12 @@
 """From labelled and new files, or from one export, to a study that assesses a model on them."""
 
+import contextlib
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from layershift.cli.continuing import Series, continued
+from layershift.cli.continuing import Request, continued
 from layershift.cli.studies import (
     Settings,
     as_name,
@@ -20,7 +21,7 @@ from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 
 
-class Texts(NamedTuple):
+class AssessedSources(NamedTuple):
     """What is assessed, with the file of its study. `new` are entries of that key."""
 
     study: Path
@@ -30,7 +31,7 @@ class Texts(NamedTuple):
 
 def of_files(
     labelled: Source, new: Sequence[Source], model: str, split_by: SplitBy | None
-) -> Texts:
+) -> AssessedSources:
     labelled = _with_label_column(labelled)
     domains = _domains(new, labelled.label_column)
     entries = [_entry(name, source, split_by) for name, source in domains.items()]
@@ -43,9 +44,10 @@ def of_files(
 
     by = f"-by-{as_name(split_by.column, 'column')}" if split_by else ""
     name = f"{name_of_file(labelled)}-to-{'-'.join(domains)}{by}"[:90]
-    return Texts(study_file(name, is_same)[0], labelled, entries)
+    return AssessedSources(study_file(name, is_same)[0], labelled, entries)
 
 
+@contextlib.contextmanager
 def of_periods(
     first: Source,
     new: Sequence[Source],
@@ -54,25 +56,31 @@ def of_periods(
     before: datetime.date | None,
     name: str | None,
     renews_reference: bool,
-) -> Texts:
-    """With `before`, the `first` source is an export. Else it has the labelled texts."""
+) -> Iterator[AssessedSources]:
+    """With `before`, the `first` source is an export. Else it has the labelled texts.
+
+    If the block fails, the study's history is as it was.
+    """
     if name and name != as_name(name, "study"):
         raise InputError(f"--study takes a plain name, such as {as_name(name, 'study')}.")
     labelled = None if before else _with_label_column(first)
     exports = list(_domains(new, labelled.label_column).values()) if labelled else [_export(first)]
-    series = Series(model, split_by, before, labelled, exports[0])
-    history = continued(series, exports, name, renews_reference)
     # The history has its dates in one format.
-    periods = SplitBy(
-        **split_by.model_dump(exclude={"day_first", "date_format"}, exclude_unset=True)
-    )
-    entry = _entry(history.about["name"], history.source("new", exports[0]), periods)
-    labelled = labelled or history.source("original", first)
-    return Texts(history.study / "study.yaml", labelled, [entry])
+    periods = split_by.model_dump(exclude={"day_first", "date_format"}, exclude_unset=True)
+    column = first.label_column or "label"
+    request = Request(model, split_by, before, labelled, exports, name, renews_reference, column)
+    with continued(request) as history:
+        entry = _entry(history.about["name"], history.source("new", exports[0]), SplitBy(**periods))
+        labelled = labelled or history.source("original", first)
+        yield AssessedSources(history.study / "study.yaml", labelled, [entry])
 
 
 def write_study(
-    texts: Texts, model: str, max_length: int | None, settings: Settings, options: Settings
+    texts: AssessedSources,
+    model: str,
+    max_length: int | None,
+    settings: Settings,
+    options: Settings,
 ) -> None:
     """`settings` are further keys of the study, and `options` of the assessment."""
     [entry], file = one_model(model, max_length=max_length), texts.study
@@ -101,7 +109,7 @@ def _entry(name: str, source: Source, split_by: SplitBy | None) -> Settings:
 
 
 def _export(source: Source) -> Source:
-    """One that holds only new rows may lack the column of labels."""
+    """The export with its labels. If it holds only new rows, it may lack their column."""
     column = source.label_column or "label"
     bare = Source(**source.model_dump(exclude={"label_column"}, exclude_unset=True))
     if (found := _with_labels(bare, column)) == bare:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from layershift.disk import read_json
 from layershift.errors import InputError
@@ -11,7 +11,10 @@ from layershift.stages.plan import Plan
 
 FAILED = 3  # 1 is for errors, and 2 for wrong usage
 
-Said = Iterator[tuple[bool, str]]  # whether something fails, and a sentence on it
+
+class Outcome(NamedTuple):
+    sentence: str
+    fails: bool = False
 
 
 def check(
@@ -32,18 +35,18 @@ def exit_code(
     """Say why on standard error. With `latest`, only the newest shift counts."""
     if fail_above is None and fail_below is None:
         return 0
-    found, said = read_json(results / "findings.json"), list[tuple[bool, str]]()
+    found, said = read_json(results / "findings.json"), list[Outcome]()
     if fail_above is not None:
         said += _shifts(found, fail_above, latest)
     if fail_below is not None:
         said += _accuracies(found, fail_below)
     if latest or fail_below is not None:
         said += _caveats(found)
-    print(*(sentence for _, sentence in said), sep="\n", file=sys.stderr)
-    return FAILED if any(fails for fails, _ in said) else 0
+    print(*(each.sentence for each in said), sep="\n", file=sys.stderr)
+    return FAILED if any(each.fails for each in said) else 0
 
 
-def _shifts(found: dict[str, Any], threshold: float, latest: bool) -> Said:
+def _shifts(found: dict[str, Any], threshold: float, latest: bool) -> Iterator[Outcome]:
     from layershift.verdicts.shift import ShiftVerdict  # which imports SciPy
 
     compared, of = found["comparisons"], ""
@@ -54,50 +57,49 @@ def _shifts(found: dict[str, Any], threshold: float, latest: bool) -> Said:
         c for c in compared if ShiftVerdict(*map(c.get, ShiftVerdict._fields)).fails(threshold)
     ]
     for each in above:
-        yield (
-            True,
+        yield Outcome(
             f"The shift of {each['domain']} from {each['reference']} is significant, and at "
             f"{each['value']:.2g} it fails the threshold of {threshold:g}.",
+            fails=True,
         )
     if not compared:
-        yield False, f"There are too few distinct texts to measure a shift{of}."
+        yield Outcome(f"There are too few distinct texts to measure a shift{of}.")
     elif not above:
-        yield False, f"No shift{of} is both significant and above {threshold:g}."
+        yield Outcome(f"No shift{of} is both significant and above {threshold:g}.")
 
 
-def _accuracies(found: dict[str, Any], threshold: float) -> Said:
+def _accuracies(found: dict[str, Any], threshold: float) -> Iterator[Outcome]:
     """Of periods, only the newest counts."""
+    from layershift.verdicts.gate import Basis, accuracy_verdict  # which imports pandas
+
+    bases = {
+        Basis.LABELS: "{} by {measuring:,} labels",
+        Basis.ASSUMED_RANDOM: "{} by {measuring:,} labels that are taken for a random sample",
+        Basis.KNOWN_ERRORS: "at most {} by the {errors:,} errors that its labels show",
+        Basis.NO_LABELS: "{} by the estimate without labels",
+        Basis.TOO_FEW_LABELS: "{} by the estimate (its labels are too few)",
+        Basis.NOT_RANDOM: "{} by the estimate (its labels are not a random sample)",
+    }
     newest = {each["domain"] for each in found["newest"]}
     several = len({each["assessment"] for each in found["assessments"]}) > 1
     for each in found["assessments"]:
         if each["domain"] not in newest and "start" in found["domains"][each["domain"]]:
             continue
-        value, low, high = (each["accuracy"][key] for key in ("value", "low", "high"))
-        fails, who = value < threshold, f" of {each['assessment']}" if several else ""
+        (value, low, high), basis, fails, is_open = accuracy_verdict(each, threshold)
         places = next((n for n in (1, 2, 3) if f"{value:.{n}%}" != f"{threshold:.{n}%}"), 1)
-        is_open = low < threshold <= high and each["labels"]["sample"] != "all"
-        yield (
-            fails,
-            f"The accuracy{who} on {each['domain']} is {value:.{places}%} {_basis(each)}, "
-            f"which {'fails' if fails else 'passes'} the threshold of {100 * threshold:g}%."
+        accuracy = bases[basis].format(f"{value:.{places}%}", **each["labels"])
+        who = f" of {each['assessment']}" if several else ""
+        yield Outcome(
+            f"The accuracy{who} on {each['domain']} is {accuracy}, which "
+            f"{'fails' if fails else 'passes'} the threshold of {100 * threshold:g}%."
             + (f" It may be anywhere from {low:.0%} to {high:.0%}." if is_open else ""),
+            fails,
         )
 
 
-def _basis(assessed: dict[str, Any]) -> str:
-    labels = assessed["labels"]
-    if assessed["accuracy"]["basis"] == "measured":
-        assumed = " that are taken for a random sample" if "assumed" in labels["sample"] else ""
-        return f"by {labels['measuring']:,} labels{assumed}"
-    if not labels["count"]:
-        return "by the estimate without labels"
-    fault = "are not a random sample" if labels["sample"] == "not random" else "are too few"
-    return f"by the estimate (its labels {fault})"
-
-
-def _caveats(found: dict[str, Any]) -> Said:
+def _caveats(found: dict[str, Any]) -> Iterator[Outcome]:
     for each in found["newest"]:
         if each["is_unfinished"]:
-            yield False, f"{each['domain']} is unfinished: its texts end on {each['last_day']}."
+            yield Outcome(f"{each['domain']} is unfinished: its texts end on {each['last_day']}.")
         if each["too_thin"]:
-            yield False, f"There are too few texts to judge {', '.join(each['too_thin'])}."
+            yield Outcome(f"There are too few texts to judge {', '.join(each['too_thin'])}.")

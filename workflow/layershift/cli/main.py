@@ -1,5 +1,6 @@
 """The commands and their help. Each imports its work when it is called, so that help is quick."""
 
+import contextlib
 import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -23,7 +24,7 @@ from layershift.cli.options import (
     PrecisionFlag,
     Profile,
     Seed,
-    day_of,
+    parsed_day,
     reading,
     source_of,
     split_by_of,
@@ -225,33 +226,38 @@ def assess(
     figures: Figures = None,
 ) -> None:
     """Say how new texts differ, how a classifier does on them, where it fails and what to do."""
-    from layershift.cli.assessing import of_files, of_periods, write_study
+    from layershift.cli.assessing import AssessedSources, of_files, of_periods, write_study
     from layershift.cli.running import run_workflow
     from layershift.cli.studies import common_settings
 
-    if bool(new) == bool(before) or (not period and (before or study)):
-        raise InputError(
-            "Give labelled texts and new ones, or one export and --by COLUMN --period PERIOD "
-            "--before DATE. --study goes with --period."
-        )
+    if bool(new) == bool(before):
+        raise InputError("Give labelled texts and new ones, or else one export and --before DATE.")
+    if not period and (before or study):
+        flag = "--before" if before else "--study"
+        raise InputError(f"{flag} goes with --by COLUMN and --period, such as --period week.")
+    if renew_reference and not before:
+        raise InputError("--renew-reference goes with --before. A labelled file is read anew.")
     split_by = split_by_of(by, period, day_first, date_format, min_texts)
     column = [f"label_column={label_column}"] if label_column else []
     of_labelled = [*(labelled_option or ()), *(new_option or () if before else ())]
     known = source_of(labelled, [*column, *of_labelled], "--labelled-option")
     sources = [source_of(path, new_option, "--new-option") for path in new or ()]
     if split_by and period:
-        day = day_of(before, "--before")
-        texts = of_periods(known, sources, model, split_by, day, study, renew_reference)
+        day = parsed_day(before, "--before")
+        opened: contextlib.AbstractContextManager[AssessedSources]
+        opened = of_periods(known, sources, model, split_by, day, study, renew_reference)
     else:
-        texts = of_files(known, sources, model, split_by)
+        opened = contextlib.nullcontext(of_files(known, sources, model, split_by))
     options: dict[str, Any] = {"to_label": to_label}
     if new_labels:
         options["new_labels"] = {"files": new_labels, **read_options(new_labels_option or [])}
     settings = common_settings(seed, precision, figures, min_words)
-    write_study(texts, model, max_length, settings, options)
-    raise typer.Exit(
-        run_workflow(str(texts.study), None, [], cores, fail_above, latest, fail_below)
-    )
+    with opened as texts:
+        write_study(texts, model, max_length, settings, options)
+        code = run_workflow(str(texts.study), None, [], cores, fail_above, latest, fail_below)
+        if code == 1:  # an error, which takes the export's rows out of the history again
+            raise typer.Exit(code)
+    raise typer.Exit(code)
 
 
 @app.command()

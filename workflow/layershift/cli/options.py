@@ -99,7 +99,7 @@ def split_by_of(
     return validate(SplitBy, {"column": column, **given}, "--by") if column else None
 
 
-def day_of(text: str | None, flag: str) -> datetime.date | None:
+def parsed_day(text: str | None, flag: str) -> datetime.date | None:
     try:
         return datetime.date.fromisoformat(text) if text is not None else None
     except ValueError:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from layershift.config import Source, SplitBy
-from layershift.corpora.history import Row
+from layershift.corpora.history import DatedRow
 from layershift.corpora.periods import Calendar
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
@@ -19,14 +19,14 @@ class Export(NamedTuple):
     `day_first` is the order of day and month, if that is known.
     """
 
-    earlier: list[Row]
-    rows: list[Row]
+    earlier: list[DatedRow]
+    rows: list[DatedRow]
     dropped: Counter[str]
     day_first: bool | None
 
     @property
-    def labelled(self) -> list[Row]:
-        """Of the earlier rows."""
+    def labelled(self) -> list[DatedRow]:
+        """The earlier rows that have a label."""
         return [row for row in self.earlier if row.label is not None]
 
 
@@ -52,7 +52,7 @@ def read_export(
                 )
             group = "" if text.group == text.text else text.group
             doubt = stream.account.doubt_at(text.source)
-            row = Row(
+            row = DatedRow(
                 str(days[1]) if days else "", text.text, text.label, text.source, group, doubt
             )
             (export.earlier if days and before and days[1] < before else export.rows).append(row)

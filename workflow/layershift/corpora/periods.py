@@ -60,7 +60,7 @@ class Calendar:
     """`texts` reads the source anew, and `account` is told of dates that cannot be used.
 
     `day_first` is the order that the source's dates have shown so far. Where they leave it open,
-    `usual_day_first` settles it.
+    `usual_day_first` settles it, unless they would lie closer together in the other order.
     """
 
     def __init__(
@@ -148,7 +148,10 @@ class Calendar:
         if _is_day_first(cell) not in (None, day_first):
             first = "month" if day_first else "day"
             raise self._error(text, f"has the {first} first, unlike {reason}. Make them agree.")
-        self.day_first = self.day_first if day_first is None else day_first
+        if day_first is not None:
+            self.day_first = day_first
+        elif self.day_first is not None and self._closer_if_day_first not in (None, self.day_first):
+            self.day_first = None  # a spreadsheet may have saved this export in the other order
         return [True, False] if self.day_first is None else [self.day_first]
 
     @functools.cached_property
@@ -162,6 +165,18 @@ class Calendar:
 
     def _cells(self) -> Iterable[str]:
         return (dates.with_ascii_digits(text.split_cell) for text in self._texts())
+
+    @functools.cached_property
+    def _closer_if_day_first(self) -> bool | None:
+        """Whether the dates span less time with the day first. None if it makes no difference."""
+        found = filter(None, map(_IN_EITHER_ORDER.search, self._cells()))
+        numbers = {tuple(map(int, each.group(1, 3, 4))) for each in found}
+        spans = [
+            max(days) - min(days)
+            for month in (1, 0)
+            if (days := [372 * each[2] + 31 * each[month] + each[1 - month] for each in numbers])
+        ]
+        return None if len(set(spans)) < 2 else spans[0] < spans[1]
 
     @functools.cached_property
     def _may_have_year_first(self) -> bool:

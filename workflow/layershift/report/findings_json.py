@@ -77,7 +77,8 @@ def _assessed(evidence: Evidence) -> Iterator[Json]:
             )
             for key, name in (("estimated", "default"), ("measured", "measured"))
         }
-        shares = evidence.rows("class_shares", **keys)
+        shares, texts = (evidence.rows(name, **keys) for name in ("class_shares", "predictions"))
+        is_error = (texts["label"] != "") & (texts["label"] != texts["predicted"])
         yield keys | {
             "texts": row.texts,
             "labelled_texts": row.labelled_texts,
@@ -88,6 +89,7 @@ def _assessed(evidence: Evidence) -> Iterator[Json]:
             "labels": {
                 "count": row.labels,
                 "measuring": row.measuring_labels,
+                "errors": int(is_error.sum()),
                 "sample": row.label_sample or None,
                 "cover": row.labels_cover if row.labels else None,
             },

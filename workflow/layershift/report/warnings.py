@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from layershift.config import UNNAMED
 from layershift.corpora.account import DOUBTS
 from layershift.report.evidence import Evidence
 from layershift.report.layers import warnings as pooling_warnings
@@ -107,7 +108,7 @@ def _skipped(evidence: Evidence) -> Iterator[str]:
     sample = evidence.study.sample
     for source, slices in evidence.slices.items():
         if thin := [f"{s.value} ({s.usable:,})" for s in slices if s.value and not s.size]:
-            place = f" of {quoted(source)}" if source else ""
+            place = f" of {quoted(source.removeprefix(f'{UNNAMED}.'))}" if source else ""
             yield f"These parts{place} have too few usable texts and are skipped: {_some(thin)}."
             if not source and not evidence.sources:  # Python's `assess` has no such setting
                 continue

@@ -18,7 +18,7 @@ class Loss(StrEnum):
     """The first two go by labels of the new texts, and the others by the estimate."""
 
     MEASURED = "does worse"
-    NOT_MEASURED = "no clear loss"
+    NO_CLEAR_LOSS = "no clear loss"
     PROBABLE = "probably does worse"
     UNCLEAR = "unclear"
     NO_SIGN = "no sign of a loss"
@@ -80,7 +80,7 @@ class ClassifierVerdict:
     @property
     def loss(self) -> Loss:
         if self.measured:
-            return Loss.MEASURED if self.lower else Loss.NOT_MEASURED
+            return Loss.MEASURED if self.lower else Loss.NO_CLEAR_LOSS
         if self.lower:
             return Loss.PROBABLE
         is_small = self.now["accuracy"].low >= self.before["accuracy"].value - SMALL_LOSS

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
-from layershift.corpora.history import Rows
+from layershift.corpora.history import StoredRows
 from layershift.corpora.records import Record, Skip
 
 
 def read_history(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
-    rows, dropped = Rows.load(file.path)
+    rows, dropped, _ = StoredRows.load(file.path)
     for line, (date, text, label, source, group, doubt) in enumerate(rows, 1):
         yield Record(text, line, label, group, split_cell=date, doubt=doubt, source=source)
     for reason, count in dropped.items():

@@ -23,7 +23,7 @@ MOST_SHOWN = 3  # new domains whose findings are open on the page
 _METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1"}
 _LOSSES = {
     Loss.MEASURED: "{} does worse",
-    Loss.NOT_MEASURED: "there is no clear loss",
+    Loss.NO_CLEAR_LOSS: "there is no clear loss",
     Loss.PROBABLE: "{} probably does worse",
     Loss.UNCLEAR: "it is unclear whether {} does worse",
     Loss.NO_SIGN: "there is no sign of a loss",

@@ -17,7 +17,7 @@ from layershift.corpora.duplicates import dedup_key
 from layershift.disk import read_json, read_rows, write_rows
 from layershift.errors import InputError
 from layershift.stages.assess import Assess
-from layershift.stages.assess.sheets import read_sheets, write_sheet
+from layershift.stages.assess.sheets import read_sheets, still_there, write_sheet
 from layershift.stages.job import Job
 
 
@@ -39,7 +39,9 @@ def run(settings: Assess, job: Job) -> None:
         for domain, part in rows.items()
     }
     if settings.new_labels:
-        labels = with_handed_back(texts, labels, read_sheets(settings.new_labels.source, job))
+        entries = read_sheets(settings.new_labels.source, job)
+        entries = still_there(entries, texts, job) if settings.is_over_time else entries
+        labels = with_handed_back(texts, labels, entries)
     training = _TrainingTexts(settings, job)
 
     with contextlib.ExitStack() as stack:

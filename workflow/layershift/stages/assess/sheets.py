@@ -1,10 +1,10 @@
 """to_label.csv, as it is written and as it comes back."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from layershift.assessment.new_labels import TO_LABEL, Label
+from layershift.assessment.new_labels import TO_LABEL, Label, Texts, text_ids
 from layershift.config import Source
 from layershift.corpora.account import KEPT
 from layershift.corpora.texts import TextStream
@@ -33,6 +33,17 @@ def read_sheets(source: Source, job: Job) -> Iterator[tuple[str, str, Label]]:
     if dropped := stream.dropped["dropped_label"]:
         job.say(f"leaving out {dropped:,} labels of {files}, which `labels` drops")
     return iter(filled)
+
+
+def still_there(
+    entries: Iterable[tuple[str, str, Label]], texts: Texts, job: Job
+) -> Iterator[tuple[str, str, Label]]:
+    """The entries whose rows a later export has not removed. With none left, it is an error."""
+    ids, entries = {domain: set(text_ids(own)) for domain, own in texts.items()}, list(entries)
+    kept = [(domain, key, label) for domain, key, label in entries if key in ids.get(domain, ())]
+    if kept and (gone := sorted(set(entries) - set(kept))):
+        job.say(f"leaving out {len(gone):,} labels whose texts are gone, as at {gone[0][2].place}")
+    return iter(kept or entries)
 
 
 def write_sheet(folder: Path, rows: Rows, job: Job) -> None:

@@ -3,7 +3,7 @@ import contextlib
 import numpy as np
 
 from layershift import store
-from layershift.assessment.comparing import Comparing, Embedded, compare
+from layershift.assessment.comparing import Embedded, ShiftSettings, compare
 from layershift.disk import read_json, read_rows
 from layershift.encoding.loading import load_tokenizer
 from layershift.stages.assessed_shift import AssessedShift
@@ -13,7 +13,7 @@ from layershift.stages.job import Job
 def run(settings: AssessedShift, job: Job) -> None:
     pin, sets = read_json(job.input("pin")), {}
     tokenizer = load_tokenizer(pin["id"], pin["revision"])
-    how = Comparing(*(getattr(settings, key) for key in Comparing._fields))
+    how = ShiftSettings(*(getattr(settings, key) for key in ShiftSettings._fields))
     with contextlib.ExitStack() as stack:
         inputs = job.inputs["texts"], job.inputs["vectors"]
         for name, path, vectors in zip(settings.assessed, *inputs, strict=True):
