@@ -61,6 +61,6 @@ def test_next_weeks_export_continues_the_study_and_fails_the_gate(unrun, classif
     assert newest["shift_since"] == "tickets-2024-w17" and not newest["is_unfinished"]
     assert set(second["comparisons"][-1]["terms"]) >= {"bro meme"}
 
-    screen = visit(results / "report.html").locator("#newest")
+    screen = visit(results / "report.html").locator("#findings")
     assert screen.locator("tbody tr").first.inner_text().startswith("tickets-2024-w17")
     assert screen.locator("figure svg").count() == 3
