@@ -97,6 +97,33 @@ def test_days_are_assessed_and_compared_from_one_pass_of_the_model(unrun):
         np.testing.assert_allclose(file["cls"], expected, atol=1e-5)
 
 
+def test_many_assessed_days_share_one_job_and_keep_their_vectors(unrun, classifier):
+    project, (old, labels) = unrun(), tiny.topics(60)
+    pd.DataFrame({"text": old, "label": labels}).to_csv(project.folder / "old.csv")
+    labelled = {"files": ["old.csv"], "label_column": "label"}
+    days = {"name": "t", "files": ["days.csv"], "split_by": BY_DAY}
+    project.config = {
+        "study": "toy",
+        "models": [{"name": "m", "id": str(classifier)}],
+        "assessments": [{"name": "a", "model": "m", "labelled": labelled, "new": [days]}],
+        "report": {"figures": False},
+    }
+    export(project.folder, 2)
+    project.finish("--", "results/toy/assessed/m/a.t-2024-01-01.h5")
+    mark_vectors(project.results)
+    export(project.folder, 13)
+    jobs, _ = project.finish()
+    assert {j for j in jobs if "vectors" in j} == {
+        "assessed_vectors m a",
+        "batched_assessed_vectors m",
+    }
+    paths = sorted(project.results.glob("assessed/m/a.t-*.h5"))
+    assert [is_marked(path).all() for path in paths] == [True] + [False] * 12
+    with h5py.File(paths[-1]) as file:
+        assert file["logits"].shape == (32, 2)
+    assert len(layershift.load(project.results).tables["assessed"]) == 13 and not project.stale()
+
+
 def test_a_killed_job_keeps_its_shards_and_copies_are_embedded_once(
     write, tmp_path, classifier, monkeypatch
 ):

@@ -3,7 +3,8 @@ from layershift.stages.assessed_shift import AssessedShift
 from layershift.stages.assessed_texts import AssessedTexts
 from layershift.stages.assessed_vectors import AssessedVectors
 
-SLICES = [name for name, each in plan.assessed.items() if each.is_slice]
+SLICES = [name for name, each in plan.assessed.items() if each.size]
+BATCH = plan.assessed_together
 
 
 rule assessed_texts:
@@ -43,6 +44,8 @@ rule assessed_vectors:
         vectors=OUT / "assessed/{model}/{assessed}.h5",
     log:
         OUT / "logs/assessed_vectors/{model}/{assessed}.log",
+    wildcard_constraints:
+        assessed=one_of(name for name in plan.assessed if name not in BATCH),
     priority: 1  # domains of the same source can take these vectors
     conda:
         ENVIRONMENT
@@ -53,6 +56,27 @@ rule assessed_vectors:
         **wiring.params(AssessedVectors),
     shell:
         COMMAND
+
+
+# Many small periods share one job, which loads the model once.
+if BATCH:
+
+    use rule list_samples as list_assessed_texts with:
+        input:
+            texts=assessed_files(BATCH)["texts"],
+        output:
+            hashes=OUT / "parts/_assessed_texts.json",
+        log:
+            OUT / "logs/list_assessed_texts.log",
+
+    use rule assessed_vectors as batched_assessed_vectors with:
+        input:
+            pin=OUT / "pins/{model}.json",
+            texts=OUT / "parts/_assessed_texts.json",
+        output:
+            vectors=expand(OUT / "assessed/{{model}}/{name}.h5", name=BATCH),
+        log:
+            OUT / "logs/assessed_vectors/{model}/_all.log",
 
 
 rule assess:

@@ -19,13 +19,24 @@ from layershift.stages.stage import Stage
 Rows = Mapping[str, list[dict[str, Any]]]  # by table
 
 
-class ByDomain(Stage):
-    """The job for several domains lists them under `together`, and its `domain` is empty."""
+class Batchable(Stage):
+    """The job for several domains lists them under `together`, and its last wildcard is empty."""
 
     own_inputs: ClassVar[tuple[str, ...]] = ("domain",)  # those with a file for each domain
 
-    domain: str
     together: list[str] = added_later([])
+
+    @property
+    def domains(self) -> list[str]:
+        return self.together or [self.names[self.wildcards[-1]]]
+
+    def of_domain(self, domain: str) -> Self:
+        """The settings that a job for this domain alone would have."""
+        return self.model_copy(update={self.wildcards[-1]: domain, "together": []})
+
+
+class ByDomain(Batchable):
+    domain: str
 
     @staticmethod
     def shares(plan: Plan, domains: list[str]) -> list[dict[str, Any]]:
@@ -34,16 +45,8 @@ class ByDomain(Stage):
             return [{"domain": "", "together": domains}]
         return [{"domain": domain} for domain in domains]
 
-    @property
-    def domains(self) -> list[str]:
-        return self.together or [self.domain]
 
-    def of_domain(self, domain: str) -> Self:
-        """The settings that a job for this domain alone would have."""
-        return self.model_copy(update={"domain": domain, "together": []})
-
-
-StageT = TypeVar("StageT", bound=ByDomain)
+StageT = TypeVar("StageT", bound=Batchable)
 
 
 def each_domain(settings: StageT, job: Job) -> Iterator[tuple[StageT, Job, str]]:

@@ -1,5 +1,6 @@
 """What follows from a study for several of its stages, and the checks that need the disk."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -22,12 +23,15 @@ _MANY_DOMAINS, _FEW_TEXTS = 12, 300
 
 
 class Assessed(NamedTuple):
-    """A set of texts of an assessment: its labelled ones, or a new domain."""
+    """A set of texts of an assessment: its labelled ones, or a new domain.
+
+    Only a slice of a source has its `size` before the run, and for other sets that is 0.
+    """
 
     assessment: str
     model: str
     source: TrainingSource
-    is_slice: bool
+    size: int
 
 
 class Plan:
@@ -113,6 +117,16 @@ class Plan:
         """The names of its sets of texts. The labelled ones come first."""
         return [name for name, each in self.assessed.items() if each.assessment == assessment]
 
+    @functools.cached_property
+    def assessed_together(self) -> list[str]:
+        """The first assessment's many small slices, which one job embeds. Often there are none."""
+        for assessment in self.assessments:
+            sets = ((name, self.assessed[name]) for name in self.sets_of(assessment))
+            small = [n for n, s in sets if 0 < s.size <= _FEW_TEXTS and not self.domains_like(s)]
+            if len(small) >= _MANY_DOMAINS:
+                return small
+        return []
+
     def analysis_cost(self, model: str, input_bytes: int) -> Cost:
         texts = sum(map(self.texts_of, self.domains))
         return self.shape(model).analysis(texts, len(self.poolings(model)), input_bytes)
@@ -150,11 +164,12 @@ class Plan:
             names = []
             for whole, source in assessment.sources.items():
                 slices = self.assessed_slices.get(whole, ())
-                for own in [f"{name}.{s.domain}" for s in slices if s.size] or [whole]:
+                sizes = [(f"{name}.{s.domain}", s.size) for s in slices if s.size]
+                for own, size in sizes or [(whole, 0)]:
                     if own in names:
                         raise InputError(f"With `split_by`, two new domains are {own}. Rename one.")
                     names.append(own)
-                    yield own, Assessed(name, assessment.model, source, bool(slices))
+                    yield own, Assessed(name, assessment.model, source, size)
 
     def _by_names(self, stage: type[StageT]) -> dict[tuple[str, ...], StageT]:
         if stage not in self._jobs:

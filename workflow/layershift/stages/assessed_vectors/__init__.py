@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from typing import Self
 
+from layershift.stages.by_domain import Batchable
 from layershift.stages.costs import BYTES_PER_TOKEN, TOKENS_PER_TEXT, Cost
 from layershift.stages.encoding import Encoding
 from layershift.stages.plan import Plan
 
 
-class AssessedVectors(Encoding):
+class AssessedVectors(Encoding, Batchable):
     """It also stores the `shared_poolings`, which the domains of the same source then take."""
 
     wildcards = ("model", "assessed")
     untracked = (*Encoding.untracked, "shared_poolings")
+    own_inputs = ("texts",)
     directory = "assessed"
 
     assessed: str
@@ -22,22 +24,33 @@ class AssessedVectors(Encoding):
     def jobs(cls, plan: Plan) -> Iterator[Self]:
         skipped = (each for each in plan.study.assessments if each.name not in plan.assessments)
         in_use = [name for assessment in skipped for name in assessment.sources]
-        for name, assessed in plan.assessed.items():
+        together = plan.assessed_together
+        for name in [*(n for n in plan.assessed if n not in together), *together[:1]]:
+            assessed, is_batch = plan.assessed[name], name in together
             model, domains = assessed.model, plan.domains_like(assessed)
             yield cls(
                 **cls.of_model(plan, model) | {"layers": None},
-                assessed=name,
+                assessed="" if is_batch else name,
+                together=together if is_batch else [],
                 pooling=["mean"],
                 texts_in_use=[*in_use, *plan.assessed],
                 related=[f"embeddings/{model}/{domain}.h5" for domain in domains],
                 shared_poolings=plan.poolings(model) if domains else [],
             )
 
+    @property
+    def files(self) -> list[str]:
+        return [self.of_domain(name).file for name in self.domains]
+
     def cost(self, plan: Plan, input_bytes: int) -> Cost:
-        shape, tokens = plan.shape(self.model), input_bytes / BYTES_PER_TOKEN
+        texts = sum(plan.assessed[name].size for name in self.together)
+        shape, tokens = (
+            plan.shape(self.model),
+            TOKENS_PER_TEXT * texts or input_bytes / BYTES_PER_TOKEN,
+        )
         cost, poolings = self.inference(plan, tokens), 2
         return cost._replace(
             memory=cost.memory + shape.model_bytes,  # the head comes with a second backbone
             disk=poolings * shape.vector_bytes * tokens / TOKENS_PER_TEXT,
-            is_alone=tokens > TOKENS_PER_TEXT * self.shard_size,
+            is_alone=bool(texts) or tokens > TOKENS_PER_TEXT * self.shard_size,
         )
