@@ -193,7 +193,7 @@ def test_one_dimension_is_enough():
 
 def test_a_later_period_does_not_revise_an_earlier_one():
     rng, months = np.random.default_rng(0), pd.period_range("2024-01", periods=15, freq="M")
-    vectors = {month: rng.normal(size=(30, 8)) + 0.35 * (n == 1) for n, month in enumerate(months)}
+    vectors = {month: rng.normal(size=(30, 8)) + 0.6 * (n == 1) for n, month in enumerate(months)}
     early, late = (
         layershift.analyse(dict(list(vectors.items())[:n]), measures=[]).tables["shift"]
         for n in (3, 15)

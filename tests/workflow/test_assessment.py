@@ -21,6 +21,7 @@ OLD, LABELS = tiny.topics(120)
 NEW, TRUTH = tiny.topics(80, seed=1, slang=6)
 NEW[0] = "=1+1 <img src=x onerror=alert(1)> the rose, é"
 COMMAND = ["layershift", "assess", "old.csv", "May's.csv", "--model", "head", "--to-label", "30"]
+COMMAND += ["--no-figures"]
 STUDY = "results/old-to-may-s"
 ASSESSMENT = {
     "name": "topics",

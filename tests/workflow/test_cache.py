@@ -42,6 +42,7 @@ CONFIG = {
     "probes": [POS],
     "selections": [{"name": "picked", "pool": {"domain": "garden"}, "like": {"domain": "chat"}}],
     "adaptations": [TUNED],
+    "report": {"figures": False},
 }
 
 
@@ -212,7 +213,9 @@ def test_a_generator_stays_at_its_commit_until_it_is_pinned_anew(study):
 def test_what_is_removed_leaves_no_rows_or_figures_and_what_is_deleted_comes_back(study):
     domains = [CONFIG["domains"][0], {"name": "clinic", "files": ["data/topics.csv"]}]
     changes = {"adaptations": [], "selections": [], "probes": [], "domains": domains}
-    study.finish(**changes)
+    (study.results / "figures").mkdir()
+    (study.results / "figures/shift-chat.svg").write_text("as an earlier run drew it")
+    study.finish(**changes, report={"figures": True})
     left = [*study.results.glob("tables/*"), *study.results.glob("figures/*.svg")]
     gone = re.compile(r"\b(tuned|picked|pos|chat|adaptation|training|probe)")
     assert [

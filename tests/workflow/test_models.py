@@ -24,6 +24,7 @@ CONFIG = {
     "sample": {"size": 10, "splits": 2},
     "embed": {"layers": [1, -1], "shard_size": 12},
     "measures": ["coral"],
+    "report": {"figures": False},
     "probes": [
         {
             "name": "pos",

@@ -26,14 +26,14 @@ def test_a_new_month_is_the_only_one_embedded_and_fails_the_gate(unrun):
     project = unrun()
     results = project.folder / "results/tickets-by-month"
     export(project, MONTHS)
-    done = project.call(*COMMAND, *OPTIONS, "0")
+    done = project.call(*COMMAND, *OPTIONS, "0", "--no-figures")
     assert done.returncode == 0 and "skipped: 2024-03 (9)" in " ".join(done.stdout.split()), (
         done.stderr
     )
 
     mark_vectors(results)
     export(project, MONTHS | {5: GARDEN[300:340] + CLINIC})
-    done = project.call(*COMMAND, *OPTIONS, "0.001")
+    done = project.call(*COMMAND, *OPTIONS, "0.001", "--figures")
     assert done.returncode == 3 and "tickets-2024-05 from tickets-2024-04" in done.stderr
     kept = {path.stem[-1]: is_marked(path).mean() for path in results.glob("embeddings/*/*.h5")}
     assert kept == {"1": 1, "2": 1, "4": 1, "5": 0}

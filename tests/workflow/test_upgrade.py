@@ -35,7 +35,7 @@ def costly_files(old):
 def test_it_opens_whole_and_is_neither_embedded_nor_trained_again(old):
     before = costly_files(old)
     tables = {path: pd.read_csv(path) for path in old.results.glob("tables/*.csv")}
-    jobs, _ = old.finish()
+    jobs, _ = old.finish("--", "--config", "report={figures: false}")  # the report has them too
     costly = ("embed", "states", "adapt", "pin", "assessed_vectors")
     assert [job for job in jobs if job.startswith(costly)] == []
     assert len(before) > 10 and costly_files(old) == before
