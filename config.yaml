@@ -23,6 +23,6 @@ assessments:  # bert has no classification head, so a linear probe stands in
     labelled: {domain: tweets, random_texts: 500}
     new:  # these have labels too, so the report sets the estimate beside the truth
       - {name: web-tweets, domain: web-tweets, random_texts: 300}
-      # On these the estimate fails, at 91% for a true 41%. Only labels show such a loss.
+      # On these the classifier is right on only 41% of the tweets.
       # - {name: iphone-tweets, corpus: election-tweets-iphone, random_texts: 300}
     use_labels: false  # the new labels only measure, and the correction does not see them
