@@ -4,7 +4,7 @@ import numpy as np
 
 from layershift.assessment.new_labels import Label
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Labelled, New
+from layershift.assessment.results import AssessedDomains, Labelled, New, Options
 from layershift.report.assessment.findings import assessment_findings
 
 HIDDEN = 24
@@ -48,10 +48,9 @@ def named(labels, names=NAMES):
     return [Label(names[n], f"row {row}") if n >= 0 else None for row, n in enumerate(labels)]
 
 
-def tables_of(old, new, labels=None, texts=None):
-    return assessed(old, {"new": new[0]}, texts).tables(
-        {} if labels is None else {"new": named(labels)}
-    )
+def tables_of(old, new, labels=None, texts=None, **options):
+    given = {} if labels is None else {"new": named(labels)}
+    return assessed(old, {"new": new[0]}, texts).tables(given, Options(**options))
 
 
 def said(tables):

@@ -1,4 +1,4 @@
-"""What a few labels of the new texts give: an interval, and a better correction.
+"""What a few labels of the new texts give: an interval, and how far more would narrow it.
 
 python benchmarks/assessment/intervals.py
 
@@ -15,7 +15,7 @@ from domains import NO_CLASS, classifiers
 from pairs import labelled, numbers, scores_of, targets
 
 from layershift.assessment.assessor import Assessor
-from layershift.assessment.inference import measure
+from layershift.assessment.inference import expected_width, measure
 from layershift.assessment.labels import UNLABELLED
 
 DRAWS, COUNTS = 600, (30, 100, 300)  # draws for each family and count
@@ -36,17 +36,21 @@ def intervals(found, truth, draws, rng):
                 }
 
 
-def gains(found, truth, rng):
-    """In accuracy over the classifier, on the texts that stay unlabelled."""
-    for count in (0, 25, 100):
-        is_labelled = rng.permutation(len(truth)) < count
-        corrected = found.corrected(np.where(is_labelled, truth, UNLABELLED))
-        gain = (corrected == truth).astype(int) - (found.new.predicted == truth)
-        yield {"labels": count, "gain": gain[~is_labelled].mean()}
+def narrowing(found, truth, rng):
+    """The width that is forecast for 100 more labels, and the one that they then give."""
+    predicted, order = found.new.predicted, rng.permutation(len(truth))
+    guesses = np.pad(found.posterior.probabilities, [(0, 0), (0, 1)])
+    for count in (0, 30, 100):
+        now, later = (np.where(order < n, truth, UNLABELLED) for n in (count, count + 100))
+        guess = found.estimates["default"]["accuracy"]
+        forecast = expected_width(predicted, now if count else None, guesses, 100, guess)
+        _, low, high = measure(predicted, later, guesses)["accuracy"]
+        gap = abs(forecast - (high - low))
+        yield {"labels": count, "forecast": forecast, "width": high - low, "gap": gap}
 
 
 if __name__ == "__main__":
-    rng, of_intervals, of_gains = np.random.default_rng(0), [], []
+    rng, of_intervals, forecasts = np.random.default_rng(0), [], []
     pairs = Counter(each.family for each in classifiers() for _ in each.targets[:4])
     for classifier in classifiers():
         source, keys = labelled(classifier), {"family": classifier.family, "kind": classifier.kind}
@@ -56,10 +60,10 @@ if __name__ == "__main__":
             found, truth = assessor.assess(new.predictions), numbers(new.labels, source)
             draws = math.ceil(DRAWS / pairs[classifier.family])
             of_intervals += [keys | row for row in intervals(found, truth, draws, rng)]
-            of_gains += [keys | row for row in gains(found, truth, rng)]
+            forecasts += narrowing(found, truth, rng)
     table = pd.DataFrame(of_intervals).pivot_table(
         ["coverage", "width"], ["metric", "labels", "family"], "method"
     )
     print((100 * table).round(1).to_string())
     print((100 * table).groupby(["metric", "labels"]).mean().round(1).to_string())
-    print((100 * pd.DataFrame(of_gains).pivot_table("gain", ["family", "kind"], "labels")).round(1))
+    print((100 * pd.DataFrame(forecasts).groupby("labels").mean()).round(1))

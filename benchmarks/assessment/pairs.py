@@ -63,7 +63,7 @@ def cases(chosen):
         rng = np.random.default_rng(list(f"{classifier.kind} {classifier.source}".encode()))
         draws = math.ceil(_FEWEST_DRAWS / sources[classifier.family, classifier.kind])
         source = labelled(classifier)
-        yield source, list(_in_other_domains(classifier, keys, draws, rng))
+        yield source, list(in_other_domains(classifier, keys, draws, rng))
         for draw in range(math.ceil(draws / 2)):
             rows = rng.permutation(len(source.keys))
             first, second = source.take(rows[::2]), source.take(rows[1::2])
@@ -74,7 +74,7 @@ def cases(chosen):
             yield first, [Case(same | {"condition": c}, new) for c, new in conditions if new]
 
 
-def _in_other_domains(classifier, keys, draws, rng):
+def in_other_domains(classifier, keys, draws, rng):
     found = list(targets(classifier))
     for name, target in found:
         fits = ~np.isin(target.labels, list(NO_CLASS))

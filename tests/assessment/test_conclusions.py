@@ -10,6 +10,7 @@ from layershift import InputError
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.labels import UNLABELLED, further_classes
 from layershift.assessment.new_labels import Label
+from layershift.assessment.results import Options
 from layershift.report.assessment.findings import assessment_findings
 from simulated import NAMES, assessed, domain, named, score, tables_of
 from simulated import said as words_of
@@ -50,12 +51,12 @@ def test_the_probe_is_of_the_best_layer_and_is_scored_on_texts_that_it_did_not_s
 
 def test_labels_rescue_the_correction_where_their_meaning_has_changed():
     new, truth = domain(600, seed=1)
-    result, truth = Assessor(*domain(600)).assess(new), (new.features[1, :, 5] > 0).astype(int)
-    corrected = result.corrected(np.where(np.arange(600) < 150, truth, UNLABELLED))
-    assert (corrected[:150] == truth[:150]).all()
-    assert (
-        np.mean(result.corrected() == truth) < 0.6 < np.mean(corrected[150:] == truth[150:]) - 0.1
+    truth = (new.features[1, :, 5] > 0).astype(int)
+    without, taught = (
+        tables_of(domain(600), (new,), labels)["predictions"]["corrected"] == NAMES[truth]
+        for labels in (None, np.where(np.arange(600) < 150, truth, UNLABELLED))
     )
+    assert taught[:150].all() and without.mean() < 0.6 < taught[150:].mean() - 0.1
 
 
 def test_a_class_of_the_head_that_no_labelled_text_has_is_left_to_the_head():
@@ -71,7 +72,11 @@ def test_new_labels_change_no_estimate_and_without_use_labels_no_correction():
     new = domain(300, offset=2, seed=1)
     both = assessed(domain(300), {"new": new[0]})
     labels = {"new": named(new[1])}
-    without, measuring, using = both.tables({}), both.tables(labels, False), both.tables(labels)
+    without, measuring, using = (
+        both.tables({}),
+        both.tables(labels, Options(use_labels=False)),
+        both.tables(labels),
+    )
     assert using["estimates"].head(len(without["estimates"])).equals(without["estimates"])
     assert measuring["predictions"]["corrected"].equals(without["predictions"]["corrected"])
     assert list(using["predictions"]["corrected"]) == [label.name for label in labels["new"]]

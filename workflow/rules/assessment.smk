@@ -2,6 +2,7 @@ from layershift.stages.assess import Assess
 from layershift.stages.assessed_shift import AssessedShift
 from layershift.stages.assessed_texts import AssessedTexts
 from layershift.stages.assessed_vectors import AssessedVectors
+from layershift.stages.retrain import Retrain
 
 SLICES = [name for name, each in plan.assessed.items() if each.size]
 BATCH = plan.assessed_together
@@ -90,6 +91,7 @@ rule assess:
     output:
         **wiring.parts(Assess),
         corrected=OUT / "assessments/{assessment}/corrected.jsonl",
+        training=OUT / "parts/_assessments/{assessment}/training.json",
     log:
         OUT / "logs/assess/{assessment}.log",
     conda:
@@ -99,6 +101,29 @@ rule assess:
         **wiring.resources(Assess),
     params:
         **wiring.params(Assess),
+    shell:
+        COMMAND
+
+
+rule retrain:
+    """Train an assessment's corrected model, and test it beside the classifier."""
+    input:
+        pin=wiring.each(Retrain, lambda job: OUT / f"pins/{job.model}.json"),
+        data=wiring.each(
+            Retrain, lambda job: OUT / f"parts/_assessments/{job.assessment}/training.json"
+        ),
+    output:
+        **wiring.parts(Retrain),
+        trained=trained("{retrained}"),
+    log:
+        OUT / "logs/retrain/{retrained}.log",
+    conda:
+        ENVIRONMENT
+    threads: wiring.threads(Retrain)
+    resources:
+        **wiring.resources(Retrain),
+    params:
+        **wiring.params(Retrain),
     shell:
         COMMAND
 

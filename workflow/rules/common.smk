@@ -74,3 +74,4 @@ wildcard_constraints:
     assessed=one_of(plan.assessed),
     shard=r"\d+",
     run=one_of(plan.runs),
+    retrained=one_of(plan.retrained),

@@ -14,7 +14,7 @@ RESULTS = [
     *(OUT / name for name in files_of_vectors(plan)),
     *expand(OUT / "selections/{name}.jsonl", name=plan.selections),
     *expand(OUT / "assessments/{name}/corrected.jsonl", name=plan.assessments),
-    *map(trained, plan.runs),
+    *map(trained, [*plan.runs, *plan.retrained]),
 ]
 
 

@@ -19,17 +19,23 @@ def by_name(given: Any, what: str) -> dict[str, Any]:
             f'Give `{what}` by name, as in {{"old": a, "new": b}} or '
             'table.groupby("month")["text"].'
         )
-    items = list(given.items() if isinstance(given, Mapping) else given)
+    items = by_key(given).items()
     named = {_name(key): value for key, value in items}
     if len(named) < len(items):
         raise InputError(f"Two names in `{what}` are the same as text. Rename one.")
     return named
 
 
+def by_key(given: Any) -> dict[Any, Any]:
+    """A mapping, or what pandas' `groupby` gives, under its own keys. Anything else is empty."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    groups = iter(given) if hasattr(given, "ngroups") else ()
+    return {key[0] if isinstance(key, tuple) and not key[1:] else key: own for key, own in groups}
+
+
 def are_periods(given: Any) -> bool:
-    """Whether the keys of a mapping or a `groupby` are all pandas periods."""
-    keys = given if isinstance(given, Mapping) else given.groups
-    return all(isinstance(key, pd.Period) for key in keys)
+    return all(isinstance(key, pd.Period) for key in by_key(given))
 
 
 def _name(key: Any) -> str:

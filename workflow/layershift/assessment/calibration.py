@@ -21,12 +21,18 @@ class Mix(NamedTuple):
 
 
 def fit_mix(
-    members: np.ndarray, labels: np.ndarray, prior: np.ndarray | None = None, has_bias: bool = True
+    members: np.ndarray,
+    labels: np.ndarray,
+    prior: np.ndarray | None = None,
+    has_bias: bool = True,
+    strength: np.ndarray | float = _PRIOR_STRENGTH,
+    bias_strength: np.ndarray | float = 0,
 ) -> Mix:
     """Logistic regression on [members, texts, classes], with weights that are not negative.
 
     With one member this is temperature scaling. The targets are smoothed by one text's worth, so
-    that a classifier with no error on these texts still has a finite temperature.
+    that a classifier with no error on these texts still has a finite temperature. The `strength`
+    draws the weights towards the `prior`, and `bias_strength` the biases towards 0.
     """
     count, texts, classes = members.shape
     targets = (texts * np.eye(classes)[labels] + 1 / classes) / (texts + 1)
@@ -36,9 +42,10 @@ def fit_mix(
         log_probabilities = log_softmax(Mix(weights, bias, 0).logits(members), axis=1)
         errors = np.exp(log_probabilities) - targets
         away = np.zeros(count) if prior is None else weights - prior
-        slope = np.tensordot(members, errors, 2) + 2 * _PRIOR_STRENGTH * away
-        value = _PRIOR_STRENGTH * away @ away - (targets * log_probabilities).sum()
-        return value, np.r_[slope, errors.sum(axis=0)]
+        slope = np.tensordot(members, errors, 2) + 2 * strength * away
+        value = (strength * away) @ away + (bias_strength * bias) @ bias
+        value -= (targets * log_probabilities).sum()
+        return value, np.r_[slope, errors.sum(axis=0) + 2 * bias_strength * bias]
 
     start = np.r_[np.ones(count) if prior is None else prior, np.zeros(classes)]
     bounds = [(1e-6, None)] * count + [(None, None) if has_bias else (0, 0)] * classes

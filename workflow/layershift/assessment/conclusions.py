@@ -7,9 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from layershift.assessment import estimators
-from layershift.assessment.correction import correct
 from layershift.assessment.inference import Interval
-from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ranges import Uncertainty, Z, unit_of
 from layershift.assessment.second_opinion import Posterior
@@ -45,10 +43,11 @@ class Conclusions:
         second, first = self.posterior.probabilities[cells], self.new.opinions["classifier"][cells]
         return (1 - second - _CONFIDENCE_WEIGHT * (first - second)).clip(0, 1)
 
-    def corrected(self, labels: np.ndarray | None = None) -> np.ndarray:
-        """The `labels` that there are stay, and improve the others."""
-        labels = np.full(len(self.new.predicted), UNLABELLED) if labels is None else labels
-        return correct(self.new, self.posterior.in_scope, self.margin, labels)
+    def corrected(self) -> np.ndarray:
+        """A class replaces the prediction if its probability is higher by the `margin`."""
+        predicted, probabilities = self.new.predicted, self.posterior.in_scope
+        lead = probabilities.max(axis=1) - probabilities[np.arange(len(predicted)), predicted]
+        return np.where(lead > self.margin, probabilities.argmax(axis=1), predicted)
 
     @functools.cached_property
     def shares(self) -> np.ndarray:
@@ -72,6 +71,14 @@ class Conclusions:
         variances = (shares * (1 - shares)).clip(min=1 / len(self.new.predicted)) * self._sampling
         units = np.sqrt(middle * (1 - middle)) * self._unit
         return list(map(Uncertainty, Z * np.sqrt(variances), units))
+
+    def class_uncertainties(
+        self, scores: np.ndarray, labelled: np.ndarray, texts: np.ndarray
+    ) -> list[Uncertainty]:
+        """Of each class's precision or recall, which are of so many labelled and new texts."""
+        smoothed = (scores * texts + 1) / (texts + 2)
+        variances = smoothed * (1 - smoothed) * (1 / (labelled + 1) + 1 / (texts + 1))
+        return [Uncertainty(Z * deviation, self._unit) for deviation in np.sqrt(variances)]
 
     @functools.cached_property
     def independent_labelled(self) -> int:

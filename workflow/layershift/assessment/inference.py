@@ -25,13 +25,17 @@ class Interval(NamedTuple):
 
 
 class _Sample(NamedTuple):
-    """The marks and guesses of the labelled texts, out of `population` texts."""
+    """The marks and guesses of the labelled texts, out of `population` texts.
+
+    The interval is the one to expect with `planned` more labels like them.
+    """
 
     truth: np.ndarray
     predicted: np.ndarray
     guesses: np.ndarray
     weight: float
     population: int
+    planned: int
 
 
 def measure(
@@ -40,6 +44,7 @@ def measure(
     guesses: np.ndarray,
     weight: float | None = None,
     task: Task = SINGLE_LABEL,
+    planned: int = 0,
 ) -> dict[str, Interval]:
     """By metric. `guesses` must not rest on `labels`. A `weight` of 0 gives plain sampling."""
     rows, classes = np.flatnonzero(labels != UNLABELLED), guesses.shape[1]
@@ -47,7 +52,7 @@ def measure(
     chosen = marked[rows]
     if weight is None:
         weight = _best_weight(*((side * chosen).sum(axis=1) for side in (truth, guesses[rows])))
-    sample = _Sample(truth, chosen, guesses[rows], weight, len(labels))
+    sample = _Sample(truth, chosen, guesses[rows], weight, len(labels), planned)
     counts, of_all = totals(truth, chosen) / len(rows), totals(guesses, marked) / len(labels)
     likely = possible = support(counts) > 0
     if len(rows) < len(labels):
@@ -66,6 +71,19 @@ def measure(
         )
         found[name] = Interval(values[0], min(lows), max(highs))
     return found
+
+
+def expected_width(
+    predicted: np.ndarray, labels: np.ndarray | None, guesses: np.ndarray, more: int, guess: float
+) -> float:
+    """Of the accuracy's interval after `more` labels. With none so far, it goes by the `guess`."""
+    if more <= 0:
+        return np.nan
+    if labels is None:
+        _, low, high = _interval(guess, max(guess * (1 - guess), 1 / more) / more)
+    else:
+        _, low, high = measure(predicted, labels, guesses, planned=more)["accuracy"]
+    return high - low
 
 
 def _measure(metric: Metric, counts: np.ndarray, classes: np.ndarray, sample: _Sample) -> Interval:
@@ -87,6 +105,7 @@ def _measure(metric: Metric, counts: np.ndarray, classes: np.ndarray, sample: _S
         if_no_class[:, 0] + (side * (if_class - if_no_class)).sum(axis=1)
         for side in (sample.truth, sample.guesses)
     )
+    count += sample.planned
     # One more text is taken to be a surprise, since a few labels may by luck show none.
     surprise = np.square(np.ptp(if_class, axis=1)).mean()
     left = (true - sample.weight * guessed).var() + surprise / count

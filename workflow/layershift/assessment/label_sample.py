@@ -11,12 +11,13 @@ from scipy.stats.contingency import crosstab
 
 from layershift.assessment.conclusions import Conclusions
 from layershift.config import ENOUGH_COVER
+from layershift.config.assessments import ENOUGH_LABELS
 from layershift.measures import two_sample
 from layershift.measures.geometry import upper_layers
 from layershift.measures.rounding import is_one_point
 from layershift.verdicts.classifier import Labelling
 
-_FEWEST_TO_TEST, _ENOUGH_LABELS = 10, 20
+_FEWEST_TO_TEST = 10
 _LEVEL = 1e-3  # of each test of the labels' places
 _LEVEL_OF_TEXTS = 0.005  # of the test of their texts' predictions, and of that of their vectors
 _MOST_COMPARED = 1000  # texts of each side
@@ -42,7 +43,7 @@ class LabelSample(NamedTuple):
     def is_enough(self) -> bool:
         """Whether the findings can go by these labels, rather than by the estimate."""
         count = self.measures.sum()
-        return self.is_representative and count >= min(_ENOUGH_LABELS, len(self.measures))
+        return self.is_representative and count >= min(ENOUGH_LABELS, len(self.measures))
 
 
 def label_sample(is_labelled: np.ndarray, order: np.ndarray, found: Conclusions) -> LabelSample:
@@ -80,7 +81,7 @@ def _filled_top(reached: np.ndarray) -> int:
     """The length of a nearly gapless start, if the labels after it are clearly sparser. Else 0."""
     length = int(np.cumsum(reached - (1 + reached.mean()) / 2).argmax()) + 1
     top, rest = reached[:length], reached[length:]
-    if top.sum() < _ENOUGH_LABELS or top.mean() < ENOUGH_COVER or not rest.any():
+    if top.sum() < ENOUGH_LABELS or top.mean() < ENOUGH_COVER or not rest.any():
         return 0
     return length if binom.sf(top.sum() - 1, length, rest.mean()) < _LEVEL / 10 else 0
 

@@ -1,10 +1,11 @@
 """Cosine distances to the nearest texts, in memory that is linear in the number of texts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from layershift.assessment.predictions import Features
 from layershift.assessment.ridge import moments
 
 MOST_CANDIDATES = 10_000  # of more texts, an evenly spaced sample serves as the neighbours
@@ -12,9 +13,27 @@ _CHUNK = 1000
 _NEIGHBOURS = 10
 
 
-def candidates(count: int) -> np.ndarray:
-    """The rows among which neighbours are looked for."""
-    return np.linspace(0, count - 1, min(count, MOST_CANDIDATES)).astype(int)
+class Projection:
+    """Joins some `layers` into unit vectors, whose product is the mean cosine over those layers.
+
+    Each layer is centred at the mean of the `features` that are given here.
+    """
+
+    def __init__(self, features: Features, layers: Sequence[int]) -> None:
+        self._centres = {layer: moments(features[layer])[0] for layer in layers}
+
+    def __call__(self, features: Features, rows: np.ndarray | slice) -> np.ndarray:
+        parts = [_unit(features[n][rows][:] - centre) for n, centre in self._centres.items()]
+        return (np.hstack(parts) / len(parts) ** 0.5).astype(np.float32)
+
+    def in_blocks(self, features: Features) -> Iterator[tuple[slice, np.ndarray]]:
+        for start in range(0, len(features[0]), _CHUNK):
+            yield (rows := slice(start, start + _CHUNK)), self(features, rows)
+
+
+def evenly_spaced(count: int, most: int = MOST_CANDIDATES) -> np.ndarray:
+    """All of `count` rows, or the `most` that are allowed."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
 
 
 def distances(
@@ -30,7 +49,7 @@ def distances(
 
 def nearest_texts(vectors: Any) -> np.ndarray:
     """[texts, 10]: the rows of each text's nearest neighbours, by the centred vectors."""
-    chosen = candidates(len(vectors))
+    chosen = evenly_spaced(len(vectors))
     count, found = min(_NEIGHBOURS, len(chosen) - 1), []
     for rows, apart in distances(vectors, vectors[chosen][:], moments(vectors)[0]):
         own = np.arange(*np.searchsorted(chosen, [rows.start, rows.stop]))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from layershift.assessment.neighbours import candidates, distances
+from layershift.assessment.neighbours import distances, evenly_spaced
 
 _SOFTNESS = 0.3  # of the score's step, in standard deviations of the distance to another class
 _SMALL, _COMPACT = 0.05, 0.2
@@ -52,7 +52,7 @@ class Scope:
 
     def __init__(self, vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> None:
         groups = np.arange(len(labels)) if groups is None else groups
-        chosen = candidates(len(labels))
+        chosen = evenly_spaced(len(labels))
         self._vectors, self._labels = vectors[chosen], labels
         to_any, to_others = np.empty((2, len(labels)))
         for rows, apart in distances(vectors, self._vectors):

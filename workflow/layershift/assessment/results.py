@@ -1,27 +1,34 @@
 """From a classifier's predictions and a user's labels to an assessment's tables."""
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from layershift.assessment import losses, repeats, tables
+from layershift.assessment import by_class, domain_rows, losses, repeats, tables
 from layershift.assessment.assessor import Assessor
-from layershift.assessment.inference import measure
 from layershift.assessment.label_sample import LabelSample, label_sample
 from layershift.assessment.labels import (
     UNLABELLED,
     class_numbers,
     classes_of,
     further_classes,
+    why_unusable,
 )
-from layershift.assessment.new_labels import Labels, labelling_order, text_ids
+from layershift.assessment.learning import Learner
+from layershift.assessment.new_classes import NONE, KnownClasses, may_lack_a_class
+from layershift.assessment.new_labels import Entry, Label, Labels, labelling_order, text_ids
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ranges import errors_file
-from layershift.assessment.shares import risen_class
+from layershift.assessment.with_labels import WithLabels
+from layershift.config import TO_LABEL
 from layershift.disk import read_json
-from layershift.verdicts.classifier import Labelling, verdict_of
+from layershift.tables import Rows, Table
+from layershift.verdicts.classifier import Labelling, SetAside, verdict_of
+
+_MOST_UNUSABLE = 1 / 3  # of the answers, beyond which they count as texts that were skipped
 
 
 class Labelled(NamedTuple):
@@ -42,6 +49,18 @@ class New(NamedTuple):
     truncated: float
 
 
+class Options(NamedTuple):
+    """As in the config of an assessment. `seed` is that of the texts that are offered to label."""
+
+    use_labels: bool = True
+    seed: int = 0
+    target_accuracy: float | None = None
+    new_classes: Sequence[str] = ()
+
+
+_DEFAULTS = Options()
+
+
 class AssessedDomains:
     """Holds all that follows without labels of the new texts. `head` names the head's classes.
 
@@ -59,61 +78,91 @@ class AssessedDomains:
     ) -> None:
         self.name, self.labelled, self._show_terms = name, labelled, show_terms
         self.classes = classes_of(labelled.labels, head, labelled.predictions.scores)
+        self.head_names = dict(zip(self.classes, head, strict=False))
         labels = class_numbers(labelled.labels, self.classes)
-        self._assessor = Assessor(labelled.predictions, labels)
+        self.assessor = Assessor(labelled.predictions, labels)
         self._conflicts = list(repeats.conflicts(labelled.texts, labels))
         self._quantiles = read_json(errors_file())
         self.new = dict(new)  # only now, so that wrong labels cost no pass over the new texts
         self.rows: dict[str, np.ndarray] = {}
         self._repeated, self._found = {}, {}
-        for domain, (predictions, texts, *_) in self.new.items():
-            rows, self._repeated[domain] = repeats.assessed_rows(labelled.texts, texts)
-            predictions = predictions.take(rows) if len(rows) < len(texts) else predictions
-            self.rows[domain] = rows
-            self._found[domain] = self._assessor.assess(predictions)
+        for domain, (_, texts, *_) in self.new.items():
+            self.rows[domain], self._repeated[domain] = repeats.assessed_rows(labelled.texts, texts)
+            self._found[domain] = self.assessor.assess(self.predictions_of(domain))
 
-    def tables(
-        self, labels: Labels, use_labels: bool = True, seed: int = 0
+    def predictions_of(self, domain: str) -> Predictions:
+        """Of its `rows`, as the classifier gave them."""
+        (predictions, texts, *_), rows = self.new[domain], self.rows[domain]
+        return predictions.take(rows) if len(rows) < len(texts) else predictions
+
+    def texts_of(self, domain: str) -> list[str]:
+        return [self.new[domain].texts[row] for row in self.rows[domain]]
+
+    def with_labels(self, labels: Labels, options: Options = _DEFAULTS) -> dict[str, WithLabels]:
+        """Each domain with its labels, and with what they teach."""
+        entries = {
+            name: [labels[name][row] if name in labels else None for row in rows]
+            for name, rows in self.rows.items()
+        }
+        return {name: self._with_labels(name, own, options) for name, own in entries.items()}
+
+    def tables(self, labels: Labels, options: Options = _DEFAULTS) -> dict[str, pd.DataFrame]:
+        return self.tables_of(self.with_labels(labels, options), options.target_accuracy)
+
+    def tables_of(
+        self,
+        domains: Mapping[str, WithLabels],
+        target_accuracy: float | None = None,
+        gone: Sequence[Entry] = (),
     ) -> dict[str, pd.DataFrame]:
-        """Without `use_labels`, the labels only measure, and the correction does not see them.
-
-        `seed` is that of the texts that were offered for labelling.
-        """
-        parts: dict[str, list[pd.DataFrame]] = {table.name: [] for table in tables.TABLES}
-        for domain, found in self._found.items():
-            entries = [labels[domain][n] if domain in labels else None for n in self.rows[domain]]
-            classes = [*self.classes, *further_classes(list(filter(None, entries)), self.classes)]
-            known = class_numbers((entry and entry.name for entry in entries), classes)
-            sample = self._sample(domain, known != UNLABELLED, seed)
-            measuring = np.where(sample.measures, known, UNLABELLED)
-            # Labels of only a part of the texts would teach the correction that part's shares.
-            corrected = found.corrected(
-                measuring if use_labels and sample.is_representative else None
+        """`gone` are the labels whose texts no domain has. `retrained` is left empty."""
+        every = (*tables.TABLES, tables.RETRAINED)
+        parts: dict[str, list[pd.DataFrame]] = {table.name: [] for table in every}
+        for name, domain in domains.items():
+            for table, rows in self._rows(name, domain, target_accuracy):
+                if len(rows := rows if isinstance(rows, pd.DataFrame) else list(rows)):
+                    parts[table.name].append(table.frame(rows).assign(domain=name))
+        if gone:
+            rows = (
+                domain_rows.set_aside(e.label, SetAside.GONE) | {"domain": e.domain} for e in gone
             )
-            if use_labels:
-                corrected = np.where(known == UNLABELLED, corrected, known)
-            shares = self._shares(domain, classes, measuring)
-            estimates = tables.ESTIMATES.frame(self._estimates(domain, measuring, sample))
-            is_worse = verdict_of(estimates, sample.is_enough).loss.is_worse
-            judged = measuring if sample.is_enough else None
-            for table, rows in (
-                (tables.ESTIMATES, estimates),
-                (tables.LOSSES, self._causes(domain, judged) if is_worse else []),
-                (tables.PREDICTIONS, self._predictions(domain, classes, known, corrected)),
-                (tables.CLASS_SHARES, shares),
-                (tables.ASSESSED, [self._summary(domain, known, corrected, sample, shares)]),
-            ):
-                parts[table.name].append(
-                    table.frame(rows).assign(assessment=self.name, domain=domain)
-                )
+            parts[tables.SET_ASIDE.name].append(tables.SET_ASIDE.frame(rows))
         return {
-            name: pd.concat([f for f in frames if len(f)] or frames[:1], ignore_index=True)
-            for name, frames in parts.items()
+            table.name: pd.concat(parts[table.name] or [table.frame()], ignore_index=True).assign(
+                assessment=self.name
+            )
+            for table in every
         }
 
-    def _causes(self, domain: str, labels: np.ndarray | None) -> pd.DataFrame:
-        texts = self.labelled.texts, [self.new[domain].texts[row] for row in self.rows[domain]]
-        return losses.causes(self._found[domain], texts, self.classes, labels, self._show_terms)
+    def choices(self, domains: Mapping[str, WithLabels], options: Options) -> list[str]:
+        """The classes to choose from in labelling."""
+        seen = (name for domain in domains.values() for name in domain.classes)
+        return list(dict.fromkeys([*seen, *options.new_classes]))
+
+    @functools.cached_property
+    def _learner(self) -> Learner:
+        return Learner(self.assessor.labelled)
+
+    @functools.cached_property
+    def _known_classes(self) -> KnownClasses:
+        return KnownClasses(self.assessor.labelled, self.labelled.texts)
+
+    def _with_labels(self, name: str, entries: list[Label | None], options: Options) -> WithLabels:
+        reasons = why_unusable(entries, [*self.classes, *options.new_classes])
+        usable = [None if reason else entry for entry, reason in zip(entries, reasons, strict=True)]
+        further = further_classes(list(filter(None, usable)), self.classes, options.new_classes)
+        classes = [*self.classes, *further]
+        labels = class_numbers((entry and entry.name for entry in usable), classes)
+        set_aside = [(e, why) for e, why in zip(entries, reasons, strict=True) if e and why]
+        is_answered = np.array([entry is not None for entry in entries])
+        if len(set_aside) > _MOST_UNUSABLE * is_answered.sum():
+            is_answered = labels != UNLABELLED
+        sample = self._sample(name, is_answered, options.seed)
+        sample = sample._replace(measures=sample.measures & (labels != UNLABELLED))
+        domain = WithLabels(
+            self._found[name], classes, labels, sample, options.use_labels, set_aside
+        )
+        return self._learner.taught(domain) if domain.can_teach else domain
 
     def _sample(self, domain: str, is_labelled: np.ndarray, seed: int) -> LabelSample:
         if not is_labelled.any():
@@ -122,106 +171,57 @@ class AssessedDomains:
         order = labelling_order(text_ids(self.new[domain].texts), rows, seed)
         return label_sample(is_labelled, np.searchsorted(rows, order), self._found[domain])
 
-    def _estimates(
-        self, domain: str, labels: np.ndarray, sample: LabelSample
-    ) -> Iterator[dict[str, Any]]:
-        found = self._found[domain]
-        for estimator, by_metric in found.estimates.items():
-            for metric, value in by_metric.items():
-                row = {"estimator": estimator, "metric": metric, "value": value}
-                if estimator == "default":
-                    quantiles = self._quantiles[metric]
-                    row["low"], row["high"] = found.uncertainty(metric).around(value, quantiles)
-                elif estimator == "no_change":
-                    _, row["low"], row["high"] = found.scores[metric]
-                yield row
-        if (labels == UNLABELLED).all():
-            return
-        further = max(0, labels.max() + 1 - len(self.classes))
-        guesses = np.pad(found.posterior.probabilities, [(0, 0), (0, further)])
-        # Labels of only a part of the texts leave the score on the others wholly open.
-        cover, weight = sample.cover, None if sample.is_representative else 0
-        judged = {"measured": found.new.predicted, "measured_corrected": found.corrected()}
-        for estimator, predicted in judged.items():
-            for metric, (value, low, high) in measure(predicted, labels, guesses, weight).items():
-                ends = {"low": cover * low, "high": cover * high + (1 - cover)}
-                yield {"estimator": estimator, "metric": metric, "value": value, **ends}
-
-    def _predictions(
-        self, domain: str, classes: list[str], labels: np.ndarray, corrected: np.ndarray
-    ) -> pd.DataFrame:
-        found, rows = self._found[domain], self.rows[domain]
-        names = np.array([*classes, ""], dtype=object)
-        return pd.DataFrame(
-            {
-                "row": rows,
-                "predicted": names[found.new.predicted],
-                "confidence": found.new.confidence,
-                "error_probability": found.error_probability,
-                "out_of_scope": found.posterior.out_of_scope,
-                "corrected": names[corrected],
-                "label": names[labels],
-                **{
-                    key: pd.array(cells, dtype="str")[rows]
-                    for key, cells in self.new[domain].columns.items()
-                },
-            }
+    def _rows(
+        self, name: str, domain: WithLabels, target: float | None
+    ) -> Iterator[tuple[Table, Rows]]:
+        rows, texts = self.rows[name], self.texts_of(name)
+        estimates = tables.ESTIMATES.frame(domain_rows.estimates(domain, self._quantiles))
+        is_worse = verdict_of(estimates, domain.sample.is_enough).loss.is_worse
+        shares = domain_rows.shares(domain, self._quantiles["share"])
+        columns = {
+            k: pd.array(cells, dtype="str")[rows] for k, cells in self.new[name].columns.items()
+        }
+        predictions = domain_rows.predictions(domain).assign(row=rows, **columns)
+        if is_worse:
+            both = self.labelled.texts, texts
+            causes = losses.causes(
+                domain.found, both, self.classes, domain.judged, self._show_terms
+            )
+            yield tables.LOSSES, causes
+        if may_lack_a_class(domain):
+            of_text = self._known_classes.candidates(domain, texts)
+            predictions["new_class"] = np.where(of_text == NONE, np.nan, of_text + 1)
+            hidden = {} if self._show_terms else {"terms": ""}
+            hidden |= {} if "text" in columns else {"examples": ""}
+            described = self._known_classes.described(domain, texts, of_text)
+            yield tables.NEW_CLASSES, (row | hidden for row in described)
+        if target:
+            review, curve, predictions["accepted"] = domain_rows.review(domain, target)
+            yield from ((tables.REVIEW, [review]), (tables.REVIEW_CURVE, curve))
+        yield tables.ESTIMATES, estimates
+        yield tables.PREDICTIONS, predictions
+        yield tables.CLASS_SHARES, shares
+        yield tables.CLASSES, by_class.class_scores(domain, self._quantiles)
+        yield tables.CONFUSIONS, by_class.grown_confusions(domain, is_worse)
+        yield tables.SET_ASIDE, (domain_rows.set_aside(*each) for each in domain.set_aside)
+        yield (
+            tables.ASSESSED,
+            [domain_rows.summary(domain, shares, TO_LABEL) | self._of_texts(name)],
         )
 
-    def _shares(self, domain: str, classes: list[str], known: np.ndarray) -> pd.DataFrame:
-        def shares(labels: np.ndarray) -> np.ndarray:
-            return np.bincount(labels, minlength=len(classes)) / (len(labels) or np.nan)
-
-        found = self._found[domain]
-        pairs = zip(found.shares, found.share_uncertainties(), strict=True)
-        ends = [each.around(share, self._quantiles["share"]) for share, each in pairs]
-        # A class that only the new labels have gets no range.
-        ranges = pd.DataFrame(ends, columns=["estimated_low", "estimated_high"])
-        return pd.DataFrame(
-            {
-                "label": classes,
-                "labelled": shares(self._assessor.labels),
-                "labelled_predicted": shares(found.labelled.predicted),
-                "predicted": shares(found.new.predicted),
-                "estimated": np.pad(found.shares, (0, len(classes) - len(ends))),
-                "measured": shares(known[known != UNLABELLED]),
-            }
-        ).join(ranges)
-
-    def _summary(
-        self,
-        domain: str,
-        labels: np.ndarray,
-        corrected: np.ndarray,
-        sample: LabelSample,
-        shares: pd.DataFrame,
-    ) -> dict[str, Any]:
-        found, layer = self._found[domain], self._assessor.probe_layer
-        remoteness, count = found.posterior.remoteness, sample.measures.sum()
-        sizes = found.independent_labelled, len(labels), count if sample.is_enough else 0
+    def _of_texts(self, name: str) -> dict[str, Any]:
+        """The columns of `assessed` that no new label changes."""
+        layer, labels, places = (
+            self.assessor.probe_layer,
+            self.labelled.labels,
+            self.labelled.places,
+        )
+        conflict = (f"“{labels[row]}” at {places[row]}" for row in next(iter(self._conflicts), ()))
         return {
             "classifier": "head" if layer is None else f"probe on layer {layer}",
-            "labelled_texts": len(self._assessor.labels),
-            "labelled_confidence": found.labelled.confidence.mean(),
-            "texts": len(labels),
-            "confidence": found.new.confidence.mean(),
-            "labels": (labels != UNLABELLED).sum(),
-            "changed": (corrected != found.new.predicted).sum(),
-            "truncated": self.new[domain].truncated,
-            "remote": remoteness.clear_share if remoteness else np.nan,
-            "out_of_scope": remoteness.share_of_no_class if remoteness else np.nan,
-            "risen_class": risen_class(shares.set_index("label"), *sizes),
-            "basis": "measured" if sample.is_enough else "estimated",
-            "measuring_labels": count,
-            "labels_cover": float(sample.cover),
-            "reference_rows": self._repeated[domain],
-            "left_out": len(self.new[domain].texts) - len(labels),
+            "truncated": self.new[name].truncated,
+            "reference_rows": self._repeated[name],
+            "left_out": len(self.new[name].texts) - len(self.rows[name]),
             "conflicts": len(self._conflicts),
-            "first_conflict": self._first_conflict(),
-            "label_sample": str(sample.kind),
+            "first_conflict": " and ".join(conflict),
         }
-
-    def _first_conflict(self) -> str:
-        labels, places = self.labelled.labels, self.labelled.places
-        rows = next(iter(self._conflicts), ())
-        return " and ".join(f"“{labels[row]}” at {places[row]}" for row in rows)

@@ -25,6 +25,8 @@ PREDICTIONS = Table(
     source=str,
     text=str,
     out_of_scope=float,
+    accepted=bool,
+    new_class=int,
 )
 CLASS_SHARES = Table(
     "class_shares",
@@ -62,6 +64,8 @@ ASSESSED = Table(
     conflicts=int,
     first_conflict=str,
     label_sample=str,
+    next_labels=int,
+    next_width=float,
 )
 LOSSES = Table(
     "losses",
@@ -71,4 +75,91 @@ LOSSES = Table(
     name=str,
     **dict.fromkeys(("share", "accuracy", "other_accuracy", "share_of_loss", "p_value"), float),
 )
-TABLES = (ESTIMATES, PREDICTIONS, CLASS_SHARES, ASSESSED, LOSSES)
+CLASSES = Table(
+    "classes",
+    assessment=str,
+    domain=str,
+    label=str,
+    metric=str,
+    value=float,
+    low=float,
+    high=float,
+    basis=str,
+    before=float,
+    share=float,
+    labels=int,
+    loss=float,
+)
+CONFUSIONS = Table(
+    "confusions",
+    assessment=str,
+    domain=str,
+    label=str,
+    predicted=str,
+    before=float,
+    value=float,
+    basis=str,
+    p_value=float,
+)
+NEW_CLASSES = Table(
+    "new_classes",
+    assessment=str,
+    domain=str,
+    cluster=int,
+    share=float,
+    terms=str,
+    examples=str,
+    texts=int,
+    predicted=str,
+)
+REVIEW = Table(
+    "review",
+    assessment=str,
+    domain=str,
+    target=float,
+    outcome=str,
+    threshold=float,
+    share=float,
+    labels=int,
+    errors=int,
+    more_labels=int,
+    reachable=float,
+)
+REVIEW_CURVE = Table(
+    "review_curve",
+    assessment=str,
+    domain=str,
+    threshold=float,
+    share=float,
+    expected=float,
+    labels=int,
+    measured=float,
+    low=float,
+)
+SET_ASIDE = Table("set_aside", assessment=str, domain=str, reason=str, label=str, source=str)
+RETRAINED = Table(
+    "retrained",
+    assessment=str,
+    model=str,
+    dataset=str,
+    texts=int,
+    before=float,
+    after=float,
+    fixed=int,
+    broken=int,
+    trained_on=int,
+    labels=int,
+)
+TABLES = (
+    ESTIMATES,
+    PREDICTIONS,
+    CLASS_SHARES,
+    ASSESSED,
+    LOSSES,
+    CLASSES,
+    CONFUSIONS,
+    NEW_CLASSES,
+    REVIEW,
+    REVIEW_CURVE,
+    SET_ASIDE,
+)

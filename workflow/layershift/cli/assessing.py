@@ -17,6 +17,8 @@ from layershift.cli.studies import (
     study_file,
 )
 from layershift.config import UNNAMED, Source, SplitBy
+from layershift.config.assessments import Decisions
+from layershift.config.files import validate
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 
@@ -75,14 +77,18 @@ def of_periods(
         yield AssessedSources(history.study / "study.yaml", labelled, [entry])
 
 
-def write_study(
+@contextlib.contextmanager
+def written_study(
     texts: AssessedSources,
     model: str,
     max_length: int | None,
     settings: Settings,
     options: Settings,
-) -> None:
-    """`settings` are further keys of the study, and `options` of the assessment."""
+) -> Iterator[None]:
+    """`settings` are further keys of the study, and `options` of the assessment.
+
+    If the block fails, the study forgets the sheets that are new, since one of them may be why.
+    """
     [entry], file = one_model(model, max_length=max_length), texts.study
     assessment = {
         "name": UNNAMED,
@@ -93,14 +99,25 @@ def write_study(
     earlier = settings_in(file)
     first_model, *models = earlier.get("models", [{}])
     first, *assessments = map(dict, earlier.get("assessments", [{}]))
-    handed_back = _all_rounds(first.pop("new_labels", {}), options.pop("new_labels", {}))
-    changes = {
-        **settings,
-        "models": [first_model | entry, *models],
-        "assessments": [first | assessment | options | handed_back, *assessments],
-    }
-    save_study(file, earlier, changes)
+    before, given = _still_there(first.pop("new_labels", {})), options.pop("new_labels", {})
+    name, options = first.pop("train", True), _with_earlier_classes(first, options)
+    options |= {"train": name or True} if options.pop("train") else {}
+
+    def save(sheets: Settings) -> None:
+        own = first | assessment | options | ({"new_labels": sheets} if sheets else {})
+        changes = {"models": [first_model | entry, *models], "assessments": [own, *assessments]}
+        save_study(file, settings_in(file), settings | changes)
+
+    files = given.get("files", [])
+    if kept := [each for each in before.get("files", ()) if each not in files]:
+        print(f"Keeping the labels of {', '.join(kept)}")
+    save(before | given | {"files": [*kept, *files]} if files else before)
     print(f"Assessing {model}, by {file}", flush=True)
+    try:
+        yield
+    except Exception:
+        save(before)
+        raise
 
 
 def _entry(name: str, source: Source, split_by: SplitBy | None) -> Settings:
@@ -132,13 +149,17 @@ def _domains(new: Sequence[Source], label_column: str | None) -> dict[str, Sourc
     return domains
 
 
-def _all_rounds(earlier: Settings, now: Settings) -> Settings:
+def _still_there(sheets: Settings) -> Settings:
     """Labels that were handed back before still count, while their file is there."""
-    files = Source(**earlier).files if earlier else []
-    if kept := [f for f in files if Path(f).is_file() and f not in now.get("files", ())]:
-        print(f"Keeping the labels of {', '.join(kept)}")
-    files = [*kept, *now.get("files", ())]
-    return {"new_labels": (earlier if kept else {}) | now | {"files": files}} if files else {}
+    files = [file for file in Source(**sheets).files if Path(file).is_file()] if sheets else []
+    return sheets | {"files": files} if files else {}
+
+
+def _with_earlier_classes(earlier: Settings, options: Settings) -> Settings:
+    """Earlier sheets may use a class that this command does not name again."""
+    declared = validate(Decisions, {"new_classes": earlier.get("new_classes", [])}, "the study")
+    classes = list(dict.fromkeys([*declared.new_classes, *options.get("new_classes", ())]))
+    return options | ({"new_classes": classes} if classes else {})
 
 
 def _with_label_column(source: Source) -> Source:

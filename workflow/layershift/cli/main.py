@@ -216,9 +216,24 @@ def assess(
         int, Option(min=0, help="How many texts of each new domain go into to_label.csv.")
     ] = TO_LABEL,
     new_labels: Annotated[
-        list[str] | None, Option(help="A to_label.csv that you filled in. May be repeated.")
+        list[str] | None,
+        Option(
+            help="A sheet that you filled in, or an export of doccano or Label Studio. "
+            "May be repeated."
+        ),
     ] = None,
     new_labels_option: Annotated[list[str] | None, reading("that file")] = None,
+    new_class: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A class to offer beside the classifier's. May be repeated."),
+    ] = None,
+    target_accuracy: Annotated[
+        float | None,
+        Option(help="Mark the predictions that can be accepted without review, as at 0.95."),
+    ] = None,
+    train: Annotated[
+        bool, Option("--train", help="Train a corrected model, and say whether to deploy it.")
+    ] = False,
     seed: Seed = 0,
     max_length: MaxLength = None,
     cores: Cores = None,
@@ -226,7 +241,7 @@ def assess(
     figures: Figures = None,
 ) -> None:
     """Say how new texts differ, how a classifier does on them, where it fails and what to do."""
-    from layershift.cli.assessing import AssessedSources, of_files, of_periods, write_study
+    from layershift.cli.assessing import AssessedSources, of_files, of_periods, written_study
     from layershift.cli.running import run_workflow
     from layershift.cli.studies import common_settings
 
@@ -237,6 +252,8 @@ def assess(
         raise InputError(f"{flag} goes with --by COLUMN and --period, such as --period week.")
     if renew_reference and not before:
         raise InputError("--renew-reference goes with --before. A labelled file is read anew.")
+    if target_accuracy is not None and not 0 < target_accuracy < 1:
+        raise InputError("--target-accuracy is a share above 0 and under 1, such as 0.95.")
     split_by = split_by_of(by, period, day_first, date_format, min_texts)
     column = [f"label_column={label_column}"] if label_column else []
     of_labelled = [*(labelled_option or ()), *(new_option or () if before else ())]
@@ -248,14 +265,15 @@ def assess(
         opened = of_periods(known, sources, model, split_by, day, study, renew_reference)
     else:
         opened = contextlib.nullcontext(of_files(known, sources, model, split_by))
-    options: dict[str, Any] = {"to_label": to_label}
+    options: dict[str, Any] = {"to_label": to_label, "train": train}
+    options |= {"target_accuracy": target_accuracy} if target_accuracy else {}
+    options |= {"new_classes": new_class} if new_class else {}
     if new_labels:
         options["new_labels"] = {"files": new_labels, **read_options(new_labels_option or [])}
     settings = common_settings(seed, precision, figures, min_words)
-    with opened as texts:
-        write_study(texts, model, max_length, settings, options)
+    with opened as texts, written_study(texts, model, max_length, settings, options):
         code = run_workflow(str(texts.study), None, [], cores, fail_above, latest, fail_below)
-        if code == 1:  # an error, which takes the export's rows out of the history again
+        if code == 1:  # an error, after which the study forgets the export and the sheets
             raise typer.Exit(code)
     raise typer.Exit(code)
 

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Self, TypeVar
 
-from pydantic import NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from layershift.config.section import (
+    Cell,
     Name,
     NotEmpty,
     OneOrMore,
@@ -16,10 +17,12 @@ from layershift.config.sources import OptionalSplitBy, Source, TrainingSource
 
 TO_LABEL = 100
 ENOUGH_COVER = 0.9  # of the new texts, that labels must be drawn from to speak for all of them
+ENOUGH_LABELS = 20  # of a new domain, for the findings to go by them
 FEWEST_LABELLED = 20
 FEWEST_NEW = 10  # texts of a new domain
 FEWEST_PER_CLASS = 5  # labelled texts, without which a class is left to the classifier
 UNNAMED = "classifier"  # the name of an assessment that was made without a config
+CORRECTED = "corrected"  # the name of the model that `train: true` gives
 
 SourceT = TypeVar("SourceT", bound=Source)
 
@@ -29,7 +32,14 @@ class NewSource(TrainingSource):
     split_by: OptionalSplitBy = added_later(None)
 
 
-class Assessment(Section):
+class Decisions(Section):
+    """The keys of an assessment that Python takes as arguments."""
+
+    target_accuracy: Annotated[float, Field(gt=0, lt=1)] | None = added_later(None)
+    new_classes: Annotated[list[Cell], OneOrMore] = added_later([])
+
+
+class Assessment(Decisions):
     name: Name
     model: Name
     labelled: TrainingSource
@@ -37,6 +47,12 @@ class Assessment(Section):
     to_label: NonNegativeInt = TO_LABEL
     new_labels: Source | None = None
     use_labels: bool = True
+    train: bool | Name = added_later(False)
+
+    @property
+    def retrained(self) -> str | None:
+        """The name of its corrected model, if it trains one."""
+        return CORRECTED if self.train is True else self.train or None
 
     @property
     def sources(self) -> dict[str, TrainingSource]:

@@ -298,6 +298,13 @@ class Study(Section):
             adaptation.name for adaptation in self.adaptations
         ]
         check_distinct(names, "models")
+        retrained = [each.retrained for each in self.assessments if each.retrained]
+        for name in retrained:
+            if [*retrained, *(each.name for each in self.adaptations)].count(name) > 1:
+                raise ValueError(
+                    f"two models would be trained into models/{name}. Rename the adaptation, or "
+                    "give the assessment's `train` another name."
+                )
         check_distinct([domain.name for domain in self.domains], "domains")
         check_distinct([probe.name for probe in self.probes], "probes")
         mentions: list[tuple[str, str | None]] = [("skip_models", n) for n in self.skip_models]

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 KEPT = "kept"
 MULTILINE_CELL, UNREADABLE_DATE = "multiline_cell", "unreadable_date"
+SEVERAL_LABELS = "several_labels"
 DOUBTS = {
+    SEVERAL_LABELS: "Rows that have several labels, or on whose label people disagree, are left "
+    "out ({places}). Give each of them one label.",
     MULTILINE_CELL: "A quoted cell runs over lines that look like rows, and is read as one text "
     "({places}). Set `quoted: false` if quotation marks are plain characters there, or else "
     "`quoted: true`.",

@@ -23,7 +23,7 @@ _ABOUT_THE_DATA = re.compile(
 )
 # What Excel and Spark leave beside their files.
 _MARKERS = re.compile(r"~\$.*|_(SUCCESS|(started|committed)_(vacuum)?\d+|(common_)?metadata)")
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # NUL, and what surrogateescape makes of bad bytes
+UNDECODED = re.compile("[\udc80-\udcff]")  # what surrogateescape makes of bad bytes
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,20 @@ class DataFile:
     encoding: str = "utf-8"
     labels: "DataFile | None" = None
     frame: Any = None  # a DataFrame, which then stands in for the file
+    is_strict: bool = True  # else the caller looks for `UNDECODED` bytes in the cells that it uses
 
     @property
     def suffix(self) -> str:
         """The suffix that tells the format: `.csv` for Data.CSV.gz."""
         path = Path(self.path.name.lower())
         return path.with_suffix("").suffix if path.suffix in COMPRESSED_SUFFIXES else path.suffix
+
+    @property
+    def not_decoded(self) -> str:
+        return (
+            f"bytes are not {self.encoding} text. Save the file as UTF-8, "
+            "or set `encoding` (cp1252 and utf-16 are usual on Windows)."
+        )
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {problem}")
@@ -63,14 +71,11 @@ class DataFile:
             for number, line in enumerate(iter(lambda: stream.readline(longest + 2), ""), start=1):
                 if len(line) > longest + 1:
                     raise self.too_long(number, longest)
-                if found := _NOT_TEXT.search(line):
-                    raise self.error(
-                        number,
-                        "a NUL character. Set `encoding: utf-16` if the file is that, or remove it."
-                        if found[0] == "\0"
-                        else f"these bytes are not {self.encoding} text. Save the file as UTF-8, "
-                        "or set `encoding` (cp1252 and utf-16 are usual on Windows).",
-                    )
+                if self.is_strict and UNDECODED.search(line.partition("\0")[0]):
+                    raise self.error(number, f"these {self.not_decoded}")
+                if "\0" in line:
+                    fix = "Set `encoding: utf-16` if the file is that, or remove it."
+                    raise self.error(number, f"a NUL character. {fix}")
                 yield number, line.removesuffix("\n")
 
     @contextlib.contextmanager

@@ -1,6 +1,9 @@
-"""When two labels name the same class."""
+"""When two labels name the same class, and how labelling tools write labels."""
 
+import ast
 import re
+from collections.abc import Collection, Iterator
+from typing import Any
 
 
 def label_key(label: str) -> str:
@@ -10,3 +13,44 @@ def label_key(label: str) -> str:
     ['very good', '1', '1']
     """
     return re.sub(r"^(?:label_)?(-?\d+)(?:\.0)?$", r"\1", " ".join(label.split()).casefold())
+
+
+def labels_in(cell: str) -> list[str]:
+    """The distinct labels in a list as doccano writes it, or in Label Studio's choices.
+
+    >>> [labels_in(cell) for cell in ("['a']", "[]", '{"choices": ["a", "b"]}', "[a]")]
+    [['a'], [], ['a', 'b'], ['[a]']]
+    """
+    if not cell.startswith(("[", "{")):
+        return [cell]
+    try:
+        return list(dict.fromkeys(filter(None, _flattened(ast.literal_eval(cell)))))
+    except (ValueError, SyntaxError, TypeError, KeyError, RecursionError, MemoryError):
+        return [cell]
+
+
+def unwrapped(cell: str) -> str | None:
+    """The cell's one label, or None if it has none. A cell with several stays as it is."""
+    labels = labels_in(cell)
+    return cell if labels[1:] else next(iter(labels), None)
+
+
+def has_several(cell: str, keys: Collection[str]) -> bool:
+    """doccano's CSV joins labels with #. Class names have it too, so each part must be in `keys`.
+
+    >>> has_several("a#B", {"a", "b"}), has_several("food#quality", {"food#quality", "food"})
+    (True, False)
+    """
+    parts = cell.split("#")
+    return len(labels_in(cell)) > 1 or (
+        parts != [cell] and all(label_key(p) in keys for p in parts)
+    )
+
+
+def _flattened(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from _flattened(value["choices"])
+    elif isinstance(value, list):
+        yield from (label for item in value for label in _flattened(item))
+    else:
+        yield str(value).strip()

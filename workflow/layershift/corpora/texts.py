@@ -10,6 +10,7 @@ from layershift.corpora.account import Account
 from layershift.corpora.bare import bare_words
 from layershift.corpora.download import Located, locate
 from layershift.corpora.files import LONGEST_TEXT, DataFile
+from layershift.corpora.labels import unwrapped
 from layershift.corpora.language import language_filter
 from layershift.corpora.readers.columns import USUAL_TEXT_NAMES, fold
 from layershift.corpora.readers.pubtator import PASSAGE
@@ -71,11 +72,14 @@ class TextStream:
         for item in resolve_name(kind.reader)(file, options):
             if isinstance(item, Record) and len(item.text) > LONGEST_TEXT:
                 raise file.too_long(item.line)
-            if (label := item.label) is not None:
+            given = item.label
+            if given is not None and given not in options.labels:
+                given = unwrapped(given)
+            if (label := given) is not None:
                 self.account.see(label)
                 label = options.labels.get(label, label)
             cleaned = item if isinstance(item, Skip) else _clean(item.text, options)
-            if isinstance(cleaned, str) and label is None and item.label is not None:
+            if isinstance(cleaned, str) and label is None and given is not None:
                 cleaned = Skip("dropped_label")
             if isinstance(cleaned, Skip):
                 self.account.drop(cleaned.reason, label)

@@ -5,12 +5,16 @@ from typing import Any
 
 import pandas as pd
 
+from layershift.report.assessment.classes import suffering_class
+from layershift.report.assessment.rows import scores_of
 from layershift.report.evidence import Evidence
 from layershift.report.shift.comparison import Comparison, comparisons_of
 from layershift.report.wording import Finding
+from layershift.verdicts.deployment import PairedTest, deployment_of
 from layershift.verdicts.shift import Standing, standings
 
 _TERMS = 10
+_SCORES = {"estimated": "default", "measured": "measured", "corrected": "measured_learnt"}
 
 Json = dict[str, Any]
 
@@ -26,6 +30,7 @@ def findings_json(evidence: Evidence, findings: list[Finding]) -> Json:
         "newest": list(_newest(evidence, deciding)),
         "comparisons": list(map(_of_comparison, found)),
         "assessments": assessed,
+        "retrained": list(_retrained(evidence)),
     }
 
 
@@ -70,13 +75,12 @@ def _assessed(evidence: Evidence) -> Iterator[Json]:
     for row in evidence.rows("assessed").itertuples():
         verdict = evidence.verdicts[row.assessment][row.domain]
         keys = {"assessment": row.assessment, "domain": row.domain}
-        estimates = evidence.rows("estimates", **keys).set_index("metric")
+        estimates = scores_of(evidence.tables, row.assessment, row.domain).to_dict("index")
         scores = {
-            key: estimates[estimates["estimator"] == name][["value", "low", "high"]].to_dict(
-                "index"
-            )
-            for key, name in (("estimated", "default"), ("measured", "measured"))
+            key: {metric: score for (own, metric), score in estimates.items() if own == name}
+            for key, name in _SCORES.items()
         }
+        worst = suffering_class(evidence.rows("classes", **keys))
         shares, texts = (evidence.rows(name, **keys) for name in ("class_shares", "predictions"))
         is_error = (texts["label"] != "") & (texts["label"] != texts["predicted"])
         yield keys | {
@@ -98,8 +102,28 @@ def _assessed(evidence: Evidence) -> Iterator[Json]:
             "estimators_disagree": verdict.estimators_disagree,
             "predicted_shares": dict(zip(shares["label"], shares["predicted"], strict=True)),
             "out_of_scope": None if pd.isna(row.out_of_scope) else row.out_of_scope,
-            "losses": evidence.rows("losses", **keys).drop(columns=list(keys)).to_dict("records"),
+            "losses": _records(evidence, "losses", keys),
+            "suffering_class": worst.label if worst else None,
+            "confusions": _records(evidence, "confusions", keys),
+            "new_classes": _records(evidence, "new_classes", keys),
+            "review": next(iter(_records(evidence, "review", keys)), None),
         }
+
+
+def _records(evidence: Evidence, table: str, keys: Json) -> list[Json]:
+    """The rows that have these keys, without them. An empty cell is null."""
+    rows = evidence.rows(table, **keys).drop(columns=list(keys))
+    return rows.astype(object).where(rows.notna(), None).to_dict("records") if len(rows) else []
+
+
+def _retrained(evidence: Evidence) -> Iterator[Json]:
+    for name, rows in evidence.rows("retrained").groupby("assessment"):
+        first, tests = rows.iloc[0], _records(evidence, "retrained", {"assessment": name})
+        yield {
+            "assessment": name,
+            "model": first["model"],
+            "decision": deployment_of(rows).decision,
+        } | {test["dataset"]: {key: test[key] for key in PairedTest._fields} for test in tests}
 
 
 def _of_comparison(each: Comparison) -> Json:

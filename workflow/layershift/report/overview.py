@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from layershift.report.assessment.blocks import headline_panel
-from layershift.report.assessment.findings import assessed_rows, domain_anchor
+from layershift.report.assessment.findings import domain_anchor
+from layershift.report.assessment.rows import assessed_rows
 from layershift.report.evidence import Evidence
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
 from layershift.report.shift.blocks import by_layer_panel, shift_panels, terms_cell

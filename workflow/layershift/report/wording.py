@@ -37,6 +37,7 @@ BASELINES = {
 ESTIMATORS = {name: estimator.title for name, estimator in estimators.ESTIMATORS.items()} | {
     "measured": "measured",
     "measured_corrected": "measured, corrected labels",
+    "measured_learnt": "measured, corrected with your labels",
 }
 SCORERS = {
     "perplexity": "n-gram perplexity",
@@ -147,6 +148,20 @@ def readable(terms: str) -> str:
     '[link], thank you'
     """
     return terms.replace("httpurl", "[link]")
+
+
+def with_range(score: Iterable[float], kind: str) -> str:
+    """
+    >>> with_range((0.5, 0.4, 0.61), "90% range")
+    '50% (90% range 40% to 61%)'
+    """
+    value, low, high = score
+    return f"{value:.0%} ({kind} {low:.0%} to {high:.0%})"
+
+
+def with_ends(value: float, low: float, high: float) -> str:
+    """For a table."""
+    return f"{value:.1%}" if math.isnan(low) else f"{value:.1%} ({low:.1%} to {high:.1%})"
 
 
 def p_value(value: float) -> str:

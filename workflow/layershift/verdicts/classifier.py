@@ -42,6 +42,14 @@ class Labelling(StrEnum):
     NOT_RANDOM = "not random"
 
 
+class SetAside(StrEnum):
+    """Why a label that the user gave is not used."""
+
+    UNSURE = "cannot tell"
+    SEVERAL = "several labels"
+    GONE = "text is gone"
+
+
 class Score(NamedTuple):
     value: float
     low: float

@@ -27,13 +27,18 @@ def in_order_of(base: Sequence[str], labels: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*base, *labels] if set(base) <= set(labels) else labels))
 
 
-def renumber(model: Any, now: Sequence[str], wanted: Sequence[str]) -> None:
-    """Rearrange the output layer, whose rows are the classes `now`, and the config with it."""
+def output_layer(model: Any) -> nn.Linear:
     of_backbone = set(model.base_model.modules())
-    *_, output = (m for m in model.modules() if isinstance(m, nn.Linear) and m not in of_backbone)
+    return [m for m in model.modules() if isinstance(m, nn.Linear) and m not in of_backbone][-1]
+
+
+def renumber(
+    model: Any, now: Sequence[str], wanted: Sequence[str], new_bias: float = _NEVER
+) -> None:
+    """Rearrange the output layer, whose rows are the classes `now`, and the config with it."""
     rows = [now.index(name) if name in now else len(now) for name in wanted]
-    for name, parameter in output.named_parameters():
-        unlearnt = torch.full_like(parameter[:1], _NEVER if name == "bias" else 0)
+    for name, parameter in output_layer(model).named_parameters():
+        unlearnt = torch.full_like(parameter[:1], new_bias if name == "bias" else 0)
         parameter.data = torch.cat([parameter.data, unlearnt])[rows]
     model.config.id2label = dict(enumerate(wanted))
     model.config.label2id = {name: number for number, name in enumerate(wanted)}

@@ -18,6 +18,10 @@ PROSE_WORDS = 3
 _WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{1,2}|[^\W\d]\S*")
 
 
+class MissingColumnError(InputError):
+    """A table or its records lack a column that the options name."""
+
+
 def fold(name: str) -> str:
     """Names and `where` values match whatever their letter case and spacing."""
     return " ".join(name.split()).casefold()
@@ -34,7 +38,7 @@ def named_columns(options: ReadOptions) -> list[str]:
 
 
 def missing_column(file: DataFile, name: str, columns: Sequence[str]) -> InputError:
-    return InputError(f"{file.name} has no column {name!r}. {suggest(name, columns)}")
+    return MissingColumnError(f"{file.name} has no column {name!r}. {suggest(name, columns)}")
 
 
 def find_text_column(

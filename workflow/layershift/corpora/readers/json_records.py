@@ -8,6 +8,7 @@ from typing import Any
 
 from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
+from layershift.corpora.readers import label_studio
 from layershift.corpora.readers.columns import (
     find_text_column,
     fold,
@@ -140,6 +141,7 @@ def read_records(
     file: DataFile, values: Iterator[tuple[int, Any]], options: ReadOptions
 ) -> Iterator[Record | Skip]:
     values = ((line, one) for line, value in values for one in _out_of_envelope(value, options))
+    values = ((line, label_studio.as_record(value)) for line, value in values)
     head = list(itertools.islice(values, _HEAD_RECORDS))
     columns = options.text_column or [_text_column(file, [value for _, value in head])]
     is_as_named = bool(options.text_column) and not options.tweets

@@ -14,7 +14,7 @@ from xopen import xopen
 
 from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
-from layershift.corpora.readers.columns import fold
+from layershift.corpora.readers.columns import MissingColumnError, fold, named_columns
 from layershift.corpora.readers.header import Row
 from layershift.corpora.readers.table import HEAD_ROWS, read_rows
 from layershift.corpora.records import Record, Skip
@@ -36,7 +36,7 @@ def read_workbook(file: DataFile, options: ReadOptions) -> Iterator[Record | Ski
             )
             for d in (True, False)
         )
-        name = _sheet_name(file, typed, options.sheet)
+        name = _sheet_name(file, typed, options)
         if head := list(
             itertools.islice(
                 filter(lambda row: row.filled, _rows(computed[name], typed[name])), HEAD_ROWS
@@ -51,8 +51,9 @@ def read_workbook(file: DataFile, options: ReadOptions) -> Iterator[Record | Ski
             yield from read_rows(file, list(map(even, head)), rows, options)
 
 
-def _sheet_name(file: DataFile, workbook: Any, wanted: str | None) -> str:
-    names = [sheet.title for sheet in workbook.worksheets]
+def _sheet_name(file: DataFile, workbook: Any, options: ReadOptions) -> str:
+    """Of several, the one that has the columns which the options name."""
+    names, wanted = [sheet.title for sheet in workbook.worksheets], options.sheet
     if wanted is not None:
         if found := [name for name in names if fold(name) == fold(wanted)]:
             return found[0]
@@ -61,12 +62,21 @@ def _sheet_name(file: DataFile, workbook: Any, wanted: str | None) -> str:
     filled = [
         name for name in names if any(row.filled for row in _rows(workbook[name], workbook[name]))
     ]
-    if len(filled) > 1:
-        raise InputError(
+    if len(filled) < 2:
+        return (filled or names)[0]
+    columns = set(map(fold, named_columns(options)))
+    fitting = [name for name in filled if _has_header(workbook[name], columns)]
+    if len(fitting) != 1:
+        raise (InputError if fitting else MissingColumnError)(
             f"{file.name} has several sheets. Set `sheet` to one of: "
-            f"{', '.join(map(repr, filled))}."
+            f"{', '.join(map(repr, fitting or filled))}."
         )
-    return (filled or names)[0]
+    return fitting[0]
+
+
+def _has_header(sheet: Any, columns: set[str]) -> bool:
+    rows = itertools.islice(_rows(sheet, sheet), HEAD_ROWS)
+    return any(columns <= set(map(fold, row.cells)) for row in rows)
 
 
 def _rows(computed: Any, typed: Any) -> Iterator[Row]:

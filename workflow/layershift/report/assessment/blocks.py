@@ -1,32 +1,36 @@
 """The charts and tables of an assessment, and their places on the page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from layershift.config import UNNAMED
-from layershift.report.assessment.findings import (
-    MOST_SHOWN,
-    assessed_rows,
-    changed_share,
-    domain_anchor,
-    is_measured,
-)
+from layershift.report.assessment.classes import class_block, new_class_blocks
+from layershift.report.assessment.correction import changed_share
+from layershift.report.assessment.deployment import deployment_blocks
+from layershift.report.assessment.findings import domain_anchor
 from layershift.report.assessment.losses import loss_blocks
+from layershift.report.assessment.review import review_blocks
+from layershift.report.assessment.rows import MOST_SHOWN, assessed_rows, is_measured
 from layershift.report.evidence import Evidence
 from layershift.report.render.charts import Bars, Intervals
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
 from layershift.report.render.over_time import OverTime
 from layershift.report.timeline.panels import over_time, span_of, timeline_of
-from layershift.report.wording import ESTIMATORS
+from layershift.report.wording import ESTIMATORS, with_ends
 from layershift.segmentation import shortened
 from layershift.verdicts.classifier import Labelling
 
 _METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro F1"}
 _HEADLINE = {"default": "estimated without labels", "measured": "by your labels"}
 _PICKED = "by labels that are not random"
-_CORRECTED = {"measured": "as predicted", "measured_corrected": "corrected"}
+_CORRECTED = {
+    "measured": "as predicted",
+    "measured_corrected": "corrected without your labels",
+    "measured_learnt": "corrected with your labels",
+}
 _SHARES = {
     "labelled": "original texts: true",
     "labelled_predicted": "original texts: predicted",
@@ -68,6 +72,8 @@ def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
     is_key = domains[0] not in evidence.periods  # else the newest period leads the report
     yield Block(anchor=anchor, panels=panels, folds=[*folds, every_estimator], is_key=is_key)
     yield from loss_blocks(evidence, name, domains)
+    by_class = [class_block(evidence, name, domain) for domain in domains]
+    yield from _first_in_view(by_class, f"classes-{name}", "The classes in the other domains")
 
 
 def headline_panel(evidence: Evidence, name: str, metric: str) -> Panel:
@@ -76,8 +82,14 @@ def headline_panel(evidence: Evidence, name: str, metric: str) -> Panel:
 
 
 def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
-    """The corrected labels, and the texts to label."""
+    """What to accept and which classes to add, the corrections, and what to label."""
     rows, panels = _rows(evidence, name), []
+    for blocks_of, anchor, heading in (
+        (review_blocks, f"review-{name}", "What to accept in the other domains"),
+        (new_class_blocks, f"new-classes-{name}", "Classes to add for the other domains"),
+    ):
+        blocks = [block for row in rows for block in blocks_of(evidence, name, row.domain)]
+        yield from _first_in_view(blocks, anchor, heading)
     if measured := [row.domain for row in rows if is_measured(row)]:
         panel = _scores_panel(
             evidence, name, f"correction-{name}", "macro_f1", _CORRECTED, measured
@@ -94,8 +106,20 @@ def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
         panels.append(Panel(f"changed-{name}", title, "", chart, pd.DataFrame(bars)))
     note = "The corrected labels are in the column `corrected` of tables/predictions.csv."
     yield Block(anchor=f"correction-{name}", notes=[note], panels=panels, is_key=True)
-    if changed:
+    yield from deployment_blocks(evidence, name)
+    if changed or any(row.next_labels > 0 for row in rows):
         yield Block(anchor=f"labelling-{name}", is_key=True)
+
+
+def _first_in_view(blocks: Sequence[Block], anchor: str, heading: str) -> Iterator[Block]:
+    """The first domain's block without its heading, and the others' in a fold below it."""
+    for first in blocks[:1]:
+        others = (
+            [Block(f"{heading} ({len(blocks) - 1})", anchor, folds=blocks[1:])]
+            if blocks[1:]
+            else []
+        )
+        yield replace(first, heading="", folds=[*first.folds, *others], is_key=True)
 
 
 def _rows(evidence: Evidence, name: str) -> list[Any]:
@@ -150,10 +174,6 @@ def _shares_panel(evidence: Evidence, name: str, domain: str) -> Panel:
     )
 
 
-def _with_ends(value: float, low: float, high: float) -> str:
-    return f"{value:.1%}" if pd.isna(low) else f"{value:.1%} ({low:.1%} to {high:.1%})"
-
-
 def _estimates(evidence: Evidence, name: str) -> Listing:
     rows = evidence.rows("estimates", assessment=name)
     return listing_of(
@@ -162,7 +182,7 @@ def _estimates(evidence: Evidence, name: str) -> Listing:
         (
             {"Domain": domain, "Estimator": ESTIMATORS[str(estimator)]}
             | {
-                _METRICS[row["metric"]]: _with_ends(*row[["value", "low", "high"]])
+                _METRICS[row["metric"]]: with_ends(*row[["value", "low", "high"]])
                 for _, row in scores.iterrows()
             }
             for (domain, estimator), scores in rows.groupby(["domain", "estimator"], sort=False)
@@ -181,7 +201,7 @@ def _class_shares(evidence: Evidence, name: str) -> Listing:
                 "Original: true": f"{row.labelled:.1%}",
                 "Original: predicted": f"{row.labelled_predicted:.1%}",
                 "New: predicted": f"{row.predicted:.1%}",
-                "New: true, as estimated": _with_ends(
+                "New: true, as estimated": with_ends(
                     row.estimated, row.estimated_low, row.estimated_high
                 ),
             }

@@ -1,25 +1,34 @@
 """What the findings say of an assessment. They need its tables alone."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 from scipy.stats import binomtest
 
 from layershift.config import ENOUGH_COVER
+from layershift.report.assessment.classes import class_findings
+from layershift.report.assessment.correction import correction_finding, labelling_findings
+from layershift.report.assessment.deployment import deployment_findings
 from layershift.report.assessment.losses import loss_findings
-from layershift.report.assessment.warnings import Tables, assessment_warnings, called
+from layershift.report.assessment.review import review_findings
+from layershift.report.assessment.rows import (
+    MOST_SHOWN,
+    Tables,
+    Verdicts,
+    assessed_rows,
+    is_measured,
+    scores_of,
+)
+from layershift.report.assessment.warnings import assessment_warnings, called
 from layershift.report.evidence import Evidence, rows_with
-from layershift.report.wording import ESTIMATORS, Finding, brief, quoted, share
+from layershift.report.wording import ESTIMATORS, Finding, brief, quoted, share, with_range
 from layershift.verdicts.classifier import ClassifierVerdict, Labelling, Loss, classifier_verdicts
-
-Verdicts = Mapping[str, ClassifierVerdict]  # by domain
 
 ASSUMED_RANDOM = (
     "The texts that have a label look like the others, and are taken for a random sample. If "
     "people label mostly what the classifier got wrong, the true score is higher."
 )
-MOST_SHOWN = 3  # new domains whose findings are open on the page
 _METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1"}
 _LOSSES = {
     Loss.MEASURED: "{} does worse",
@@ -37,7 +46,6 @@ def assessment_findings(
     verdicts = verdicts or classifier_verdicts(tables, name)
     domains = assessed_rows(tables, name, verdicts)
     yield from assessment_warnings(tables, name, domains)
-    corrections = list(_tallies(tables, name, domains))
     for rank, row in enumerate(domains):
         scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
         shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
@@ -54,36 +62,15 @@ def assessment_findings(
         yield brief(question, _shift(shares, row), own, _confidence(row))
         if row.remote > 0:
             yield brief(f"Do some texts of {quoted(row.domain)} fit no class?", _remote(row), own)
-        corrections.append(_correction(scores, row, changed_share(tables, name, row)))
-    question = f"Does it help to correct the predictions of {called(name)}?"
-    yield brief(question, corrections, f"correction-{name}")
-    if not all(map(is_measured, domains)):
-        yield Finding(
-            f"How can you check the estimates for {called(name)}?",
-            "A change in what the labels mean cannot be seen without labels, and it can make the "
-            f"estimates far too high. {how_to_label}",
-            f"labelling-{name}",
-        )
+        yield from class_findings(tables, name, row)
+        yield from review_findings(tables, name, row)
+    yield correction_finding(tables, name, domains)
+    yield from deployment_findings(tables, name)
+    yield from labelling_findings(tables, name, domains, how_to_label)
 
 
 def domain_anchor(name: str, domain: str) -> str:
     return f"predictions-{name}.{domain}"
-
-
-def scores_of(tables: Tables, name: str, domain: str) -> pd.DataFrame:
-    rows = rows_with(tables["estimates"], assessment=name, domain=domain)
-    return rows.set_index(["estimator", "metric"])[["value", "low", "high"]]
-
-
-def assessed_rows(tables: Tables, name: str, verdicts: Verdicts) -> list[Any]:
-    """The rows of `assessed`, in the order of the verdicts."""
-    rows = {row.domain: row for row in rows_with(tables["assessed"], assessment=name).itertuples()}
-    return [rows[domain] for domain in verdicts]
-
-
-def is_measured(row: Any) -> bool:
-    """Whether the domain has enough labels to go by, drawn from all of its texts."""
-    return bool(row.basis == "measured")
 
 
 def verdict_in_words(
@@ -104,7 +91,7 @@ def _measured(verdict: ClassifierVerdict, row: Any) -> Iterator[str]:
     if row.label_sample == Labelling.ASSUMED_RANDOM:
         yield ASSUMED_RANDOM
     metric = _losses_first(verdict)[0]
-    estimate = _with_range(verdict.estimated[metric], "90% range")
+    estimate = with_range(verdict.estimated[metric], "90% range")
     if verdict.contradicts_estimate(metric):
         yield f"That contradicts the estimate without labels, {estimate}."
     else:
@@ -125,7 +112,7 @@ def _estimated(verdict: ClassifierVerdict, scores: pd.DataFrame, row: Any) -> It
         low, high = (f"{values[name]:.0%} ({ESTIMATORS[name]})" for name in ends)
         yield f"The estimators disagree: their accuracies run from {low} to {high}."
     if row.labels and row.labels_cover >= ENOUGH_COVER:
-        accuracy = _with_range(scores.loc[("measured", "accuracy")], "95% interval")
+        accuracy = with_range(scores.loc[("measured", "accuracy")], "95% interval")
         texts = "one new text" if row.measuring_labels == 1 else f"{row.measuring_labels} new texts"
         yield f"By the labels of only {texts}, its accuracy is {accuracy}."
     yield f"Its {second}."
@@ -134,7 +121,7 @@ def _estimated(verdict: ClassifierVerdict, scores: pd.DataFrame, row: Any) -> It
 def _compared(verdict: ClassifierVerdict, kind: str, about: str = "") -> list[str]:
     """Each metric against its score on the labelled texts, and first one that shows a loss."""
     return [
-        f"{_METRICS[metric]} is {about}{_with_range(verdict.now[metric], kind)}, "
+        f"{_METRICS[metric]} is {about}{with_range(verdict.now[metric], kind)}, "
         f"against {verdict.before[metric].value:.0%} on the original texts"
         for metric in _losses_first(verdict)
     ]
@@ -161,10 +148,10 @@ def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     if is_measured(row):
         count = row.measuring_labels
         ends = binomtest(round(its.measured * count), count).proportion_ci()
-        verb, now = "have", _with_range((its.measured, *ends), "95% interval")
+        verb, now = "have", with_range((its.measured, *ends), "95% interval")
     else:
         estimated = its[["estimated", "estimated_low", "estimated_high"]]
-        verb, now = "seem to have", _with_range(estimated, "90% range")
+        verb, now = "seem to have", with_range(estimated, "90% range")
     yield (
         f"The true class shares {verb} moved, {quoted(row.risen_class)} from {its.labelled:.0%} "
         f"to about {now}."
@@ -190,60 +177,10 @@ def _confidence(row: Any) -> Iterator[str]:
     )
 
 
-def _tallies(tables: Tables, name: str, domains: list[Any]) -> Iterator[str]:
-    """The worst domains gain most, so of many domains they alone would flatter the correction."""
-    if len(domains) < MOST_SHOWN:
-        return
-    gains = [_f1s(scores_of(tables, name, row.domain)) for row in domains if is_measured(row)]
-    if gains:
-        yield (
-            "A correction made without your labels raises the macro F1 in "
-            f"{sum(after > before for before, after in gains)} of {len(gains)} labelled domains, "
-            f"and lowers it in {sum(after < before for before, after in gains)}."
-        )
-    if changed := [changed_share(tables, name, row) for row in domains if not is_measured(row)]:
-        yield (
-            f"Where there are no labels, the correction changes up to {share(max(changed))} of a "
-            "domain's predictions."
-        )
-
-
-def _f1s(scores: pd.DataFrame) -> list[float]:
-    """Before and after the correction, in whole percentage points."""
-    f1 = scores.xs("macro_f1", level="metric")["value"]
-    return [round(f1[estimator], 2) for estimator in ("measured", "measured_corrected")]
-
-
-def changed_share(tables: Tables, name: str, row: Any) -> float:
-    """The share of a domain's predictions that the correction changes without a label."""
-    rows = rows_with(tables["predictions"], assessment=name, domain=row.domain)
-    return float(((rows["corrected"] != rows["predicted"]) & (rows["label"] == "")).mean())
-
-
-def _correction(scores: pd.DataFrame, row: Any, changed: float) -> str:
-    where = f"On {quoted(row.domain)}"
-    if is_measured(row):
-        before, after = _f1s(scores)
-        verb = "raises" if after > before else "lowers" if after < before else "leaves"
-        change = f"at {after:.0%}" if after == before else f"from {before:.0%} to {after:.0%}"
-        return f"{where}, a correction made without your labels {verb} the macro F1 {change}."
-    if not changed:
-        return f"{where}, the evidence against each prediction is weak, so none is changed."
-    return (
-        f"{where}, the correction changes {share(changed)} of the predictions, and "
-        "only a random sample of labels can show whether that helps."
-    )
-
-
-def _with_range(score: Iterable[float], kind: str) -> str:
-    value, low, high = score
-    return f"{value:.0%} ({kind} {low:.0%} to {high:.0%})"
-
-
 def findings_of_assessments(evidence: Evidence) -> Iterator[Finding]:
     for name, verdicts in evidence.verdicts.items():
         how = (
-            f"To check, fill in assessments/{name}/to_label.csv in the report's folder, "
-            "and hand it back under `new_labels` or with --new-labels."
+            f"To check, fill in assessments/{name}/to_label.xlsx or to_label.csv in the report's "
+            "folder, and hand it back under `new_labels` or with --new-labels."
         )
         yield from assessment_findings(evidence.tables, name, how, verdicts)

@@ -1,18 +1,31 @@
 """What is wrong with the texts and labels of an assessment."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import pandas as pd
-
 from layershift.config import ENOUGH_COVER, FEWEST_PER_CLASS, UNNAMED
+from layershift.report.assessment.rows import Tables
 from layershift.report.evidence import rows_with
 from layershift.report.wording import Finding, first_few, quoted, share
+from layershift.verdicts.classifier import SetAside
 
 _TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
+_SET_ASIDE = {
+    SetAside.UNSURE: (
+        "say that the class cannot be told",
+        "The measured scores are of the texts whose class can be told.",
+    ),
+    SetAside.SEVERAL: (
+        "name several classes for one text, or people disagree on it",
+        "Give each of those texts one label.",
+    ),
+    SetAside.GONE: (
+        "are for texts that are no longer among the new ones",
+        "They count again if the texts come back unchanged, with their ids.",
+    ),
+}
 
-Tables = Mapping[str, pd.DataFrame]
 Problem = tuple[str, str]  # a title and a text
 
 
@@ -22,6 +35,7 @@ def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> It
     problems = [
         *_rare_classes(tables, name, domains[0]),
         *_further_classes(tables, name),
+        *_set_aside(tables, name),
         *_conflicts(name, domains[0]),
     ]
     problems += _once(domains, _reference_rows)
@@ -87,6 +101,14 @@ def _further_classes(tables: Tables, name: str) -> Iterator[Problem]:
             f"{called(name)} lacks a class.",
             f"Your new labels include {_some(found)}, which counts as an error each time.",
         )
+
+
+def _set_aside(tables: Tables, name: str) -> Iterator[Problem]:
+    for reason, rows in rows_with(tables["set_aside"], assessment=name).groupby("reason"):
+        what, outcome = _SET_ASIDE[SetAside(reason)]
+        count = "One answer is" if len(rows) == 1 else f"{len(rows):,} answers are"
+        places = first_few(list(rows["source"]), 3)
+        yield f"some of your labels {what}.", f"{count} set aside ({places}). {outcome}"
 
 
 def _conflicts(name: str, row: Any) -> Iterator[Problem]:

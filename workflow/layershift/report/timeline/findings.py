@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from layershift.corpora.reading import Slice
-from layershift.report.assessment.findings import ASSUMED_RANDOM, scores_of, verdict_in_words
+from layershift.report.assessment.findings import ASSUMED_RANDOM, verdict_in_words
+from layershift.report.assessment.rows import scores_of
 from layershift.report.assessment.warnings import called
 from layershift.report.evidence import Evidence
 from layershift.report.shift.comparison import comparisons_of

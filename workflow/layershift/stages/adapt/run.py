@@ -1,6 +1,5 @@
 import dataclasses
 import functools
-import itertools
 import shutil
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from layershift.stages.adapt import Adapt
 from layershift.stages.adapt.record import Inputs, new_record, why_stale
 from layershift.stages.adapt.untrained import untrained_model
 from layershift.stages.job import Job
+from layershift.stages.model_folders import put_in_place, scratch
 
 # Snakemake deletes the declared copy of this before a job starts. This one stays with its model.
 _RECORD = "adaptation.json"
@@ -33,9 +33,7 @@ def run(settings: Adapt, job: Job) -> None:
             if reason:
                 job.say(f"training again, because {reason}")
             model = _train_in_scratch(settings, job)
-        _set_aside(folder, job)
-        model.rename(folder)
-        shutil.rmtree(_scratch(job), ignore_errors=True)
+        put_in_place(model, folder, job)
     shutil.copyfile(record, job.output("trained"))
 
 
@@ -91,16 +89,4 @@ def _train(settings: Adapt, job: Job, is_main: bool) -> None:
 
 
 def _scratch(job: Job) -> Path:
-    folder = job.output("trained").parent
-    return folder.parent / "_unfinished" / folder.name
-
-
-def _set_aside(folder: Path, job: Job) -> None:
-    if not any(folder.iterdir()):
-        folder.rmdir()
-        return
-    places = (folder.parent / "_stale" / f"{folder.name}.{n}" for n in itertools.count(1))
-    place = next(place for place in places if not place.exists())
-    place.parent.mkdir(exist_ok=True)
-    folder.rename(place)
-    job.say(f"the earlier model is now {place}")
+    return scratch(job.output("trained").parent)

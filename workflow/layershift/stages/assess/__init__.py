@@ -5,14 +5,11 @@ from typing import Self
 
 from layershift.assessment.ranges import errors_file
 from layershift.assessment.tables import TABLES
-from layershift.config import Source
 from layershift.corpora.reading import Reading, effective_options
 from layershift.hashing import file_hash
 from layershift.stages.costs import Cost
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage
-
-_COLUMNS = {"text_column": ["id"], "label_column": "label", "group_column": "domain"}
 
 
 class Assess(Stage):
@@ -35,6 +32,9 @@ class Assess(Stage):
     new_labels: Reading | None
     use_labels: bool
     to_label: int
+    target_accuracy: float | None
+    new_classes: list[str]
+    trains: bool
     seed: int
     trained_by: list[str]
     has_texts: bool
@@ -47,16 +47,16 @@ class Assess(Stage):
         study = plan.study
         for name, assessment in plan.assessments.items():
             filled = assessment.new_labels
-            stated = (
-                assessment.with_label_map(filled).model_dump(exclude_unset=True) if filled else {}
-            )
             yield cls(
                 assessment=name,
                 **assessment.model_dump(include={"model", "use_labels", "to_label"}),
                 assessed=plan.sets_of(name),
                 domains=[each.partition(".")[2] for each in plan.sets_of(name)[1:]],
                 renamed=effective_options(assessment.labelled)[0].labels,
-                new_labels=filled and plan.reading(Source(**_COLUMNS | stated)),
+                new_labels=filled and plan.reading(assessment.with_label_map(filled)),
+                target_accuracy=assessment.target_accuracy,
+                new_classes=assessment.new_classes,
+                trains=bool(assessment.train),
                 seed=study.seed,
                 trained_by=[
                     earlier

@@ -10,14 +10,17 @@ import numpy as np
 
 from layershift import store
 from layershift.assessment.labels import LabelMismatchError, check_labelled
-from layershift.assessment.new_labels import Label, Labels, to_label, with_handed_back
+from layershift.assessment.new_labels import Entry, Label, Labels, to_label, with_handed_back
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Labelled, New
+from layershift.assessment.results import AssessedDomains, Labelled, New, Options
+from layershift.assessment.sheets.reading import read_sheets
+from layershift.assessment.sheets.writing import write_sheets
+from layershift.assessment.training_set import training_set
+from layershift.config import Source
 from layershift.corpora.duplicates import dedup_key
-from layershift.disk import read_json, read_rows, write_rows
+from layershift.disk import read_json, read_rows, write_json, write_rows
 from layershift.errors import InputError
-from layershift.stages.assess import Assess
-from layershift.stages.assess.sheets import read_sheets, still_there, write_sheet
+from layershift.stages.assess import Assess, ledger
 from layershift.stages.job import Job
 
 
@@ -38,10 +41,9 @@ def run(settings: Assess, job: Job) -> None:
         domain: [Label(n, s) if n else None for n, s in zip(part.labels, part.sources, strict=True)]
         for domain, part in rows.items()
     }
-    if settings.new_labels:
-        entries = read_sheets(settings.new_labels.source, job)
-        entries = still_there(entries, texts, job) if settings.is_over_time else entries
-        labels = with_handed_back(texts, labels, entries)
+    entries = _handed_back(settings.new_labels.source, job) if settings.new_labels else []
+    labels, gone = with_handed_back(texts, labels, entries) if entries else (labels, [])
+    options = Options(**settings.model_dump(include=set(Options._fields)))
     training = _TrainingTexts(settings, job)
 
     with contextlib.ExitStack() as stack:
@@ -56,17 +58,42 @@ def run(settings: Assess, job: Job) -> None:
         except LabelMismatchError as error:
             raise InputError(_how_to_rename(error, settings.renamed)) from None
         unseen = {d: training.without_their_labels(d, texts[d], labels[d]) for d in rows}
-        tables = results.tables(unseen, settings.use_labels, settings.seed)
+        domains = results.with_labels(unseen, options)
+        tables = results.tables_of(domains, options.target_accuracy, gone)
+        data = training_set(results, domains, settings.seed) if settings.trains else {}
 
     for table in settings.tables:
         job.write(table, tables[table.name])
+    write_json(job.output("training"), data)
     # Under the head's own names, by which training knows to start from that head.
-    names = dict(zip(results.classes, head, strict=False))
-    corrected = (names.get(label, label) for label in tables["predictions"]["corrected"])
+    corrected = (
+        results.head_names.get(label, label) for label in tables["predictions"]["corrected"]
+    )
     write_rows(job.output("corrected"), _with_labels(rows, results.rows, corrected))
     texts = dict(reversed(texts.items())) if settings.is_over_time else texts  # the newest first
-    sheet = to_label(texts, results.rows, labels, settings.to_label, settings.seed)
-    write_sheet(job.output("corrected").parent, sheet, job)
+    sheet = list(to_label(texts, results.rows, labels, settings.to_label, settings.seed))
+    # People fill sheets in where they lie. So those are no outputs, which Snakemake would delete.
+    folder = job.output("corrected").parent
+    for path in write_sheets(folder, sheet, results.choices(domains, options)):
+        if path.stem != "to_label":
+            job.say(
+                f"to_label{path.suffix} was edited and stays. The next texts to label are in {path}"
+            )
+    ledger.keep(folder, entries, job)
+
+
+def _handed_back(source: Source, job: Job) -> list[Entry]:
+    try:
+        entries, dropped = read_sheets(source)
+    except InputError as error:
+        raise InputError(
+            f"{error} Options for this file go under `new_labels`, or after --new-labels-option."
+        ) from None
+    if dropped:
+        job.say(
+            f"leaving out {dropped:,} labels of {', '.join(source.files)}, which `labels` drops"
+        )
+    return entries
 
 
 class _TrainingTexts:

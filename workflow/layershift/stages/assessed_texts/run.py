@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from layershift.assessment.groups import check_groups, groups_of
-from layershift.assessment.labels import check_labelled, check_new
+from layershift.assessment.labels import check_labelled, check_new, with_several
 from layershift.corpora import checks
-from layershift.corpora.account import Account
+from layershift.corpora.account import SEVERAL_LABELS, Account
 from layershift.corpora.parts import random_rank
 from layershift.corpora.records import account_of
 from layershift.corpora.splitting import Splitter
@@ -36,6 +36,8 @@ def _write_source(
     origins = ", ".join(part.reading.source.origins)
     what = f"{origins} (dropped: {account_of(account.dropped)})" if account.dropped else origins
     for texts in sets:
+        if is_labelled:
+            texts = _with_one_label(texts, account)
         if part.random_texts:
             order = sorted(
                 range(len(texts)), key=lambda n: random_rank(texts.texts[n], settings.seed)
@@ -58,6 +60,15 @@ def _write_source(
         looked_at += texts.some()
     place = dict(zip(("use", "name", "dataset"), place_of(name), strict=True))
     return [place | row for row in checks.of_source(account, looked_at)]
+
+
+def _with_one_label(texts: TextSet, account: Account) -> TextSet:
+    several = with_several(list(map(str, texts.labels)))
+    for row in several:
+        account.kept -= 1
+        account.drop(SEVERAL_LABELS)
+        account.doubt(SEVERAL_LABELS, texts.sources[row])
+    return texts.take(sorted(set(range(len(texts))) - set(several))) if several else texts
 
 
 def _read(

@@ -1,0 +1,184 @@
+"""The result of `assess`, and the steps that can follow it."""
+
+import os
+import tempfile
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import torch
+
+from layershift.adaptation import retraining
+from layershift.api import labelling
+from layershift.api.results import Results
+from layershift.assessment import new_labels
+from layershift.assessment.new_labels import Entry, Labels, Texts
+from layershift.assessment.results import AssessedDomains, Options
+from layershift.assessment.sheets.writing import write_sheets
+from layershift.assessment.tables import RETRAINED
+from layershift.assessment.training_set import training_set
+from layershift.config import TO_LABEL
+from layershift.config.assessments import Decisions
+from layershift.config.files import validate
+from layershift.encoding.devices import must_fit
+from layershift.errors import InputError
+from layershift.report.assessment.findings import assessment_findings
+from layershift.report.evidence import Evidence
+from layershift.report.shift.difference_findings import change_findings
+from layershift.report.shift.findings import shift_findings
+from layershift.report.timeline.findings import newest_findings
+from layershift.report.warnings import warnings
+from layershift.stages.explain import Explain
+from layershift.verdicts.classifier import classifier_verdicts
+from layershift.verdicts.deployment import deployment_of
+
+_OF_CLASSES = {"predicted", "corrected", "label", "risen_class"}
+_HOW_TO_LABEL = "To check, fill in the labels of `to_label()` and pass it to `with_labels`."
+
+
+class Assessed(NamedTuple):
+    """What no new label changes. `originals` are the labels as the user gave them, by name.
+
+    `context` holds the study that this would be, with its texts' checks and shift.
+    """
+
+    results: AssessedDomains
+    texts: Texts
+    originals: Mapping[str, Hashable]
+    context: Evidence
+    base: retraining.Base
+    device: torch.device
+
+
+def with_decisions(
+    options: Options, target: float | None, classes: Iterable[Any] | None
+) -> Options:
+    """What is None stays as it is."""
+    names = [classes] if isinstance(classes, str) else [*(() if classes is None else classes)]
+    given = {"target_accuracy": target, "new_classes": list(map(labelling.name_of, names))}
+    checked = validate(Decisions, given, "the arguments")
+    return options._replace(
+        target_accuracy=checked.target_accuracy or options.target_accuracy,
+        new_classes=[*options.new_classes, *checked.new_classes],
+    )
+
+
+class Assessment:
+    """`tables` holds the DataFrames of an assessment, such as estimates, and those of the shift.
+
+    `findings` says in sentences what they show. `verdicts` has for each new domain its `loss`, such
+    as "probably does worse", with the scores `before` and `now`. `save` writes the report. After
+    `train`, `deployment` has the `decision` and the tests on the `new` and the `old` texts.
+    """
+
+    def __init__(
+        self,
+        assessed: Assessed,
+        labels: Labels,
+        gone: Sequence[Entry],
+        options: Options,
+        retrained: Sequence[Mapping[str, Any]] = (),
+    ) -> None:
+        self._assessed, self._labels, self._gone, self._options = assessed, labels, gone, options
+        results, context = assessed.results, assessed.context
+        self._domains = results.with_labels(labels, options)
+        tables = results.tables_of(self._domains, options.target_accuracy, gone)
+        tables[RETRAINED.name] = RETRAINED.frame(retrained)
+        evidence = replace(context, tables={**context.tables, **tables})
+        verdicts = evidence.verdicts[results.name]
+        self.findings = [
+            *warnings(evidence),
+            *newest_findings(evidence),
+            *assessment_findings(tables, results.name, _HOW_TO_LABEL, verdicts),
+            *shift_findings(evidence),
+            *change_findings(evidence),
+        ]
+        compared = {table.name: context.tables[table.name] for table in Explain.tables}
+        self._report = Results(evidence, self.findings, tables | compared)
+        self.tables = self._report.tables
+        self.verdicts = classifier_verdicts(tables, results.name)
+        self.deployment = deployment_of(tables[RETRAINED.name]) if retrained else None
+        for table in self.tables.values():  # labels that were numbers are numbers again
+            for column in _OF_CLASSES & set(table.select_dtypes("str")):
+                table[column] = [assessed.originals.get(n, n or None) for n in table[column]]
+
+    def to_label(self, count: int = TO_LABEL, seed: int = 0) -> pd.DataFrame:
+        """A random `count` of each domain's texts that have no label yet, drawn by `seed`.
+
+        Fill in the column `label` from the top, and pass the frame to `with_labels`.
+        """
+        return new_labels.TO_LABEL.frame(self._to_label(count, seed)).astype({"label": object})
+
+    def save_sheets(
+        self, folder: str | os.PathLike[str], count: int = TO_LABEL, seed: int = 0
+    ) -> list[Path]:
+        """Write `to_label` as a CSV file, as a workbook, and for doccano and Label Studio.
+
+        It gives the paths of the first two. A sheet that was edited is never overwritten.
+        """
+        choices = self._assessed.results.choices(self._domains, self._options)
+        return write_sheets(Path(folder).expanduser(), self._to_label(count, seed), choices)
+
+    def with_labels(
+        self,
+        labels: labelling.NewLabels,
+        *,
+        target_accuracy: float | None = None,
+        new_classes: Iterable[Any] | None = None,
+    ) -> "Assessment":
+        """With labels of some new texts, and without running the model again.
+
+        `labels` is what `to_label` gave, filled in, or the path of a sheet or of a labelling tool's
+        export. Or it has for a domain one entry per text, with None where there is no label. The
+        other arguments are those of `assess`, and stay as they were unless they are given.
+        """
+        options, assessed = (
+            with_decisions(self._options, target_accuracy, new_classes),
+            self._assessed,
+        )
+        periods = assessed.context.slices[""]
+        joined, gone = labelling.joined(assessed.texts, self._labels, labels, periods)
+        return Assessment(assessed, joined, list(dict.fromkeys([*self._gone, *gone])), options)
+
+    def train(self, folder: str | os.PathLike[str] = "models/corrected") -> "Assessment":
+        """Train a corrected Hugging Face model into a new `folder`, and test it.
+
+        It gives this assessment with the verdict on that model, as `deployment` and as a finding.
+        """
+        assessed, seed, path = self._assessed, self._options.seed, Path(folder).expanduser()
+        if path.exists() and (path.is_file() or any(path.iterdir())):
+            raise InputError(f"{path} is already there. Name a new folder for the model.")
+        path.mkdir(parents=True, exist_ok=True)
+        data = training_set(assessed.results, self._domains, seed)
+        with torch.random.fork_rng([]), must_fit("The training", assessed.device):
+            model = retraining.untrained(assessed.base, data["train"], seed)
+            with tempfile.TemporaryDirectory(dir=path) as scratch:
+                retraining.fit(model, assessed.device, Path(scratch, "checkpoint.pt"))
+            model.save(path)
+            keys = {"assessment": assessed.results.name, "model": str(folder)}
+            rows = [keys | row for row in retraining.tested(model, data)]
+        return Assessment(assessed, self._labels, self._gone, self._options, rows)
+
+    def save(self, path: str | os.PathLike[str] = "report.html") -> Path:
+        """Write the report to `path`, as one HTML file that needs no network."""
+        return self._report.save(path)
+
+    @property
+    def charts(self) -> list[str]:
+        """The names that `chart` takes."""
+        return self._report.charts
+
+    def chart(self, name: str) -> Any:
+        """One of the report's charts, as an Altair chart that holds its data."""
+        return self._report.chart(name)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{f.question}\n  {f.answer} {f.detail}".rstrip() for f in self.findings)
+
+    def _to_label(self, count: int, seed: int) -> list[dict[str, Any]]:
+        # By the seed, the labels that come back are known to be a random sample.
+        self._options, assessed = self._options._replace(seed=seed), self._assessed
+        rows = assessed.results.rows
+        return list(new_labels.to_label(assessed.texts, rows, self._labels, count, seed))

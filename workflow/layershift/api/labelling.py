@@ -1,0 +1,78 @@
+"""Labels as Python gives them: columns, a filled-in frame, or the path of a sheet."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from layershift.api import inputs
+from layershift.assessment.new_labels import Entry, Label, Labels, Texts, text_ids, with_handed_back
+from layershift.assessment.sheets.reading import read_sheets
+from layershift.config import Source
+from layershift.corpora.labels import unwrapped
+from layershift.corpora.reading import Slice
+from layershift.encoding.strings import as_list, is_column
+from layershift.errors import InputError, suggest
+
+NewLabels: TypeAlias = Mapping[str, Iterable[Any]] | pd.DataFrame | str | os.PathLike[str]
+
+
+def joined(
+    texts: Texts, earlier: Labels, labels: NewLabels, periods: Sequence[Slice]
+) -> tuple[Labels, list[Entry]]:
+    """All labels, and those whose texts are gone. Periods of too few texts lose theirs."""
+    thin = {each.domain for each in periods if not each.size}
+    if thin and (by_key := inputs.by_key(labels)):
+        labels = {key: own for key, own in by_key.items() if str(key) not in thin}
+    if isinstance(labels, str | os.PathLike):
+        entries, _ = read_sheets(Source(files=[os.fspath(labels)]))
+    else:
+        entries = [entry for entry in _entries(texts, labels) if entry.label.name]
+    found, gone = with_handed_back(texts, earlier, entries)
+    if gone and len(gone) == len(entries):
+        raise InputError(
+            f"{gone[0].label.place}: no new text has the id {gone[0].id!r}, and no other label "
+            "has its text either. Check that the labels are of these texts."
+        )
+    return found, gone
+
+
+def one_each(labels: Iterable[Any], what: str) -> list[Any]:
+    """A list of one label, as doccano gives it, stands for that label."""
+    if not is_column(labels):
+        raise InputError(f"{what} is a {type(labels).__name__}. Pass one label for each text.")
+    values = labels.tolist() if hasattr(labels, "tolist") else as_list(labels)
+    values = [next(iter(v), None) if isinstance(v, list) and not v[1:] else v for v in values]
+    if not all(map(pd.api.types.is_scalar, values)):
+        raise InputError(f"{what} has several labels for a text. Pass one label for each text.")
+    return values
+
+
+def name_of(label: Any) -> str:
+    """Empty if there is no label."""
+    is_missing = pd.api.types.is_scalar(label) and pd.isna(label)
+    return "" if is_missing else unwrapped(str(label).strip()) or ""
+
+
+def _entries(texts: Texts, labels: NewLabels) -> Iterator[Entry]:
+    if isinstance(labels, pd.DataFrame):
+        if missing := {"domain", "id", "label"} - set(labels):
+            raise InputError(f"The labels lack the column {min(missing)!r}, which `to_label` has.")
+        for index, row in labels.iterrows():
+            label = Label(name_of(row["label"]), f"labels.loc[{index!r}]")
+            yield Entry(str(row["domain"]), row["id"], label)
+        return
+    if not (isinstance(labels, Mapping) or hasattr(labels, "ngroups")):
+        raise InputError('Name the domain of the labels, as in {"march": labels}.')
+    for key, part in inputs.by_key(labels).items():
+        domain, values = str(key), one_each(part, f"new_labels[{key!r}]")
+        if domain not in texts:
+            raise InputError(f"There is no new domain {domain!r}. {suggest(domain, texts)}")
+        if len(values) != len(texts[domain]):
+            raise InputError(
+                f"The domain {domain!r} has {len(texts[domain]):,} texts and {len(values):,} "
+                "labels. Give one for each text, with None where there is no label."
+            )
+        for row, (own, value) in enumerate(zip(text_ids(texts[domain]), values, strict=True)):
+            yield Entry(domain, own, Label(name_of(value), f"new_labels[{key!r}][{row}]"))

@@ -1,0 +1,75 @@
+"""A new domain with the labels that the user gave, and with what they teach."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from layershift.assessment.conclusions import Conclusions
+from layershift.assessment.label_sample import LabelSample
+from layershift.assessment.labels import UNLABELLED
+from layershift.assessment.new_labels import Label
+from layershift.verdicts.classifier import SetAside
+
+_FEWEST_TO_TEACH = 10
+
+
+@dataclass(frozen=True)
+class WithLabels:
+    """`classes` are the classifier's and then any that only the `labels` have.
+
+    `learnt` holds cross-fitted probabilities of those classes, if there were labels to learn from.
+    Without `use_labels`, the labels only measure.
+    """
+
+    found: Conclusions
+    classes: list[str]
+    labels: np.ndarray
+    sample: LabelSample
+    use_labels: bool = True
+    set_aside: Sequence[tuple[Label, SetAside]] = ()
+    learnt: np.ndarray | None = None
+
+    @functools.cached_property
+    def measuring(self) -> np.ndarray:
+        """The labels that are a random sample."""
+        return np.where(self.sample.measures, self.labels, UNLABELLED)
+
+    @property
+    def can_teach(self) -> bool:
+        """Labels of only a part of the texts would teach that part's class shares."""
+        is_enough = self.sample.is_representative and self.sample.measures.sum() >= _FEWEST_TO_TEACH
+        return bool(self.use_labels and is_enough and len(self.found.new.features))
+
+    @property
+    def judged(self) -> np.ndarray | None:
+        """The same, if the findings go by them."""
+        return self.measuring if self.sample.is_enough else None
+
+    @property
+    def is_wrong(self) -> np.ndarray:
+        """For each prediction 1 or 0 by the `judged` labels, and NaN without one."""
+        is_judged = self.sample.measures & self.sample.is_enough
+        return np.where(is_judged, self.labels != self.found.new.predicted, np.nan)
+
+    @functools.cached_property
+    def guessed(self) -> np.ndarray:
+        """The corrected label that each text gets if it has no label of its own."""
+        return self.found.corrected() if self.learnt is None else self.learnt.argmax(axis=1)
+
+    @functools.cached_property
+    def corrected(self) -> np.ndarray:
+        return np.where(self.use_labels & (self.labels != UNLABELLED), self.labels, self.guessed)
+
+    @functools.cached_property
+    def error_probability(self) -> np.ndarray:
+        if self.learnt is None:
+            return self.found.error_probability
+        return 1 - self.learnt[np.arange(len(self.learnt)), self.found.new.predicted]
+
+    @property
+    def guesses(self) -> np.ndarray:
+        """The probabilities of all `classes` that rest on no new label."""
+        further = len(self.classes) - len(self.found.shares)
+        return np.pad(self.found.posterior.probabilities, [(0, 0), (0, further)])
