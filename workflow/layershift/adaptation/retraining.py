@@ -23,12 +23,12 @@ from layershift.config import Adaptation, Objective, TrainingSource
 VERSION = 1  # of the recipe. Stored models are trained again when it is raised
 
 _TASK = "classify"
-_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 2, 50, 1000
+_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 2, 100, 1000
 _BATCH_SIZE, _LONGEST = 16, 512
 _CHECKPOINT_EVERY = 100  # steps
 _LABELLED_SHARE, _MOST_COPIES = 0.2, 4  # of the examples that are the user's new labels
 _DEV_TEXTS = 32  # the loop wants some, only to show its progress
-_PENALTY = 1.0  # on the output layer's distance from where it started
+_PENALTY = 1 / 64  # on the output layer's squared distance from where it started, per input
 
 
 class Base(NamedTuple):
@@ -102,7 +102,7 @@ def fit_output_layer(model: MultiTaskModel) -> None:
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
         value = functional.cross_entropy(start + change(standardised), labels, reduction="sum")
-        squares = change.weight.square().sum() * layer.in_features / 16
+        squares = change.weight.square().sum() * layer.in_features
         value = (value + _PENALTY * squares) / len(labels)
         value.backward()
         return value
