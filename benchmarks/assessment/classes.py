@@ -16,15 +16,14 @@ from estimates import quantiles
 from label_cases import by_family, label_cases
 from pairs import NO_SHIFT, labelled, numbers
 
-from layershift.assessment import by_class, domain_rows, ranges
+from layershift.assessment import by_class, ranges
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.label_sample import LabelSample
 from layershift.assessment.labels import UNLABELLED
-from layershift.assessment.tables import ESTIMATES
 from layershift.assessment.with_labels import WithLabels
 from layershift.disk import read_json
 from layershift.report.assessment.classes import suffering_class
-from layershift.verdicts.classifier import Labelling, verdict_of
+from layershift.verdicts.classifier import Labelling
 
 FEWEST_TEXTS = 5  # of a class, for its true score to count
 
@@ -68,9 +67,7 @@ def of_case(truth, found, count, ends, rng):
     table["true"] = [true[row.metric][row.label] for row in table.itertuples()]
     worst = suffering_class(table)
     known = table[table["basis"] == ("measured" if count else "estimated")].dropna()
-    estimates = ESTIMATES.frame(domain_rows.estimates(domain, ends))
-    is_worse = verdict_of(estimates, count > 0).loss.is_worse
-    grown = next(by_class.grown_confusions(domain, is_worse), None)
+    grown = next(by_class.grown_confusions(domain), None)
     now = grown and np.mean((truth == grown["label"]) & (found.new.predicted == grown["predicted"]))
     return {
         "labels": count,

@@ -29,6 +29,7 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 MAX_LENGTH, MOST_TRAINED_ON = 128, 0.6
+WHOLE = ".whole"
 NEW_MEANING = "stance"  # the family in which the labels mean something else in each domain
 NO_CLASS = {"NO_NODES_DETECTED", "oos", "Not labeled", "Not applicable"}
 
@@ -153,11 +154,13 @@ def _family_of(corpus):
 
 @functools.cache
 def texts(corpus):
-    """The rows to fine-tune on, and those to embed."""
-    distinct = {_key(t.text): t for t in TextStream(Source(corpus=corpus))}
+    """The rows to fine-tune on, and those to embed, which are all if the name ends in `WHOLE`."""
+    distinct = {_key(t.text): t for t in TextStream(Source(corpus=corpus.removesuffix(WHOLE)))}
     rows = [{"key": key, "text": t.text, "label": t.label} for key, t in sorted(distinct.items())]
     rows = [rows[index] for index in np.random.default_rng(0).permutation(len(rows))]
     family = _family_of(corpus)
+    if corpus.endswith(WHOLE):
+        return [], rows
     return rows[: min(family.training_size, int(MOST_TRAINED_ON * len(rows)))], rows[-family.size :]
 
 

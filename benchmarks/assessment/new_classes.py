@@ -3,41 +3,28 @@
 python benchmarks/assessment/new_classes.py
 
 A class is recovered if it makes up over half of a candidate. A candidate is false if a class that
-the classifier has does. The method was developed on CLINC150's validation split and on Curekart.
+the classifier has does. The method was developed on CLINC150's other splits and on Curekart.
 """
 
 import numpy as np
 import pandas as pd
-from domains import MINILM, MULTILINGUAL, NO_CLASS, embedded, texts
+from domains import MINILM, MULTILINGUAL, NO_CLASS, WHOLE, embedded, texts
 from sklearn.cluster import KMeans
 
 from layershift.assessment.new_labels import NONE_OF_THESE, Label, labelling_order, text_ids
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Labelled, New
+from layershift.assessment.results import AssessedDomains, Labelled, New, Options
 
 FEWEST_TEXTS = 10  # that a class must have among the new texts to be left out
 # The model, the labelled and the new corpora, the classes to leave out, the labels and the draws.
+_TRAIN, _TEST, _BOT = f"clinc150-train{WHOLE}", f"clinc150-test{WHOLE}", "hint3-sofmattress"
 TRIALS = {
-    "clinc150": (MINILM, "clinc150-train", ["clinc150-test"], 10, 0, 5),
-    "clinc150, from val": (MINILM, "clinc150-val", ["clinc150-test"], 10, 0, 3),
-    "clinc150, 100 labels": (MINILM, "clinc150-train", ["clinc150-test"], 10, 100, 2),
-    "clinc150 and oos": (
-        MINILM,
-        "clinc150-train",
-        ["clinc150-test", "clinc150-oos-test"],
-        10,
-        0,
-        2,
-    ),
-    "sofmattress": (MINILM, "hint3-sofmattress-train", ["hint3-sofmattress-test"], 3, 0, 5),
-    "sofmattress, 100 labels": (
-        MINILM,
-        "hint3-sofmattress-train",
-        ["hint3-sofmattress-test"],
-        3,
-        100,
-        5,
-    ),
+    "clinc150": (MINILM, _TRAIN, [_TEST], 10, 0, 3),
+    "clinc150, from val": (MINILM, "clinc150-val", [_TEST], 10, 0, 5),
+    "clinc150, 100 labels": (MINILM, "clinc150-val", [_TEST], 10, 100, 3),
+    "clinc150 and oos": (MINILM, "clinc150-val", [_TEST, "clinc150-oos-test"], 10, 0, 3),
+    "sofmattress": (MINILM, f"{_BOT}-train", [f"{_BOT}-test"], 3, 0, 5),
+    "sofmattress, 100 labels": (MINILM, f"{_BOT}-train", [f"{_BOT}-test"], 3, 100, 5),
     "sib200": (MULTILINGUAL, "sib200-eng-train", ["sib200-deu-test"], 1, 0, 5),
     "sib200, 100 labels": (MULTILINGUAL, "sib200-eng-train", ["sib200-deu-test"], 1, 100, 5),
     "t26, 100 labels": (MINILM, "crisislex-t26-colorado", ["crisislex-t26-manila"], 1, 100, 5),
@@ -66,8 +53,7 @@ def trial(model, source, targets, left_out, count, seed):
         Label(str(name) if name in known else NONE_OF_THESE, "") if row in sheet else None
         for row, name in enumerate(truth)
     ]
-    rows = results.with_labels({"new": labels})
-    found = results.tables_of(rows)["predictions"]
+    found = results.tables({"new": labels}, Options(seed=seed))["predictions"]
     truth = truth[found["row"]]
     # The baseline is told the number of classes, and clusters the tenth that is most out of scope.
     remote = found["out_of_scope"] >= found["out_of_scope"].quantile(0.9)
@@ -98,7 +84,7 @@ if __name__ == "__main__":
     rows = pd.DataFrame(
         {"trial": name, "left out": left_out} | trial(model, source, targets, left_out, count, seed)
         for name, (model, source, targets, most, count, draws) in TRIALS.items()
-        for left_out, seed in [(0, 100), *((most, 100 + seed) for seed in range(draws))]
+        for left_out, seed in [(0, 200), *((most, 200 + seed) for seed in range(draws))]
     )
     print(rows.groupby(["trial", "left out"], sort=False).mean().round(1).to_string())
     print(rows.query("`left out` > 0").groupby("trial", sort=False)["recovered"].agg(list))

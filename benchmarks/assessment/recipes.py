@@ -2,7 +2,7 @@
 
 python benchmarks/assessment/recipes.py [TASK ...]
 
-Each task has a fine-tuned head and a new domain. Three fifths of that domain are assessed, with 100
+Each task has a classifier and a new domain. Three fifths of that domain are assessed, with 100
 labels of which a third is held back. The other two fifths, which no recipe sees, are the test.
 SetFit runs if it is installed. Every result is stored, with its outcome on each test text.
 """
@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import torch
-from domains import FOLDER, MAX_LENGTH, NO_CLASS, classifiers, embedded, texts
+from domains import FOLDER, MAX_LENGTH, NO_CLASS, classifiers, texts
 from pairs import NATURAL, in_other_domains, labelled
 
 from layershift.adaptation import retraining
@@ -42,6 +42,8 @@ TASKS = {
     "t26, held out": ("crisislex-t26-boston", "crisislex-t26-new-york", "out of scope"),
     "stance, held out": ("stance-atheism", "stance-feminist", NATURAL),
     "sst2, held out": ("sst2-test", "custrev", NATURAL),
+    "curekart probe, held out": ("hint3-curekart-train", "hint3-curekart-test", "all queries"),
+    "t6 probe, held out": ("crisislex-t6-queensland", "crisislex-t6-west-texas", NATURAL),
 }
 
 
@@ -110,14 +112,16 @@ def _fitted(started):
 def data_of(task):
     """The model, and its training set with the further test `unseen`."""
     source, target, condition = TASKS[task]
-    [classifier] = [each for each in classifiers(["head"]) if each.source == source]
+    kind = "probe" if "probe" in task else "head"
+    [classifier] = [each for each in classifiers([kind]) if each.source == source]
     only = classifier._replace(targets=[target])
     cases = in_other_domains(only, {}, 1, np.random.default_rng(0))
     new = next(case.new for case in cases if case.keys["condition"] == condition)
     corpora = filter(None, (source, target, classifier.strangers))
     text_of = {row["key"]: row["text"] for corpus in corpora for row in texts(corpus)[1]}
-    old, classes = labelled(classifier).take(slice(MOST_OLD)), embedded(only.model, source).classes
-    spelt = {name.lower(): str(name) for name in classes} | {
+    old = labelled(classifier).take(slice(MOST_OLD))
+    head = [] if old.classes is None else old.classes.tolist()
+    spelt = {name.lower(): str(name) for name in head or old.labels} | {
         n.lower(): NONE_OF_THESE for n in NO_CLASS
     }
     order = np.random.default_rng(0).permutation(len(new.keys))
@@ -130,12 +134,13 @@ def data_of(task):
         task,
         Labelled(old.predictions, old_labels, old_texts, old_texts),
         [("new", New(new.predictions, new_texts, {}, 0))],
-        classes.tolist(),
+        head,
     )
     sheet = labelling_order(text_ids(new_texts), range(len(new_texts)), 0)[:LABELS]
     labels = [Label(name, "") if row in sheet else None for row, name in enumerate(new_labels)]
     data = training_set(results, results.with_labels({"new": labels}), 0)
-    rows = zip(strings, truth, classes[unseen.logits.argmax(axis=1)], strict=True)
+    predicted = results.assessor.read(unseen.predictions).predictions.predicted
+    rows = zip(strings, truth, np.array(results.classes)[predicted], strict=True)
     data["unseen"] = [{"text": t, "label": label, "predicted": said} for t, label, said in rows]
     return classifier.model, data
 

@@ -50,4 +50,6 @@ if __name__ == "__main__":
     later = rows[rows["labels"] == 300].groupby(CASE)["promised"].mean().rename("promised at 300")
     advice = rows[(rows["labels"] == 100) & ~rows["promised"]].join(later, on=CASE)
     asked = pd.cut(advice["more_labels"].fillna(np.inf), [0, 200, 400, 1e5, np.inf])
-    print(advice.groupby(asked)[["promised at 300", "possible"]].agg(["count", "mean"]))
+    print(
+        advice.groupby(["outcome", asked])[["promised at 300", "possible"]].agg(["count", "mean"])
+    )

@@ -109,9 +109,9 @@ def fit_output_layer(model: MultiTaskModel) -> None:
 
     optimiser.step(loss)
     with torch.no_grad():
-        layer.weight += (change.weight / scale).to(layer.weight)
+        layer.weight.add_((change.weight / scale).to(layer.weight))
         if layer.bias is not None:
-            layer.bias += (change.bias - change.weight @ centre / scale).to(layer.bias)
+            layer.bias.add_((change.bias - change.weight @ centre / scale).to(layer.bias))
 
 
 def tested(model: MultiTaskModel, data: Mapping[str, Examples]) -> Iterator[dict[str, Any]]:

@@ -18,7 +18,6 @@ from layershift.metrics.counts import marks, totals
 
 METRICS = {"precision": 1, "recall": 2}  # with the count that each adds to the true positives
 _SMALLEST_DROP = 0.1
-_SMALLEST_GROWTH, _MOST_CONFUSIONS = 0.03, 10
 _FEWEST_CONFUSED = 3  # texts of both sides, with fewer of which no test could pass
 
 
@@ -70,39 +69,29 @@ def estimated(found: Conclusions, metric: str) -> tuple[np.ndarray, list[Uncerta
     return values, found.class_uncertainties(values, texts, size), size / len(new.predicted)
 
 
-def grown_confusions(domain: WithLabels, is_worse: bool) -> Iterator[dict[str, Any]]:
-    """Rows of `confusions`. Without labels they go by the estimate, and only if that is a loss."""
-    found, classes, known = domain.found, len(domain.classes), len(domain.found.shares)
+def grown_confusions(domain: WithLabels) -> Iterator[dict[str, Any]]:
+    """Rows of `confusions`. They take labels, since the estimate often names the wrong pair."""
+    found, rows = domain.found, np.flatnonzero(~np.isnan(domain.is_wrong))
+    if not len(rows):
+        return
     assert found.labelled.truth is not None
-    old = np.pad(
-        _matrix(found.labelled.truth, found.labelled.predicted, known),
-        [(0, classes - known), (0, 0)],
+    sides = (
+        (found.labelled.truth.argmax(axis=1), found.labelled.predicted),
+        (domain.labels[rows], found.new.predicted[rows]),
     )
-    texts, rows = len(found.labelled.predicted), np.flatnonzero(~np.isnan(domain.is_wrong))
-    p_values = np.full(old.shape, np.nan)
-    if len(rows):
-        new = _matrix(marks(domain.labels[rows], classes), found.new.predicted[rows], known)
-        is_tested = old + new >= _FEWEST_CONFUSED
-        tails = hypergeom.sf(new - 1, texts + len(rows), old + new, len(rows))
-        p_values[is_tested] = holm(tails[is_tested])
-        now, has_grown = new / len(rows), p_values <= LEVEL
-    else:
-        before, after = (
-            _matrix(side.opinions["default"], side.predicted, known) / len(side.predicted)
-            for side in (found.labelled, found.new)
-        )
-        now = old / texts + np.pad(after - before, [(0, classes - known), (0, 0)])
-        has_grown = is_worse & (now - old / texts >= _SMALLEST_GROWTH)
-    cells = sorted(map(tuple, np.argwhere(has_grown)), key=lambda c: old[c] / texts - now[c])
-    for cell in cells[:_MOST_CONFUSIONS]:
-        yield {
-            "label": domain.classes[cell[0]],
-            "predicted": domain.classes[cell[1]],
-            "before": old[cell] / texts,
-            "value": now[cell],
-            "basis": "measured" if len(rows) else "estimated",
-            "p_value": p_values[cell],
-        }
+    old, new = (_errors(truth, said, len(domain.classes)) for truth, said in sides)
+    texts, cells = len(found.labelled.predicted), np.nonzero(old + new >= _FEWEST_CONFUSED)
+    old, new = old[cells], new[cells]
+    p_values = holm(hypergeom.sf(new - 1, texts + len(rows), old + new, len(rows)))
+    for n in np.argsort(old / texts - new / len(rows), kind="stable"):
+        if p_values[n] <= LEVEL:
+            yield {
+                "label": domain.classes[cells[0][n]],
+                "predicted": domain.classes[cells[1][n]],
+                "before": old[n] / texts,
+                "value": new[n] / len(rows),
+                "p_value": p_values[n],
+            }
 
 
 def _with_losses(table: pd.DataFrame, is_measured: bool) -> pd.DataFrame:
@@ -135,7 +124,7 @@ def _ratio(counts: np.ndarray, metric: str) -> tuple[np.ndarray, np.ndarray]:
     return counts[:, 0], counts[:, 0] + counts[:, METRICS[metric]]
 
 
-def _matrix(truth: np.ndarray, predicted: np.ndarray, known: int) -> np.ndarray:
-    """The errors as [true class, predicted class]."""
-    matrix = np.stack([truth[predicted == n].sum(axis=0) for n in range(known)], axis=1)
-    return matrix * (1 - np.eye(*matrix.shape))
+def _errors(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+    """Their counts as [true class, predicted class]."""
+    cells = (truth * classes + predicted)[truth != predicted]
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)

@@ -15,7 +15,7 @@ from scipy.stats import hypergeom
 
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.neighbours import Projection, evenly_spaced
-from layershift.assessment.predictions import Predictions
+from layershift.assessment.predictions import Features, Predictions
 from layershift.assessment.with_labels import WithLabels
 from layershift.measures import terms
 from layershift.measures.geometry import directions, upper_layers
@@ -23,11 +23,16 @@ from layershift.segmentation import shortened
 
 NONE = -1
 _MOST_OLD, _MOST_NEW = 10_000, 6000  # distinct texts that are clustered
-_FEWEST_TEXTS, _EXAMPLES = 5, 3
-_ATYPICAL, _OUTSIDE = 0.3, 0.02  # quantiles of a labelled text's similarity to its own class
+_FEWEST_TEXTS, _ENOUGH_TEXTS = 5, 30  # of a candidate. Between these, half a typical class's
+_EXAMPLES = 3
+# Quantiles of a labelled text's similarity to its own class: under the first a text is clustered,
+# and under the others it is outside a class or a candidate.
+_ATYPICAL, _OUTSIDE = 0.3, (0.02, 0.1)
 _LOOSE = 0.1  # quantile of the classes' mean similarity, at which clusters stop merging
 _LEVELS = (0.1, 0.01, 0.01, 0.01, 0.003)  # of the test against the labelled texts, by round
-_TIGHT, _APART = 0.8, 0.9  # as shares of what a typical class has
+_SAME_CLASS = 0.6  # of the distance between classes, within which two clusters are one
+_TIGHT = 0.75  # of the mean similarity within a typical class
+_NOVEL, _CLEARLY_NOVEL = 0.9, 1.3
 
 
 class _Cluster(NamedTuple):
@@ -64,26 +69,17 @@ class KnownClasses:
         self._within = _mean_similarity(sums, self._sizes)[self._sizes >= min(3, self._sizes.max())]
         between = self._centres @ self._centres.T - 2 * np.eye(len(self._centres))
         self._apart = np.median(1 - between.max(axis=1)) + 1e-6
-        self._floor = np.quantile(self._to_own, _OUTSIDE)
+        self._spread = 1 - np.quantile(self._within, _LOOSE)
+        self._floors = np.quantile(self._to_own, _OUTSIDE)
 
     def candidates(self, domain: WithLabels, texts: Sequence[str]) -> np.ndarray:
         """Each text's candidate, numbered from the largest on, or `NONE`."""
-        found, known = domain.found, len(domain.found.shares)
-        is_telling, fits_none = _is_telling(domain), domain.corrected >= known
-        clusters = self._clusters(self._project(found.new.features, _distinct(texts, _MOST_NEW)))
-        centres = np.array([*self._centres, *(cluster.centre for cluster in clusters)])
-        blocks = self._project.in_blocks(found.new.features)
-        nearest = np.concatenate([self._nearest(points @ centres.T) for _, points in blocks])
-        kept = []
-        for number, cluster in enumerate(clusters, len(self._centres)):
-            members = nearest == number
-            labels = domain.labels[members & (domain.labels != UNLABELLED)]
-            is_novel = cluster.novelty > _APART and 2 * (labels < known).sum() <= len(labels)
-            is_taught = 2 * fits_none[members].sum() > members.sum()
-            if cluster.tightness >= _TIGHT and (is_taught or (is_telling and is_novel)):
-                kept.append(members)
-        kept.sort(key=lambda members: -members.sum())
-        return np.select(kept, range(len(kept)), NONE) if kept else np.full(len(texts), NONE)
+        rows = _distinct(texts, _MOST_NEW)
+        found = self._novel(domain, rows) if _is_telling(domain) else []
+        is_left = (domain.corrected >= len(domain.found.shares)) & ~np.any(found, axis=0)
+        found += self._taught(domain.found.new.features, rows[is_left[rows]], is_left)
+        found.sort(key=lambda members: -members.sum())
+        return np.select(found, range(len(found)), NONE) if found else np.full(len(texts), NONE)
 
     def described(
         self, domain: WithLabels, texts: Sequence[str], of_text: np.ndarray
@@ -109,18 +105,67 @@ class KnownClasses:
                     "predicted": domain.classes[predicted],
                 }
 
+    def _novel(self, domain: WithLabels, rows: np.ndarray) -> list[np.ndarray]:
+        """The members of each cluster that is unlike the known classes, unless labels object.
+
+        New wordings give a few such clusters. So there must be one that is beyond all doubt.
+        """
+        features, known = domain.found.new.features, len(domain.found.shares)
+        clusters = [
+            c for c in self._clusters(self._project(features, rows)) if c.tightness >= _TIGHT
+        ]
+        if not any(cluster.novelty > _CLEARLY_NOVEL for cluster in clusters):
+            return []
+        nearest = self._assigned(features, [*self._centres, *(each.centre for each in clusters)])
+        found = []
+        for number, cluster in enumerate(clusters, len(self._centres)):
+            labels = domain.labels[(nearest == number) & (domain.labels != UNLABELLED)]
+            if cluster.novelty > _NOVEL and 2 * (labels < known).sum() <= len(labels):
+                found.append(nearest == number)
+        return found
+
+    def _taught(
+        self, features: Features, rows: np.ndarray, is_left: np.ndarray
+    ) -> list[np.ndarray]:
+        """The members of each cluster among texts that fit no class by what the labels teach."""
+        if len(rows) < _FEWEST_TEXTS:
+            return []
+        groups = _linked(points := self._project(features, rows), self._spread)
+        blocks, columns = self._project.in_blocks(features), _centres_of(points, groups).T
+        nearest = np.concatenate([(own @ columns).argmax(axis=1) for _, own in blocks])
+        return [
+            members
+            for number, group in enumerate(groups)
+            if len(group) >= _FEWEST_TEXTS and self._tightness(points[group]) >= _TIGHT
+            if (members := is_left & (nearest == number)).sum() >= _FEWEST_TEXTS
+        ]
+
+    def _tightness(self, points: np.ndarray) -> float:
+        return _mean_similarity(points.sum(axis=0), len(points)) / max(
+            1e-6, np.median(self._within)
+        )
+
+    def _assigned(self, features: Features, centres: Sequence[np.ndarray]) -> np.ndarray:
+        blocks, columns = self._project.in_blocks(features), np.transpose(centres)
+        return np.concatenate([self._nearest(points @ columns) for _, points in blocks])
+
     def _clusters(self, points: np.ndarray) -> list[_Cluster]:
-        """Average linkage of the atypical texts, refined as in k-means beside the fixed classes."""
+        """Clusters of the atypical texts, refined as in k-means beside the fixed classes."""
         to_classes, known = points @ self._centres.T, len(self._centres)
         pool = np.flatnonzero(to_classes.max(axis=1) < np.quantile(self._to_own, _ATYPICAL))
-        if len(pool) < _FEWEST_TEXTS or np.median(self._within) <= 0:
+        if len(pool) < _FEWEST_TEXTS:
             return []
-        tree = linkage(
-            squareform((1 - points[pool] @ points[pool].T).clip(0), checks=False), "average"
+        linked = _linked(points[pool], self._spread)
+        groups = [pool[rows] for rows in linked if len(rows) >= _FEWEST_TEXTS - 1]
+        expected = self._sizes / self._sizes.sum() * len(points)
+        fewest = np.linspace(
+            _FEWEST_TEXTS,
+            np.clip(np.median(expected) / 2, _FEWEST_TEXTS, _ENOUGH_TEXTS),
+            len(_LEVELS),
         )
-        flat = fcluster(tree, 1 - np.quantile(self._within, _LOOSE), "distance")
-        groups = [pool[flat == n] for n in np.flatnonzero(np.bincount(flat) >= _FEWEST_TEXTS - 1)]
-        for level in _LEVELS:
+        for level, size in zip(_LEVELS, fewest, strict=True):
+            merged = _linked(_centres_of(points, groups), _SAME_CLASS * self._apart)
+            groups = [np.concatenate([groups[n] for n in numbers]) for numbers in merged]
             centres = np.r_[self._centres, _centres_of(points, groups)]
             nearest, of_old = self._nearest(points @ centres.T), self._points @ centres.T
             of_old[np.arange(len(of_old)), self._labels] = self._to_own
@@ -129,25 +174,36 @@ class KnownClasses:
                 for side in (nearest, self._nearest(of_old))
             )
             p_values = hypergeom.sf(new - 1, len(points) + len(of_old), new + old, len(points))
-            passing = np.flatnonzero((new >= _FEWEST_TEXTS) & (p_values < level))
+            passing = np.flatnonzero((new >= size) & (p_values < level))
             groups = [np.flatnonzero(nearest == n) for n in passing[passing >= known]]
-        lost = (self._sizes / self._sizes.sum() * len(points) - new[:known]).clip(0)
+        lost = (expected - new[:known]).clip(0)
         clusters = []
         for rows, centre in zip(groups, _centres_of(points, groups), strict=True):
             homes = np.bincount(to_classes[rows].argmax(axis=1), minlength=known)
             surplus = 1 - np.minimum(homes, lost).sum() / len(rows)
-            within = _mean_similarity(points[rows].sum(axis=0), len(rows))
             apart = (1 - (self._centres @ centre).max()) / self._apart
-            clusters.append(_Cluster(centre, within / np.median(self._within), apart + surplus / 2))
+            clusters.append(_Cluster(centre, self._tightness(points[rows]), apart + surplus / 2))
         return clusters
 
     def _nearest(self, similarities: np.ndarray) -> np.ndarray:
-        return np.where(similarities.max(axis=1) < self._floor, NONE, similarities.argmax(axis=1))
+        """A candidate asks more of its texts, or stray texts of no class would blur it."""
+        nearest = similarities.argmax(axis=1)
+        floors = np.where(nearest < len(self._centres), *self._floors)
+        return np.where(similarities.max(axis=1) < floors, NONE, nearest)
 
 
 def _is_telling(domain: WithLabels) -> bool:
     remoteness = domain.found.posterior.remoteness
     return bool(remoteness and remoteness.is_telling)
+
+
+def _linked(points: np.ndarray, distance: float) -> list[np.ndarray]:
+    """The rows of each cluster, by average linkage up to this cosine distance."""
+    if len(points) < 2:
+        return [np.array([row]) for row in range(len(points))]
+    tree = linkage(squareform((1 - points @ points.T).clip(0), checks=False), "average")
+    flat = fcluster(tree, distance, "distance")
+    return [np.flatnonzero(flat == number) for number in np.unique(flat)]
 
 
 def _centres_of(points: np.ndarray, groups: Sequence[np.ndarray]) -> np.ndarray:

@@ -176,13 +176,12 @@ class AssessedDomains:
     ) -> Iterator[tuple[Table, Rows]]:
         rows, texts = self.rows[name], self.texts_of(name)
         estimates = tables.ESTIMATES.frame(domain_rows.estimates(domain, self._quantiles))
-        is_worse = verdict_of(estimates, domain.sample.is_enough).loss.is_worse
         shares = domain_rows.shares(domain, self._quantiles["share"])
         columns = {
             k: pd.array(cells, dtype="str")[rows] for k, cells in self.new[name].columns.items()
         }
         predictions = domain_rows.predictions(domain).assign(row=rows, **columns)
-        if is_worse:
+        if verdict_of(estimates, domain.sample.is_enough).loss.is_worse:
             both = self.labelled.texts, texts
             causes = losses.causes(
                 domain.found, both, self.classes, domain.judged, self._show_terms
@@ -202,7 +201,7 @@ class AssessedDomains:
         yield tables.PREDICTIONS, predictions
         yield tables.CLASS_SHARES, shares
         yield tables.CLASSES, by_class.class_scores(domain, self._quantiles)
-        yield tables.CONFUSIONS, by_class.grown_confusions(domain, is_worse)
+        yield tables.CONFUSIONS, by_class.grown_confusions(domain)
         yield tables.SET_ASIDE, (domain_rows.set_aside(*each) for each in domain.set_aside)
         yield (
             tables.ASSESSED,

@@ -16,6 +16,7 @@ from layershift.verdicts.review import Review
 
 _LEVEL = 0.05
 _POWER = 0.8  # with which the number of labels that is asked for should give a threshold
+_SAFE_START = 0.95  # chance of a pass, by the probabilities alone
 _SMALLEST_SHARE = 0.1  # of the texts, that is worth a threshold
 _COUNTS = np.r_[20:100:10, 100:500:50, 500:1000:100, 1000:5001:500]  # of labels to ask for
 _POINTS = 50  # of the curve
@@ -26,7 +27,7 @@ class Acceptance(NamedTuple):
 
     `labels` is how many labelled texts lie under it, and `errors` how many of those are wrong.
     `more_labels` would probably give a threshold that accepts the `reachable` share. With no
-    labels so far, it is the fewest that could give any.
+    labels so far, it is the fewest that could give any, and it is NaN if there is no telling.
     """
 
     outcome: Review
@@ -43,17 +44,15 @@ def acceptance(error: np.ndarray, is_wrong: np.ndarray, target: float) -> Accept
     if not len(scores):
         return Acceptance(Review.NO_LABELS, more_labels=np.ceil(np.log(_LEVEL) / np.log(target)))
     counts, allowed = _tests(len(scores), target)
-    # The sequence starts where a pass is likeliest. One early error would else end it.
-    first = _power(np.cumsum(scores)[counts - 1] / counts, counts, allowed)
+    # The sequence starts at the first test that should pass, or one early error would end it.
+    first = _power(np.cumsum(scores)[counts - 1] / counts, counts, allowed).clip(max=_SAFE_START)
     found = None
     for count in counts[first.argmax() :] if len(counts) else ():
         count = int(np.searchsorted(scores, scores[count - 1], side="right"))  # with its ties
         if binom.cdf(errors[count - 1], count, 1 - target) > _LEVEL:
             break
         found = Acceptance(Review.THRESHOLD, scores[count - 1], count, errors[count - 1])
-    more, reachable = _needed(_as_labels_show(error, scores, errors), len(scores), target)
-    outcome = Review.OUT_OF_REACH if np.isnan(more) else Review.MORE_LABELS
-    return found or Acceptance(outcome, more_labels=more, reachable=reachable)
+    return found or _advice(error, scores, errors, target)
 
 
 def curve(error: np.ndarray, is_wrong: np.ndarray, chosen: float) -> Iterator[dict[str, Any]]:
@@ -99,21 +98,26 @@ def _power(rates: np.ndarray, counts: np.ndarray, allowed: np.ndarray) -> np.nda
     return binom.cdf(allowed, counts, rates)
 
 
-def _as_labels_show(error: np.ndarray, scores: np.ndarray, errors: np.ndarray) -> np.ndarray:
-    """The probabilities, raised if the safer half of the labels has more errors than they said."""
-    half = (len(scores) + 1) // 2
-    return (error * max(1, (errors[half - 1] + 1) / (scores[:half].sum() + 1))).clip(max=1)
+def _advice(error: np.ndarray, scores: np.ndarray, errors: np.ndarray, target: float) -> Acceptance:
+    """A target is out of reach only if both the probabilities and the labels say so."""
+    half, counts = (len(scores) + 1) // 2, np.arange(1, len(scores) + 1)
+    # The probabilities are raised if the safer half of the labels has more errors than they said.
+    raised = (error * max(1, (errors[half - 1] + 1) / (scores[:half].sum() + 1))).clip(max=1)
+    more, reachable = _needed(raised, len(scores), target)
+    is_met = (errors <= (1 - target) * counts)[counts >= _SMALLEST_SHARE * len(scores)].any()
+    outcome = Review.MORE_LABELS if is_met or not np.isnan(more) else Review.OUT_OF_REACH
+    return Acceptance(outcome, more_labels=more, reachable=reachable)
 
 
 def _needed(error: np.ndarray, labels: int, target: float) -> tuple[float, float]:
     """How many more labels would probably give a threshold, and the share that it would accept."""
     rates = np.cumsum(np.sort(error)) / np.arange(1, len(error) + 1)
-    totals = np.minimum(labels + _COUNTS, len(error))
+    totals = labels + _COUNTS
     counts, allowed = _tests(totals[-1], target)
-    for total in totals[totals > labels]:
+    for total in totals:
         shares = counts / total
         fits = (shares >= _SMALLEST_SHARE) & (shares <= 1)
-        expected = rates[(shares[fits] * len(error)).astype(int) - 1]
+        expected = rates[np.ceil(shares[fits] * len(error)).astype(int) - 1]
         if (is_likely := _power(expected, counts[fits], allowed[fits]) >= _POWER).any():
             return total - labels, shares[fits][is_likely].max()
     return np.nan, np.nan

@@ -98,7 +98,6 @@ CONFUSIONS = Table(
     predicted=str,
     before=float,
     value=float,
-    basis=str,
     p_value=float,
 )
 NEW_CLASSES = Table(

@@ -92,7 +92,7 @@ def training_set(
 def _of_domain(domain: WithLabels, texts: Sequence[str], seed: int) -> np.ndarray:
     """The rows to hold back. They are of a random sample, and all of it without `use_labels`."""
     rows = np.flatnonzero(domain.sample.measures & domain.sample.is_representative)
-    is_held = _held_back([dedup_key(texts[row]) for row in rows], seed)
+    is_held = _held_back([dedup_key(texts[row]) for row in rows.tolist()], seed)
     return rows[is_held] if domain.use_labels else rows
 
 

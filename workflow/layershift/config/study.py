@@ -299,11 +299,11 @@ class Study(Section):
         ]
         check_distinct(names, "models")
         retrained = [each.retrained for each in self.assessments if each.retrained]
-        for name in retrained:
-            if [*retrained, *(each.name for each in self.adaptations)].count(name) > 1:
+        for folder in retrained:
+            if [*retrained, *(each.name for each in self.adaptations)].count(folder) > 1:
                 raise ValueError(
-                    f"two models would be trained into models/{name}. Rename the adaptation, or "
-                    "give the assessment's `train` another name."
+                    f"two models would be trained into models/{folder}. Rename the adaptation, "
+                    "or give the assessment's `train` another name."
                 )
         check_distinct([domain.name for domain in self.domains], "domains")
         check_distinct([probe.name for probe in self.probes], "probes")

@@ -1,6 +1,5 @@
 """Filled-in sheets: tables, workbooks, and the exports of doccano and Label Studio."""
 
-import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -37,15 +36,20 @@ def read_sheets(source: Source) -> tuple[list[Entry], int]:
 def _read(source: Source, file: DataFile, options: ReadOptions) -> tuple[list[Text], TextStream]:
     """By the column of ids or, in a file that has none of ours, by the texts."""
     stated = options.model_dump(include=source.model_fields_set & {"text_column", "group_column"})
+    label = options.label_column or "label"
 
     def read(**columns: object) -> tuple[list[Text], TextStream]:
-        columns |= stated | {"label_column": options.label_column or "label"}
+        columns |= stated | {"label_column": label}
         stream = TextStream(source, files=[(file, options.model_copy(update=columns))])
         return list(stream), stream
 
     for column, domain in ((TOOLS_ID, "domain"), ("id", "domain"), ("id", None)):
-        with contextlib.suppress(MissingColumnError):
+        try:
             rows, stream = read(text_column=[column], group_column=domain)
+        except MissingColumnError as error:
+            if error.column == label:
+                raise
+        else:
             if any(TEXT_ID.fullmatch(row.text) for row in rows):
                 return rows, stream
     return read()

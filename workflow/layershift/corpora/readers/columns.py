@@ -21,6 +21,10 @@ _WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{1,2}
 class MissingColumnError(InputError):
     """A table or its records lack a column that the options name."""
 
+    def __init__(self, message: str, column: str = "") -> None:
+        super().__init__(message)
+        self.column = column
+
 
 def fold(name: str) -> str:
     """Names and `where` values match whatever their letter case and spacing."""
@@ -38,7 +42,7 @@ def named_columns(options: ReadOptions) -> list[str]:
 
 
 def missing_column(file: DataFile, name: str, columns: Sequence[str]) -> InputError:
-    return MissingColumnError(f"{file.name} has no column {name!r}. {suggest(name, columns)}")
+    return MissingColumnError(f"{file.name} has no column {name!r}. {suggest(name, columns)}", name)
 
 
 def find_text_column(

@@ -99,11 +99,10 @@ def _suffering(classes: pd.DataFrame) -> Iterator[str]:
 
 def _confused(confusions: pd.DataFrame) -> Iterator[str]:
     for row in confusions[:1].itertuples():
-        verb, about = ("has", "") if row.basis == "measured" else ("seems to have", "about ")
         yield (
-            f"The confusion that {verb} grown most is {quoted(row.label)} predicted as "
+            f"The confusion that has grown most is {quoted(row.label)} predicted as "
             f"{quoted(row.predicted)}, from {share(row.before)} of the texts to "
-            f"{about}{share(row.value)}."
+            f"{share(row.value)}."
         )
 
 
@@ -153,13 +152,13 @@ def _scores(classes: pd.DataFrame) -> Listing:
 
 def _confusions(confusions: pd.DataFrame) -> Listing:
     return listing_of(
-        "The confusions that have grown, as shares of all texts.",
+        "The confusions that have grown by your labels, as shares of all texts.",
         (
             {
                 "True class": row.label,
                 "Predicted as": row.predicted,
                 "Original texts": share(row.before),
-                "New texts": f"{share(row.value)}, {row.basis}",
+                "New texts": share(row.value),
             }
             for row in confusions.itertuples()
         ),

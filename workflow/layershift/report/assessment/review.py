@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from layershift.config.assessments import ENOUGH_LABELS
 from layershift.report.assessment.rows import Tables
 from layershift.report.evidence import Evidence, rows_with
@@ -78,7 +80,13 @@ def _refusal(review: Any, row: Any) -> Iterator[str]:
         yield f"Showing {target} takes at least {fewest:,.0f} labels, and often some hundreds."
     elif review.outcome == Review.MORE_LABELS:
         yield f"Nothing yet: your {row.measuring_labels:,} labels are too few to show {target}."
-        yield f"About {more} more would probably show it for {review.reachable:.0%} of the texts."
+        if pd.isna(review.more_labels):
+            yield "It is near the best that the classifier can do, and may take thousands more."
+        elif review.more_labels >= row.texts - row.labels:
+            yield f"That would take about {more} more, and there are not so many texts to label."
+        else:
+            part = f"{review.reachable:.0%}"
+            yield f"About {more} more would probably show it for {part} of the texts."
     else:
         yield f"Nothing: an accuracy of {target} is probably out of reach, even with more labels."
         yield "Lower the target, or improve the classifier."
