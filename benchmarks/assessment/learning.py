@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from layershift.assessment.labels import UNLABELLED
-from layershift.assessment.learning import Learner
+from layershift.assessment.learning import LabelModel
 
 COUNTS, REPEATS = (25, 100, 300), 3
 
@@ -33,7 +33,7 @@ def learnt_draws():
 
 
 def _of_case(keys, truth, found):
-    learner, predicted, baselines = Learner(found.labelled), found.new.predicted, set()
+    learner, predicted, baselines = LabelModel(found.labelled), found.new.predicted, set()
     is_wrong = predicted != truth
     for count, is_labelled in draws(keys, truth, COUNTS, REPEATS):
         classes, rest = max(len(found.shares), truth[is_labelled].max() + 1), ~is_labelled

@@ -7,8 +7,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from layershift import InputError
+from layershift.assessment.answers import further_classes
 from layershift.assessment.assessor import Assessor
-from layershift.assessment.labels import UNLABELLED, further_classes
+from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.new_labels import Label
 from layershift.assessment.results import Options
 from layershift.report.assessment.findings import assessment_findings

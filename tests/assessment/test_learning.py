@@ -45,7 +45,7 @@ def test_labels_that_mostly_fit_no_class_teach_that_class_and_recalibrate():
         for each in (before, after)
     ]
     assert gaps[1] < 0.04 < gaps[0]
-    assert "of the texts are of none of the classifier's classes" in said(after)
+    assert "of the texts fit none of the classifier's classes" in said(after)
     assert "by cross-validation on your labels" in said(after)
 
 

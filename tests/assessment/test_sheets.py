@@ -8,25 +8,28 @@ import pandas as pd
 import pytest
 from lxml import etree
 
-from layershift.assessment.labels import further_classes, with_several
-from layershift.assessment.new_labels import Label, text_id, to_label, with_handed_back
+from layershift.assessment.answers import further_classes
+from layershift.assessment.labels import with_several
+from layershift.assessment.new_labels import Entry, Label, text_id, to_label
+from layershift.assessment.sheets.matching import with_handed_back
 from layershift.assessment.sheets.reading import read_sheets
 from layershift.assessment.sheets.writing import write_sheets
 from layershift.config import Source
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
+from layershift.stages.assess import ledger
 from simulated import NAMES, assessed, domain, said, score, texts_of
 
 TEXTS = {"march": ["café au lait", "=1+1 \x07 <b>", "the third"], "2024-04": ["of April"]}
 NONE = {name: [None] * len(own) for name, own in TEXTS.items()}
 ROWS = list(to_label(TEXTS, {name: range(len(own)) for name, own in TEXTS.items()}, NONE, 9, 0))
-CAFE, APRIL = text_id("café au lait"), text_id("of April")
+CAFE, APRIL, THIRD = map(text_id, ("café au lait", "of April", "the third"))
 
 
 def handed_back(*paths, **options):
     """The labels by text."""
     entries, _ = read_sheets(Source(files=list(map(str, paths)), **options))
-    labels, _ = with_handed_back(TEXTS, NONE, entries)
+    labels, _ = with_handed_back(TEXTS, NONE, entries, ["a", "b", "skip"])
     return {t: x.name for d in TEXTS for t, x in zip(TEXTS[d], labels[d], strict=True) if x}
 
 
@@ -36,7 +39,7 @@ def task(data, *choices, **annotation):
 
 
 def test_the_workbook_offers_the_classes_keeps_texts_as_text_and_comes_back(tmp_path):
-    _, path = write_sheets(tmp_path, ROWS, ["=plants", "007"])
+    _, path, *_ = write_sheets(tmp_path, ROWS, ["=plants", "007"])
     workbook = openpyxl.load_workbook(path)
     sheet, offered = workbook["to_label"], [row[0] for row in workbook["classes"].values]
     [drop_down] = sheet.data_validations.dataValidation
@@ -48,7 +51,9 @@ def test_the_workbook_offers_the_classes_keeps_texts_as_text_and_comes_back(tmp_
     workbook.save(path)
     assert handed_back(path) == {ROWS[0]["text"]: "007"}
     filled = path.read_bytes()
-    assert [p.name for p in write_sheets(tmp_path, ROWS, [])] == ["to_label.csv", "to_label-2.xlsx"]
+    (tmp_path / "doccano/to_label.jsonl").write_text("filled in")
+    names = " ".join(p.name for p in write_sheets(tmp_path, ROWS, []))
+    assert names == "to_label.csv to_label-2.xlsx to_label-2.jsonl to_label.json"
     assert path.read_bytes() == filled
 
 
@@ -78,10 +83,11 @@ def test_the_files_for_labelling_tools_come_back_as_those_export_them(tmp_path, 
         f"ID;Domain;Label\n{CAFE};MARCH;a\n{APRIL};Apr-24;b\n",
         f"label,id\na,{CAFE}\nb,{APRIL}\n",
         "id,text,label\n1,café au lait,a\n2,of April,b\n3,not ours,a\n",
-        f'id,text_id,domain,label\n1,{CAFE},march,"{{""choices"":[""a""]}}"\n1,{CAFE},march,A\n'
+        f'id,text_id,domain,label\n1,{CAFE},march,"{{""choices"":[""a""]}}"\n1,{CAFE},march,a\n'
         f"2,{APRIL},2024-04,b\n",
+        f"id,domain,label,text\n{CAFE},2024-04,a,\n,2024-04,b,of April\n",
     ],
-    ids=["cp1252", "mangled domains", "no domain", "by text", "two annotations"],
+    ids=["cp1252", "mangled domains", "no domain", "by text", "two annotations", "lost cells"],
 )
 def test_a_sheet_is_read_however_it_was_saved(write, content):
     assert handed_back(write("filled.csv", content)) == {"café au lait": "a", "of April": "b"}
@@ -93,6 +99,8 @@ def test_a_sheet_is_read_however_it_was_saved(write, content):
         (f"id,domain,label\n{CAFE},march,é\n".encode("cp1252"), "filled.csv:2: the label's bytes"),
         (f"id,domain,label\n{CAFE},march,\n", "no label yet"),
         (f"id,domain,label\n{CAFE},march,a\n,march,b\n", "a row without an id"),
+        (f"id,domain,label\n{CAFE},march,a\nt12,march,b\n", "filled.csv:3: the id 't12' is dam"),
+        (f"id,label,text\n{CAFE},a,the third\n{THIRD},b,café au lait\n", ":2: .* sorted alone"),
         (f"id,domain,topic\n{CAFE},march,a\n", "has no column 'label'"),
     ],
 )
@@ -108,6 +116,37 @@ def test_a_later_sheet_settles_a_doubt_but_may_not_contradict_a_label(write):
     assert handed_back(first, second) == handed_back(second, first) == {"café au lait": "a"}
     with pytest.raises(InputError, match=r"2.csv:2: .* 'b' here, and 'a' at .*1.csv:2"):
         handed_back(second, third)
+
+
+@pytest.mark.parametrize(
+    ("vague", "clear"),
+    [("a#b", "a"), ("a, b", "b"), ("TBD", "skip"), ("none of these", "refund")],
+)
+def test_the_answer_that_says_more_wins_in_either_order(write, vague, clear):
+    one, other = (write(f"{len(x)}.csv", f'id,label\n{CAFE},"{x}"\n') for x in (vague, clear))
+    assert handed_back(one, other) == handed_back(other, one) == {"café au lait": clear}
+
+
+def test_a_sheet_without_ids_labels_each_copy_of_a_text(write):
+    texts, path = {"new": ["same", "same", "once"]}, "text,label\nsame,a\nsame,b\nonce,a\nonce,b\n"
+    entries, _ = read_sheets(Source(files=[str(write("filled.csv", path))]))
+    labels, gone = with_handed_back(texts, {"new": [None] * 3}, entries)
+    assert [label.name for label in labels["new"]] == ["a", "b", "['a', 'b']"] and not gone
+
+
+def test_the_copy_of_all_labels_loses_no_answer(tmp_path):
+    for name in ("a", "?", "b", "b"):
+        ledger.keep(tmp_path, [Entry("march", CAFE, Label(name, "here"))], "ab", None)
+        assert handed_back(tmp_path / "all_labels.csv") == {"café au lait": name.replace("?", "a")}
+    assert set(pd.read_csv(tmp_path / "all_labels.csv")["other_answers"].item().split()) == {*"a?"}
+
+
+def test_a_new_class_has_one_name_in_all_domains():
+    new = {name: domain(40, seed=seed)[0] for seed, name in enumerate(("may", "june"), 1)}
+    given = {"may": ["a", "b", "Chat", "Chat", "none"], "june": ["chat", "Out of scope", "none"]}
+    labels = {d: [Label(n, "") for n in own] + [None] * (40 - len(own)) for d, own in given.items()}
+    tables = assessed(domain(100), new).tables(labels)
+    assert set(tables["predictions"]["label"]) == {"", "a", "b", "Chat", "none"}
 
 
 def test_exports_are_read_as_labelled_files(write):
@@ -127,7 +166,7 @@ def test_answers_that_name_no_one_class_are_counted_and_are_no_errors():
     new, truth = domain(400, seed=1, separation=9)
     texts, labels = {"new": texts_of("new", 400)}, [None] * 400
     sheet = [r["row"] for r in to_label(texts, {"new": range(400)}, {"new": labels}, 100, 0)]
-    odd = ["?", "n/a", "Unsure", "can’t tell", "cannot tell"] * 3 + ["a#b", "['a', 'b']"]
+    odd = ["?", "n/a", "Unsure", "can’t tell", "no idea"] * 3 + ["a or b", "['a', 'b']"]
     for place, row in enumerate(sheet):
         name = odd[place // 5] if place % 5 == 0 and place < 85 else NAMES[truth[row]]
         labels[row] = Label(name, f"line {place}")
@@ -151,6 +190,7 @@ def test_a_class_that_is_called_unsure_is_a_class():
         ("NO_NODES_DETECTED " * 57 + "billing " * 43, [], ["NO_NODES_DETECTED"]),
         ("billing billing_2", ["Billing_2"], ["Billing_2"]),
         ("billing billing_2 biling", [], "row 1: .* Also check 'biling' at row 2"),
+        ("billing billing 2.0", [], ["2"]),
         ("0 1 1 billing", [], "row 0: the label '0'"),
         ("del del billing", [], "row 0: the label 'del'"),
         ("yes no", [], "row 0: the label 'yes'"),
@@ -159,7 +199,7 @@ def test_a_class_that_is_called_unsure_is_a_class():
 def test_a_new_class_is_told_from_a_mistake(labels, declared, expected):
     given = [Label(name, f"row {row}") for row, name in enumerate(labels.split())]
     if isinstance(expected, list):
-        assert further_classes(given, ["billing", "delivery"], declared) == expected
+        assert [*further_classes(given, ["billing", "delivery"], declared).values()] == expected
     else:
         with pytest.raises(InputError, match=expected):
             further_classes(given, ["billing", "delivery"], declared)

@@ -12,8 +12,10 @@ import in_process
 import layershift
 import tiny
 from layershift.assessment.tables import ESTIMATES, PREDICTIONS
-from layershift.disk import read_json, read_rows
+from layershift.disk import read_json, read_rows, write_json
 from layershift.stages.assessed_texts import AssessedTexts
+from layershift.stages.pin import Pin
+from layershift.stages.retrain import Retrain
 
 pytestmark = pytest.mark.xdist_group("assessment")
 
@@ -62,9 +64,9 @@ def test_labels_come_back_from_a_spreadsheet_and_the_model_does_not_run_again(as
     project = assessed.copy(tmp_path)
     path = project.folder / STUDY / "assessments/classifier/to_label.csv"
     sheet = pd.read_csv(path, encoding="utf-8-sig")
-    assert (
-        len(sheet) == 30 and "no label yet" in project.call(*COMMAND, "--new-labels", path).stderr
-    )
+    sheet.assign(label="plant").to_csv(project.folder / "refused.csv")
+    failed = project.call(*COMMAND, "--new-labels", "refused.csv")
+    assert len(sheet) == 30 and "refused.csv:2: the label 'plant'" in failed.stderr
     sheet["label"] = [f" {TRUTH[row].title()}" for row in sheet["row"][:25]] + [""] * 5
     sheet.sort_values("text").to_csv(path, sep=";", index=False, quoting=csv.QUOTE_ALL)
     saved, done = path.read_bytes(), project.call(*COMMAND, "--new-labels", path)
@@ -84,7 +86,10 @@ def test_labels_come_back_from_a_spreadsheet_and_the_model_does_not_run_again(as
     assert "use_labels: false" in (project.folder / STUDY / "study.yaml").read_text()
 
     project.edit("May's.csv", NEW[sheet["row"][1]], "another text")
-    assert "has changed since" in project.call(*COMMAND, "--new-labels", path).stderr
+    second.with_suffix(".xlsx").unlink()
+    done = project.call(*COMMAND)
+    assert "One answer is set aside" in done.stdout and "30 labels that you gave" in done.stderr
+    assert len(pd.read_csv(path.with_name("all_labels.csv"))) == 55
 
 
 def test_the_map_that_a_mismatch_shows_is_the_one_to_write(assessed, tmp_path):
@@ -148,6 +153,32 @@ def test_corrected_labels_train_a_model_that_can_be_assessed_in_turn(assessed, t
     assert {job for job in stale if "vectors" in job or "adapt" in job} == {
         "assessed_vectors fixed again.june"
     }
+
+
+def test_a_corrected_model_is_trained_again_only_for_other_data(classifier, tmp_path, capsys):
+    source = {"files": [str(tmp_path)], "label_column": "label"}
+    assessment = ASSESSMENT | {"labelled": source, "new": {"name": "may", **source}, "train": "v2"}
+    models = [{"name": "head", "id": str(classifier)}]
+    (tmp_path / "texts.csv").write_text("text,label\n")
+    plan = in_process.plan_of(tmp_path, models=models, assessments=[assessment])
+    in_process.run(plan, plan.jobs(Pin)[0], {}, pin="pin.json")
+    (plan.results / "models/v2").mkdir(parents=True)
+    examples = [
+        {"text": t, "label": x.upper(), "origin": "old"} for t, x in zip(OLD, LABELS, strict=True)
+    ]
+
+    def run(train, tested):
+        old = [each | {"predicted": "PLANTS"} for each in tested]
+        write_json(plan.results / "data.json", {"train": train, "new": [], "old": old})
+        inputs, [job] = {"pin": "pin.json", "data": "data.json"}, plan.jobs(Retrain)
+        tables = in_process.run(plan, job, inputs, trained="models/v2/training.json")
+        return tables["retrained"].set_index("dataset").loc["old"], capsys.readouterr().out
+
+    scores, _ = run(examples[:40], examples[40:60])
+    assert (scores["before"], scores["after"], scores["fixed"]) == (0.5, 1, 10)
+    scores, said = run(examples[:40], examples[40:])
+    assert "keeping the trained model" in said and scores["texts"] == 80
+    assert "the earlier model is now" in run(examples[:30], examples[40:])[1]
 
 
 def test_groups_named_like_handles_stay_apart_and_copies_join_them(write, tmp_path):

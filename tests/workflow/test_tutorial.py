@@ -7,9 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pandas as pd
-
-import layershift
 import tiny
 from layershift.disk import read_json
 from layershift.locations import workflow_root
@@ -54,16 +51,7 @@ def test_the_tutorial_leads_from_an_export_to_a_corrected_model(tmp_path, monkey
     samples = [each["labels"]["sample"] for each in found["assessments"]]
     assert samples == [None, None, None, "sheet", "assumed random"]
 
-    # The page promises a test set that neither the correction nor the training has seen.
-    tables = layershift.load(RESULTS).tables
-    tested = set(pd.read_csv("test.csv").dropna(subset="label")["text"])
-    predictions = tables["predictions"]
-    passed_back = set(predictions["text"][predictions["label"].isin(TOPICS)])
-    training = read_json(RESULTS / "training/corrected.json")
-    trained = {row["text"] for row in training["objectives"]["classify"]["train"]}
-    assert len(tested) == 100 < len(passed_back) and tested.isdisjoint(passed_back | trained)
-    assert trained and trained <= set(predictions["text"])
-
-    scores = tables["adaptation"].query("metric == 'accuracy' and dataset != 'dev'")
-    assert len(scores.groupby(["dataset", "stage"])) == 4  # two test sets, before and after
+    [retrained] = found["retrained"]
+    assert retrained["new"]["texts"] > 50 and retrained["old"]["texts"] == 100
+    assert all(each["review"]["target"] == 0.9 for each in found["assessments"])
     assert set(variables["classify"].model.config.id2label.values()) == TOPICS

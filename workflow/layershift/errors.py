@@ -15,6 +15,7 @@ def suggest(wrong: str, valid: Iterable[str]) -> str:
     "Did you mean 'size'?"
     """
     names = list(valid)
-    if nearest := difflib.get_close_matches(wrong.casefold(), names, n=1):
-        return f"Did you mean {nearest[0]!r}?"
+    folded = {name.casefold(): name for name in reversed(names)}
+    if nearest := difflib.get_close_matches(wrong.casefold(), folded, n=1):
+        return f"Did you mean {folded[nearest[0]]!r}?"
     return f"Choose from: {', '.join(names)}." if names else "There is none to choose from."

@@ -114,7 +114,7 @@ def fit_output_layer(model: MultiTaskModel) -> None:
             layer.bias.add_((change.bias - change.weight @ centre / scale).to(layer.bias))
 
 
-def tested(model: MultiTaskModel, data: Mapping[str, Examples]) -> Iterator[dict[str, Any]]:
+def paired_tests(model: MultiTaskModel, data: Mapping[str, Examples]) -> Iterator[dict[str, Any]]:
     """Rows of `retrained`, for the held-back texts of a training set."""
     origins = [example["origin"] for example in data["train"]]
     for dataset in ("new", "old"):

@@ -78,9 +78,8 @@ def assess(
     for domain, part in domains.items():
         check_new(len(part), f"The domain {domain!r}")
     unlabelled = {domain: [None] * len(part) for domain, part in domains.items()}
-    of_new = labelling.joined(
-        domains, unlabelled, {} if new_labels is None else new_labels, periods
-    )
+    given, classes = {} if new_labels is None else new_labels, [*names, *options.new_classes]
+    of_new = labelling.joined(domains, unlabelled, given, periods, classes)
 
     encoder = model if isinstance(model, Encoder) else Encoder(model)
     head = Head.of(encoder)

@@ -100,9 +100,10 @@ class Assessment:
         self.tables = self._report.tables
         self.verdicts = classifier_verdicts(tables, results.name)
         self.deployment = deployment_of(tables[RETRAINED.name]) if retrained else None
+        originals = labelling.with_further(assessed.originals, tables["class_shares"]["label"])
         for table in self.tables.values():  # labels that were numbers are numbers again
             for column in _OF_CLASSES & set(table.select_dtypes("str")):
-                table[column] = [assessed.originals.get(n, n or None) for n in table[column]]
+                table[column] = [originals.get(n, n or None) for n in table[column]]
 
     def to_label(self, count: int = TO_LABEL, seed: int = 0) -> pd.DataFrame:
         """A random `count` of each domain's texts that have no label yet, drawn by `seed`.
@@ -116,7 +117,7 @@ class Assessment:
     ) -> list[Path]:
         """Write `to_label` as a CSV file, as a workbook, and for doccano and Label Studio.
 
-        It gives the paths of the first two. A sheet that was edited is never overwritten.
+        It gives the paths of these four. A file that was edited is never overwritten.
         """
         choices = self._assessed.results.choices(self._domains, self._options)
         return write_sheets(Path(folder).expanduser(), self._to_label(count, seed), choices)
@@ -133,21 +134,22 @@ class Assessment:
         `labels` is what `to_label` gave, filled in, or the path of a sheet or of a labelling tool's
         export. Or it has for a domain one entry per text, with None where there is no label. The
         other arguments are those of `assess`, and stay as they were unless they are given.
+        The result has no `deployment` until a model is trained on its labels.
         """
-        options, assessed = (
-            with_decisions(self._options, target_accuracy, new_classes),
-            self._assessed,
-        )
+        options = with_decisions(self._options, target_accuracy, new_classes)
+        assessed, classes = self._assessed, [*self._assessed.results.classes, *options.new_classes]
         periods = assessed.context.slices[""]
-        joined, gone = labelling.joined(assessed.texts, self._labels, labels, periods)
+        joined, gone = labelling.joined(assessed.texts, self._labels, labels, periods, classes)
         return Assessment(assessed, joined, list(dict.fromkeys([*self._gone, *gone])), options)
 
-    def train(self, folder: str | os.PathLike[str] = "models/corrected") -> "Assessment":
+    def train(
+        self, folder: str | os.PathLike[str] = "models/corrected", seed: int = 0
+    ) -> "Assessment":
         """Train a corrected Hugging Face model into a new `folder`, and test it.
 
         It gives this assessment with the verdict on that model, as `deployment` and as a finding.
         """
-        assessed, seed, path = self._assessed, self._options.seed, Path(folder).expanduser()
+        assessed, path = self._assessed, Path(folder).expanduser()
         if path.exists() and (path.is_file() or any(path.iterdir())):
             raise InputError(f"{path} is already there. Name a new folder for the model.")
         path.mkdir(parents=True, exist_ok=True)
@@ -158,7 +160,7 @@ class Assessment:
                 retraining.fit(model, assessed.device, Path(scratch, "checkpoint.pt"))
             model.save(path)
             keys = {"assessment": assessed.results.name, "model": str(folder)}
-            rows = [keys | row for row in retraining.tested(model, data)]
+            rows = [keys | row for row in retraining.paired_tests(model, data)]
         return Assessment(assessed, self._labels, self._gone, self._options, rows)
 
     def save(self, path: str | os.PathLike[str] = "report.html") -> Path:

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from layershift.api import inputs
-from layershift.assessment.new_labels import Entry, Label, Labels, Texts, text_ids, with_handed_back
+from layershift.assessment.new_labels import Entry, Label, Labels, Texts, text_ids
+from layershift.assessment.sheets.matching import with_handed_back
 from layershift.assessment.sheets.reading import read_sheets
 from layershift.config import Source
 from layershift.corpora.labels import unwrapped
@@ -19,7 +20,11 @@ NewLabels: TypeAlias = Mapping[str, Iterable[Any]] | pd.DataFrame | str | os.Pat
 
 
 def joined(
-    texts: Texts, earlier: Labels, labels: NewLabels, periods: Sequence[Slice]
+    texts: Texts,
+    earlier: Labels,
+    labels: NewLabels,
+    periods: Sequence[Slice],
+    classes: Iterable[str],
 ) -> tuple[Labels, list[Entry]]:
     """All labels, and those whose texts are gone. Periods of too few texts lose theirs."""
     thin = {each.domain for each in periods if not each.size}
@@ -29,7 +34,7 @@ def joined(
         entries, _ = read_sheets(Source(files=[os.fspath(labels)]))
     else:
         entries = [entry for entry in _entries(texts, labels) if entry.label.name]
-    found, gone = with_handed_back(texts, earlier, entries)
+    found, gone = with_handed_back(texts, earlier, entries, classes)
     if gone and len(gone) == len(entries):
         raise InputError(
             f"{gone[0].label.place}: no new text has the id {gone[0].id!r}, and no other label "
@@ -55,13 +60,19 @@ def name_of(label: Any) -> str:
     return "" if is_missing else unwrapped(str(label).strip()) or ""
 
 
+def with_further(originals: Mapping[str, Any], classes: Iterable[str]) -> dict[str, Any]:
+    """Where the user's labels are numbers, so is a further class that is named like one."""
+    are_numbers = all(map(pd.api.types.is_number, originals.values()))
+    return {name: int(name) for name in classes if are_numbers and name.isdecimal()} | {**originals}
+
+
 def _entries(texts: Texts, labels: NewLabels) -> Iterator[Entry]:
     if isinstance(labels, pd.DataFrame):
         if missing := {"domain", "id", "label"} - set(labels):
             raise InputError(f"The labels lack the column {min(missing)!r}, which `to_label` has.")
         for index, row in labels.iterrows():
             label = Label(name_of(row["label"]), f"labels.loc[{index!r}]")
-            yield Entry(str(row["domain"]), row["id"], label)
+            yield Entry(str(row["domain"]), row["id"], label, str(row.get("text", "")))
         return
     if not (isinstance(labels, Mapping) or hasattr(labels, "ngroups")):
         raise InputError('Name the domain of the labels, as in {"march": labels}.')

@@ -32,7 +32,7 @@ def estimates(domain: WithLabels, quantiles: Mapping[str, Sequence[float]]) -> I
     # Labels of only a part of the texts leave the score on the others wholly open.
     cover, weight = sample.cover, None if sample.is_representative else 0
     judged = {"measured": found.new.predicted, "measured_corrected": found.corrected()}
-    judged |= {} if domain.learnt is None else {"measured_learnt": domain.guessed}
+    judged |= {} if domain.learnt is None else {"measured_learnt": domain.cross_fitted}
     for estimator, predicted in judged.items():
         scores = measure(predicted, domain.measuring, domain.guesses, weight)
         for metric, (value, low, high) in scores.items():

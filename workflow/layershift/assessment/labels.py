@@ -2,16 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from layershift.assessment.new_labels import CANNOT_TELL, NONE_OF_THESE, Label
 from layershift.config import FEWEST_LABELLED, FEWEST_NEW, FEWEST_PER_CLASS
 from layershift.corpora.labels import has_several, label_key
-from layershift.errors import InputError, suggest
-from layershift.verdicts.classifier import SetAside
+from layershift.errors import InputError
 
 UNLABELLED = -1
 _MOST_NAMED = 10
@@ -82,49 +79,6 @@ def with_several(labels: Sequence[str]) -> list[int]:
     return [row for row, label in enumerate(labels) if label in several]
 
 
-def why_unusable(labels: Sequence[Label | None], classes: Sequence[str]) -> list[SetAside | None]:
-    """For each label of the new texts. The name of a class always means that class."""
-    known, given = set(map(label_key, classes)), {x.name: x for x in labels if x}
-    keys = known | set(map(label_key, [*given, NONE_OF_THESE, CANNOT_TELL]))
-    reasons = {
-        name: SetAside.UNSURE if label.is_unsure else SetAside.SEVERAL
-        for name, label in given.items()
-        if label_key(name) not in known and (label.is_unsure or has_several(name, keys))
-    }
-    return [reasons.get(label.name) if label else None for label in labels]
-
-
-def further_classes(
-    labels: Sequence[Label], classes: Sequence[str], declared: Sequence[str] = ()
-) -> list[str]:
-    """Those that new texts have and the classifier lacks, unless they look like a mistake.
-
-    A label is a mistake if it is spelt nearly as a class is. If most labels are unknown, so is a
-    number or an abbreviation, and so is any label if none at all is of a class.
-    """
-    known = {label_key(name): name for name in (NONE_OF_THESE, *declared, *classes)}
-    unknown = [label for label in labels if label_key(label.name) not in known]
-
-    def is_mistake(key: str) -> bool:
-        is_short_form = key.isdigit() or any(name.startswith(key) for name in known)
-        is_other_scheme = 2 * len(unknown) > len(labels) and is_short_form
-        is_typo = get_close_matches(key, known, cutoff=0.75)
-        return bool(is_typo or is_other_scheme or len(unknown) == len(labels))
-
-    mistaken = set(filter(is_mistake, {label_key(label.name) for label in unknown}))
-    if mistakes := [label for label in unknown if label_key(label.name) in mistaken]:
-        (name, place), others = mistakes[0], [f"{n!r} at {at}" for n, at in mistakes[1:]]
-        raise InputError(
-            f"{place}: the label {name!r} is none of the classifier's classes. "
-            f"{suggest(name, [*classes, *declared, NONE_OF_THESE])} If it is a new class, declare "
-            "it with --new-class or `new_classes`."
-            + (f" Also check {_first(others)}." if others else "")
-        )
-    spelt = {label_key(name): name for name, _ in labels}
-    own = set(map(label_key, classes))
-    return sorted(known.get(key, name) for key, name in spelt.items() if key not in own)
-
-
 def _likeliest_map(
     labels: Sequence[str], head: Sequence[str], predicted: np.ndarray
 ) -> dict[str, str | None]:
@@ -143,9 +97,9 @@ def _likeliest_map(
 
 
 def _named(names: Sequence[str]) -> str:
-    return _first(list(map(repr, names)))
+    return some_of(list(map(repr, names)))
 
 
-def _first(items: Sequence[str]) -> str:
+def some_of(items: Sequence[str]) -> str:
     more = f" and {len(items) - _MOST_NAMED} more" if len(items) > _MOST_NAMED else ""
     return ", ".join(items[:_MOST_NAMED]) + more

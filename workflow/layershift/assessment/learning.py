@@ -68,7 +68,7 @@ class _Sample(NamedTuple):
         return fit.mix.logits(members)
 
 
-class Learner:
+class LabelModel:
     """The regression on the old labelled texts, from which each new domain starts."""
 
     def __init__(self, labelled: Predictions) -> None:

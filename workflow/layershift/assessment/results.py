@@ -8,22 +8,18 @@ import numpy as np
 import pandas as pd
 
 from layershift.assessment import by_class, domain_rows, losses, repeats, tables
+from layershift.assessment.answers import Answers, further_classes
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.label_sample import LabelSample, label_sample
-from layershift.assessment.labels import (
-    UNLABELLED,
-    class_numbers,
-    classes_of,
-    further_classes,
-    why_unusable,
-)
-from layershift.assessment.learning import Learner
+from layershift.assessment.labels import UNLABELLED, class_numbers, classes_of
+from layershift.assessment.learning import LabelModel
 from layershift.assessment.new_classes import NONE, KnownClasses, may_lack_a_class
 from layershift.assessment.new_labels import Entry, Label, Labels, labelling_order, text_ids
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ranges import errors_file
 from layershift.assessment.with_labels import WithLabels
 from layershift.config import TO_LABEL
+from layershift.corpora.labels import label_key
 from layershift.disk import read_json
 from layershift.tables import Rows, Table
 from layershift.verdicts.classifier import Labelling, SetAside, verdict_of
@@ -104,7 +100,14 @@ class AssessedDomains:
             name: [labels[name][row] if name in labels else None for row in rows]
             for name, rows in self.rows.items()
         }
-        return {name: self._with_labels(name, own, options) for name, own in entries.items()}
+        given = [label for own in entries.values() for label in own if label]
+        answers = Answers([*self.classes, *options.new_classes], given)
+        usable = [label for label in given if not answers.why_unusable(label)]
+        further = further_classes(usable, self.classes, options.new_classes)
+        return {
+            name: self._with_labels(name, own, answers, further, options)
+            for name, own in entries.items()
+        }
 
     def tables(self, labels: Labels, options: Options = _DEFAULTS) -> dict[str, pd.DataFrame]:
         return self.tables_of(self.with_labels(labels, options), options.target_accuracy)
@@ -137,23 +140,31 @@ class AssessedDomains:
     def choices(self, domains: Mapping[str, WithLabels], options: Options) -> list[str]:
         """The classes to choose from in labelling."""
         seen = (name for domain in domains.values() for name in domain.classes)
-        return list(dict.fromkeys([*seen, *options.new_classes]))
+        choices = list(dict.fromkeys(seen))
+        for name in options.new_classes:
+            choices += [] if label_key(name) in map(label_key, choices) else [name]
+        return choices
 
     @functools.cached_property
-    def _learner(self) -> Learner:
-        return Learner(self.assessor.labelled)
+    def _label_model(self) -> LabelModel:
+        return LabelModel(self.assessor.labelled)
 
     @functools.cached_property
     def _known_classes(self) -> KnownClasses:
         return KnownClasses(self.assessor.labelled, self.labelled.texts)
 
-    def _with_labels(self, name: str, entries: list[Label | None], options: Options) -> WithLabels:
-        reasons = why_unusable(entries, [*self.classes, *options.new_classes])
-        usable = [None if reason else entry for entry, reason in zip(entries, reasons, strict=True)]
-        further = further_classes(list(filter(None, usable)), self.classes, options.new_classes)
-        classes = [*self.classes, *further]
-        labels = class_numbers((entry and entry.name for entry in usable), classes)
-        set_aside = [(e, why) for e, why in zip(entries, reasons, strict=True) if e and why]
+    def _with_labels(
+        self,
+        name: str,
+        entries: list[Label | None],
+        answers: Answers,
+        further: Mapping[str, str],
+        options: Options,
+    ) -> WithLabels:
+        set_aside = [(e, why) for e in entries if e and (why := answers.why_unusable(e))]
+        usable = [e.name if e and not answers.why_unusable(e) else None for e in entries]
+        classes = [*self.classes, *sorted({further[n] for n in usable if n and n in further})]
+        labels = class_numbers((n and further.get(n, n) for n in usable), classes)
         is_answered = np.array([entry is not None for entry in entries])
         if len(set_aside) > _MOST_UNUSABLE * is_answered.sum():
             is_answered = labels != UNLABELLED
@@ -162,7 +173,7 @@ class AssessedDomains:
         domain = WithLabels(
             self._found[name], classes, labels, sample, options.use_labels, set_aside
         )
-        return self._learner.taught(domain) if domain.can_teach else domain
+        return self._label_model.taught(domain) if domain.can_teach else domain
 
     def _sample(self, domain: str, is_labelled: np.ndarray, seed: int) -> LabelSample:
         if not is_labelled.any():

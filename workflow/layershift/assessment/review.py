@@ -45,7 +45,7 @@ def acceptance(error: np.ndarray, is_wrong: np.ndarray, target: float) -> Accept
         return Acceptance(Review.NO_LABELS, more_labels=np.ceil(np.log(_LEVEL) / np.log(target)))
     counts, allowed = _tests(len(scores), target)
     # The sequence starts at the first test that should pass, or one early error would end it.
-    first = _power(np.cumsum(scores)[counts - 1] / counts, counts, allowed).clip(max=_SAFE_START)
+    first = binom.cdf(allowed, counts, np.cumsum(scores)[counts - 1] / counts).clip(max=_SAFE_START)
     found = None
     for count in counts[first.argmax() :] if len(counts) else ():
         count = int(np.searchsorted(scores, scores[count - 1], side="right"))  # with its ties
@@ -94,10 +94,6 @@ def _tests(labels: int, target: float) -> tuple[np.ndarray, np.ndarray]:
     return counts[is_test], allowed[is_test]
 
 
-def _power(rates: np.ndarray, counts: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    return binom.cdf(allowed, counts, rates)
-
-
 def _advice(error: np.ndarray, scores: np.ndarray, errors: np.ndarray, target: float) -> Acceptance:
     """A target is out of reach only if both the probabilities and the labels say so."""
     half, counts = (len(scores) + 1) // 2, np.arange(1, len(scores) + 1)
@@ -118,6 +114,6 @@ def _needed(error: np.ndarray, labels: int, target: float) -> tuple[float, float
         shares = counts / total
         fits = (shares >= _SMALLEST_SHARE) & (shares <= 1)
         expected = rates[np.ceil(shares[fits] * len(error)).astype(int) - 1]
-        if (is_likely := _power(expected, counts[fits], allowed[fits]) >= _POWER).any():
+        if (is_likely := binom.cdf(allowed[fits], counts[fits], expected) >= _POWER).any():
             return total - labels, shares[fits][is_likely].max()
     return np.nan, np.nan

@@ -11,7 +11,7 @@ import numpy as np
 
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.labels import UNLABELLED
-from layershift.assessment.learning import Learner
+from layershift.assessment.learning import LabelModel
 from layershift.assessment.neighbours import evenly_spaced
 from layershift.assessment.results import AssessedDomains
 from layershift.assessment.with_labels import WithLabels
@@ -32,61 +32,60 @@ def training_set(
 
     The tests `old` and `new` have what the assessed classifier `predicted` in place of the origin.
     """
-    old, known = results.assessor.labelled, results.assessor.labels
-    texts, names = results.labelled.texts, results.head_names
-    groups = range(len(texts)) if old.groups is None else old.groups
-    is_test = _held_back(groups, seed)
+    old, known, names = results.assessor.labelled, results.assessor.labels, results.head_names
+    is_test = _held_back(range(len(known)) if old.groups is None else old.groups, seed)
     is_test &= np.isin(known, known[~is_test])  # a rare class is needed for training
-    new_texts = {name: results.texts_of(name) for name in domains}
-    held = {name: _of_domain(domains[name], new_texts[name], seed) for name in domains}
+    held = {name: _of_domain(domains[name], results.texts_of(name), seed) for name in domains}
 
-    def tested(
-        own: Sequence[str], labels: Any, said: Any, classes: Any, rows: Any
+    def examples(
+        texts: Sequence[str], rows: Any, classes: Sequence[str], **columns: np.ndarray
     ) -> Iterator[Example]:
-        for row in rows:
-            label, predicted = (names.get(classes[n], classes[n]) for n in (labels[row], said[row]))
-            yield {"text": own[row], "label": label, "predicted": predicted}
+        spelt = [names.get(name, name) for name in classes]
+        return ({"text": texts[n]} | {k: spelt[c[n]] for k, c in columns.items()} for n in rows)
 
-    tests = {
-        "old": list(tested(texts, known, old.predicted, results.classes, np.flatnonzero(is_test)))
-    }
-    tests["new"] = [
-        example
-        for name, d in domains.items()
-        for example in tested(
-            new_texts[name], d.labels, d.found.new.predicted, d.classes, held[name]
-        )
-    ]
-    rows = np.flatnonzero(~is_test)
-    rows = rows[evenly_spaced(len(rows), _MOST_OLD)]
-    train = [(texts[row], results.classes[known[row]], "old") for row in rows]
-    assessor = Assessor(results.labelled.predictions.take(rows), known[rows], len(results.classes))
-    learner, total = Learner(assessor.labelled), sum(map(len, new_texts.values()))
+    rows, texts = np.flatnonzero(is_test), results.labelled.texts
+    tests = {"old": [*examples(texts, rows, results.classes, label=known, predicted=old.predicted)]}
+    tests["new"] = []
     for name, domain in domains.items():
-        most = max(FEWEST_NEW, _MOST_UNLABELLED * len(domain.labels) // total)
-        labels = np.where(domain.use_labels, domain.labels, UNLABELLED)
-        labels[held[name]] = UNLABELLED
-        rows = np.union1d(evenly_spaced(len(labels), most), np.flatnonzero(labels != UNLABELLED))
-        found = assessor.assess(results.predictions_of(name).take(rows))
-        sample = domain.sample._replace(measures=(domain.sample.measures & (labels >= 0))[rows])
-        anew = WithLabels(found, domain.classes, labels[rows], sample)
-        anew = learner.taught(anew) if anew.can_teach else anew
-        train += [
-            (
-                new_texts[name][row],
-                domain.classes[n],
-                "corrected" if labels[row] < 0 else "labelled",
-            )
-            for row, n in zip(rows, anew.corrected, strict=True)
-        ]
+        columns = {"label": domain.labels, "predicted": domain.found.new.predicted}
+        tests["new"] += examples(results.texts_of(name), held[name], domain.classes, **columns)
     unseen = {dedup_key(example["text"]) for test in tests.values() for example in test}
     return tests | {
         "train": [
             {"text": text, "label": names.get(label, label), "origin": origin}
-            for text, label, origin in train
+            for text, label, origin in _trained_on(results, domains, np.flatnonzero(~is_test), held)
             if dedup_key(text) not in unseen
         ]
     }
+
+
+def _trained_on(
+    results: AssessedDomains,
+    domains: Mapping[str, WithLabels],
+    old_rows: np.ndarray,
+    held: Mapping[str, np.ndarray],
+) -> Iterator[tuple[str, str, str]]:
+    """Each text with its label and origin, by a correction that knows only these old rows."""
+    old, rows = results.labelled, old_rows[evenly_spaced(len(old_rows), _MOST_OLD)]
+    known, total = results.assessor.labels, sum(len(each.labels) for each in domains.values())
+    yield from ((old.texts[row], results.classes[known[row]], "old") for row in rows)
+    assessor = Assessor(old.predictions.take(rows), known[rows], len(results.classes))
+    label_model = LabelModel(assessor.labelled)
+    for name, domain in domains.items():
+        most = max(FEWEST_NEW, _MOST_UNLABELLED * len(domain.labels) // total)
+        labels, texts = (
+            np.where(domain.use_labels, domain.labels, UNLABELLED),
+            results.texts_of(name),
+        )
+        labels[held[name]] = UNLABELLED
+        is_labelled = labels != UNLABELLED
+        rows = np.union1d(evenly_spaced(len(labels), most), np.flatnonzero(is_labelled))
+        found = assessor.assess(results.predictions_of(name).take(rows))
+        sample = domain.sample._replace(measures=(domain.sample.measures & is_labelled)[rows])
+        part = WithLabels(found, domain.classes, labels[rows], sample)
+        part = label_model.taught(part) if part.can_teach else part
+        for row, label in zip(rows, part.corrected, strict=True):
+            yield texts[row], domain.classes[label], "labelled" if is_labelled[row] else "corrected"
 
 
 def _of_domain(domain: WithLabels, texts: Sequence[str], seed: int) -> np.ndarray:

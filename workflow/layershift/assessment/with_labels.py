@@ -54,13 +54,15 @@ class WithLabels:
         return np.where(is_judged, self.labels != self.found.new.predicted, np.nan)
 
     @functools.cached_property
-    def guessed(self) -> np.ndarray:
+    def cross_fitted(self) -> np.ndarray:
         """The corrected label that each text gets if it has no label of its own."""
         return self.found.corrected() if self.learnt is None else self.learnt.argmax(axis=1)
 
     @functools.cached_property
     def corrected(self) -> np.ndarray:
-        return np.where(self.use_labels & (self.labels != UNLABELLED), self.labels, self.guessed)
+        return np.where(
+            self.use_labels & (self.labels != UNLABELLED), self.labels, self.cross_fitted
+        )
 
     @functools.cached_property
     def error_probability(self) -> np.ndarray:

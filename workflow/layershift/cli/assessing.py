@@ -87,7 +87,7 @@ def written_study(
 ) -> Iterator[None]:
     """`settings` are further keys of the study, and `options` of the assessment.
 
-    If the block fails, the study forgets the sheets that are new, since one of them may be why.
+    If the block fails, the study forgets the sheets and classes given, since they may be why.
     """
     [entry], file = one_model(model, max_length=max_length), texts.study
     assessment = {
@@ -100,23 +100,25 @@ def written_study(
     first_model, *models = earlier.get("models", [{}])
     first, *assessments = map(dict, earlier.get("assessments", [{}]))
     before, given = _still_there(first.pop("new_labels", {})), options.pop("new_labels", {})
-    name, options = first.pop("train", True), _with_earlier_classes(first, options)
+    name, classes = first.pop("train", True), _with_earlier_classes(first, options)
+    options = {key: value for key, value in options.items() if key != "new_classes"}
     options |= {"train": name or True} if options.pop("train") else {}
 
-    def save(sheets: Settings) -> None:
-        own = first | assessment | options | ({"new_labels": sheets} if sheets else {})
+    def save(sheets: Settings, files: list[str], **more: Any) -> None:
+        handed_back = {"new_labels": sheets | {"files": files}} if files else {}
+        own = first | assessment | options | handed_back | more
         changes = {"models": [first_model | entry, *models], "assessments": [own, *assessments]}
         save_study(file, settings_in(file), settings | changes)
 
     files = given.get("files", [])
     if kept := [each for each in before.get("files", ()) if each not in files]:
         print(f"Keeping the labels of {', '.join(kept)}")
-    save(before | given | {"files": [*kept, *files]} if files else before)
+    save(before | given, [*kept, *files], **classes)
     print(f"Assessing {model}, by {file}", flush=True)
     try:
         yield
     except Exception:
-        save(before)
+        save(before, kept)
         raise
 
 
@@ -159,7 +161,7 @@ def _with_earlier_classes(earlier: Settings, options: Settings) -> Settings:
     """Earlier sheets may use a class that this command does not name again."""
     declared = validate(Decisions, {"new_classes": earlier.get("new_classes", [])}, "the study")
     classes = list(dict.fromkeys([*declared.new_classes, *options.get("new_classes", ())]))
-    return options | ({"new_classes": classes} if classes else {})
+    return {"new_classes": classes} if classes else {}
 
 
 def _with_label_column(source: Source) -> Source:

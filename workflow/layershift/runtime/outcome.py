@@ -68,4 +68,9 @@ def print_failures(logs: Path) -> None:
 def print_findings(results: Path) -> None:
     """Once, at the first moment that they are known to be current."""
     findings = (results / "findings.txt").read_text(encoding="utf-8")
-    print(f"\n{findings}\nReport: {results / 'report.html'}", flush=True)
+    models = sorted(path.parent for path in results.glob("models/*/retraining.json"))
+    places = [
+        *(f"Corrected model: {path}" for path in models),
+        f"Report: {results / 'report.html'}",
+    ]
+    print("", findings, *places, sep="\n", flush=True)

@@ -1,14 +1,15 @@
 """Filled-in sheets: tables, workbooks, and the exports of doccano and Label Studio."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from layershift.assessment.new_labels import TEXT_ID, Entry, Label, text_id
+from layershift.assessment.new_labels import TEXT_ID, Entry, Label, text_ids
 from layershift.config import ReadOptions, Source
-from layershift.corpora.account import KEPT
+from layershift.corpora.account import Account
 from layershift.corpora.download import locate
 from layershift.corpora.files import UNDECODED, DataFile
-from layershift.corpora.labels import label_key, labels_in
 from layershift.corpora.readers.columns import MissingColumnError
 from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
@@ -18,66 +19,80 @@ from layershift.errors import InputError
 TOOLS_ID = "text_id"
 
 
-def read_sheets(source: Source) -> tuple[list[Entry], int]:
-    """The rows that are filled in, and how many more the option `labels` drops."""
-    entries, dropped = [], 0
-    for file, options in locate(source):
-        rows, stream = _read(source, replace(file, is_strict=False), options)
-        if any(set(outcomes) - {KEPT} for outcomes in stream.account.by_label.values()):
-            raise InputError(f"{file.name} has a label in a row without an id. Restore that id.")
-        entries += _merged(_entries(rows, file))
-        dropped += stream.dropped["dropped_label"]
-    if not entries:
-        files = ", ".join(source.files)
-        raise InputError(f"{files} has no label yet. Fill in its column `label`, and save it.")
-    return entries, dropped
+class _Column(NamedTuple):
+    """The cells that are not empty, by their place, each with its row's label and domain."""
+
+    cells: dict[str, Text]
+    account: Account
 
 
-def _read(source: Source, file: DataFile, options: ReadOptions) -> tuple[list[Text], TextStream]:
-    """By the column of ids or, in a file that has none of ours, by the texts."""
-    stated = options.model_dump(include=source.model_fields_set & {"text_column", "group_column"})
-    label = options.label_column or "label"
+class _Sheet:
+    def __init__(self, source: Source, file: DataFile, options: ReadOptions) -> None:
+        self._source, self._file = source, replace(file, is_strict=False)
+        self._options = options.model_copy(update={"label_column": options.label_column or "label"})
+        self._stated = source.model_fields_set & {"text_column", "group_column"}
+        self.ids, self.texts = self._ids(), None
+        # Beside ids, the texts only serve as a check.
+        with contextlib.suppress(*([InputError] if self.ids else [])):
+            self.texts = self._column("text" if self.ids else None)
 
-    def read(**columns: object) -> tuple[list[Text], TextStream]:
-        columns |= stated | {"label_column": label}
-        stream = TextStream(source, files=[(file, options.model_copy(update=columns))])
-        return list(stream), stream
-
-    for column, domain in ((TOOLS_ID, "domain"), ("id", "domain"), ("id", None)):
-        try:
-            rows, stream = read(text_column=[column], group_column=domain)
-        except MissingColumnError as error:
-            if error.column == label:
-                raise
-        else:
-            if any(TEXT_ID.fullmatch(row.text) for row in rows):
-                return rows, stream
-    return read()
-
-
-def _entries(rows: list[Text], file: DataFile) -> Iterator[Entry]:
-    for row in rows:
-        if row.label and UNDECODED.search(row.label):
-            raise InputError(f"{row.source}: the label's {file.not_decoded}")
-        if row.label:
-            key = row.text if TEXT_ID.fullmatch(row.text) else text_id(row.text)
+    def entries(self) -> Iterator[Entry]:
+        ids, texts = (column.cells if column else {} for column in (self.ids, self.texts))
+        of_texts = dict(zip(texts, text_ids([row.text for row in texts.values()]), strict=True))
+        rows = [row for row in (texts | ids).values() if row.label]
+        if len(rows) < self._labels():
+            raise InputError(f"{self._file.name} has a label in a row without an id or a text.")
+        for row in rows:
+            place, label = row.source, str(row.label)
+            if UNDECODED.search(label):
+                raise InputError(f"{place}: the label's {self._file.not_decoded}")
+            key = row.text if place in ids and TEXT_ID.fullmatch(row.text) else of_texts.get(place)
+            if key is None:
+                raise InputError(f"{place}: the id {row.text!r} is damaged. Restore it.")
+            domain, text = "" if row.group == row.text else row.group, texts.get(place)
             yield Entry(
-                "" if row.group == row.text else row.group, key, Label(row.label, row.source)
+                domain, key, Label(label, place), text.text if text else "", self._file.name
             )
 
+    @property
+    def account(self) -> Account:
+        column = self.ids or self.texts
+        assert column
+        return column.account
 
-def _merged(entries: Iterator[Entry]) -> list[Entry]:
-    """A text that two people labelled has two rows in one file. It gets a list of their labels."""
-    first: dict[tuple[str, str], Entry] = {}
-    names: dict[tuple[str, str], dict[str, str]] = {}
-    for entry in entries:
-        first.setdefault(entry[:2], entry)
-        names.setdefault(entry[:2], {}).update(
-            {label_key(n): n for n in labels_in(entry.label.name)}
-        )
-    return [
-        entry._replace(label=entry.label._replace(name=str(list(names[key].values()))))
-        if len(names[key]) > 1
-        else entry
-        for key, entry in first.items()
-    ]
+    def _labels(self) -> int:
+        return sum(sum(outcomes.values()) for outcomes in self.account.by_label.values())
+
+    def _ids(self) -> _Column | None:
+        for name in (TOOLS_ID, "id"):
+            try:
+                column = self._column(name)
+            except MissingColumnError as error:
+                if error.column == self._options.label_column:
+                    raise
+            else:
+                if any(TEXT_ID.fullmatch(row.text) for row in column.cells.values()):
+                    return column
+        return None
+
+    def _column(self, name: str | None, domain: str | None = "domain") -> _Column:
+        """Without a name, it is the column that any source would take for its texts."""
+        columns = {"text_column": [name] if name else [], "group_column": domain}
+        update = {key: value for key, value in columns.items() if value and key not in self._stated}
+        files = [(self._file, self._options.model_copy(update=update))]
+        try:
+            stream = TextStream(self._source, files=files)
+            return _Column({row.source: row for row in stream}, stream.account)
+        except MissingColumnError as error:
+            if error.column != domain or not domain:
+                raise
+        return self._column(name, None)
+
+
+def read_sheets(source: Source) -> tuple[list[Entry], int]:
+    """The rows that are filled in, and how many more the option `labels` drops."""
+    sheets = [_Sheet(source, *located) for located in locate(source)]
+    if not (entries := [entry for sheet in sheets for entry in sheet.entries()]):
+        files = ", ".join(source.files)
+        raise InputError(f"{files} has no label yet. Fill in its column `label`, and save it.")
+    return entries, sum(sheet.account.dropped["dropped_label"] for sheet in sheets)

@@ -25,26 +25,29 @@ _WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 
 def write_sheets(folder: Path, rows: Rows, classes: Iterable[str]) -> list[Path]:
-    """Gives the table and the workbook. One that was edited stays, and the next gets a number."""
+    """Gives the four files of texts. One that was edited stays, and the next gets a number."""
     by_key = {label_key(name): name for name in (NONE_OF_THESE, CANNOT_TELL)}
     choices = [*(name for name in classes if label_key(name) not in by_key), *by_key.values()]
+    tasks = [{"text": row["text"], TOOLS_ID: row["id"], "domain": row["domain"]} for row in rows]
     writers: dict[str, Callable[[Path], None]] = {
         # The byte order mark tells Excel the encoding.
-        "csv": lambda path: TO_LABEL.write(path, rows, encoding="utf-8-sig"),
-        "xlsx": lambda path: _write_workbook(path, rows, choices),
+        "to_label{}.csv": lambda path: TO_LABEL.write(path, rows, encoding="utf-8-sig"),
+        "to_label{}.xlsx": lambda path: _write_workbook(path, rows, choices),
+        "doccano/to_label{}.jsonl": lambda path: write_rows(
+            path, ({**t, "label": []} for t in tasks)
+        ),
+        "label_studio/to_label{}.json": lambda path: write_json(path, [{"data": t} for t in tasks]),
     }
     record = folder / ".last-written"
     untouched, paths = record.read_text().split() if record.is_file() else [], []
-    for suffix, write in writers.items():
-        stems = itertools.chain(["to_label"], (f"to_label-{n}" for n in itertools.count(2)))
-        free = (folder / f"{stem}.{suffix}" for stem in stems)
+    for name, write in writers.items():
+        free = (folder / name.format(f"-{n}" if n > 1 else "") for n in itertools.count(1))
         paths.append(next(p for p in free if not p.exists() or file_hash(p) in untouched))
         with atomic_write(paths[-1]) as partial:
             write(partial)
     record.write_text("\n".join(map(file_hash, paths)))
-    tasks = [{"text": row["text"], TOOLS_ID: row["id"], "domain": row["domain"]} for row in rows]
-    _write_for_doccano(folder / "doccano", tasks, choices)
-    _write_for_label_studio(folder / "label_studio", tasks, choices)
+    write_json(folder / "doccano/labels.json", [{"text": name} for name in choices])
+    (folder / "label_studio/config.xml").write_bytes(_label_studio_config(choices))
     return paths
 
 
@@ -89,16 +92,10 @@ def _printable(text: str) -> str:
     return ILLEGAL_CHARACTERS_RE.sub(" ", text).translate({0xFFFE: " ", 0xFFFF: " "})
 
 
-def _write_for_doccano(folder: Path, tasks: Rows, choices: Sequence[str]) -> None:
-    write_json(folder / "labels.json", [{"text": name} for name in choices])
-    write_rows(folder / "to_label.jsonl", ({**task, "label": []} for task in tasks))
-
-
-def _write_for_label_studio(folder: Path, tasks: Rows, choices: Sequence[str]) -> None:
-    write_json(folder / "to_label.json", [{"data": task} for task in tasks])
+def _label_studio_config(choices: Sequence[str]) -> bytes:
     view = etree.Element("View")
     etree.SubElement(view, "Text", name="text", value="$text")
     field = etree.SubElement(view, "Choices", name="label", toName="text", choice="single")
     for name in choices:
         etree.SubElement(field, "Choice", value=_printable(name))
-    (folder / "config.xml").write_bytes(etree.tostring(view, encoding="utf-8", pretty_print=True))
+    return bytes(etree.tostring(view, encoding="utf-8", pretty_print=True))

@@ -13,6 +13,7 @@ from layershift.report.wording import (
     Finding,
     brief,
     first_few,
+    listing,
     quoted,
     readable,
     share,
@@ -65,8 +66,8 @@ def new_class_blocks(evidence: Evidence, name: str, domain: str) -> Iterator[Blo
         "column `new_class` of tables/predictions.csv marks their texts.",
         (
             {
-                "Candidate": str(row.cluster),
-                "Share of the texts": share(row.share),
+                "No.": str(row.cluster),
+                "Share": share(row.share),
                 "Terms": readable(row.terms),
                 "Mostly predicted as": row.predicted,
                 "Examples": " · ".join(row.examples.splitlines()),
@@ -110,14 +111,19 @@ def _candidates(candidates: pd.DataFrame) -> Iterator[str]:
     if not len(candidates):
         return
     count, total = len(candidates), share(candidates["share"].sum())
-    groups = f"{count} groups of texts look" if count > 1 else "One group of texts looks"
+    groups = (
+        f"{count} groups of texts look like classes"
+        if count > 1
+        else "One group of texts looks like a class"
+    )
     named = [
         quoted(", ".join(readable(terms).split(", ")[:_TERMS_NAMED]))
         for terms in candidates["terms"]
         if terms
     ]
-    about = f": {first_few(named, _MOST_NAMED)}" if named else ""
-    yield f"{groups} like a class that the classifier lacks ({total} of the texts){about}."
+    lead = ", such as" if count > min(len(named), _MOST_NAMED) else ":"
+    about = f"{lead} {listing(named[:_MOST_NAMED])}" if named else ""
+    yield f"{groups} that the classifier lacks ({total} of the texts){about}."
     yield "A known class in new words can look the same, so read the examples before you add one."
 
 
@@ -127,8 +133,8 @@ def _further(shares: pd.DataFrame, row: Any) -> Iterator[str]:
         ends = binomtest(round(total * row.measuring_labels), row.measuring_labels).proportion_ci()
         names = first_few(list(map(quoted, further["label"])), _MOST_NAMED)
         yield (
-            f"By your labels, {with_range((total, *ends), '95% interval')} of the texts are of "
-            f"none of the classifier's classes, but {names}."
+            f"By your labels, {with_range((total, *ends), '95% interval')} of the texts fit none "
+            f"of the classifier's classes. You labelled them {names}."
         )
 
 

@@ -34,8 +34,7 @@ def deployment_findings(tables: Tables, name: str) -> Iterator[Finding]:
     more = [f"It learnt from {first.trained_on:,} texts, with {first.labels:,} of your new labels."]
     if verdict.decision == Deployment.NO_CLEAR_GAIN:
         more.append("More labels would both train it better and test it more closely.")
-    question = f"Should you deploy the corrected model in {first.model}?"
-    yield brief(question, said, _anchor(name), more)
+    yield brief("Should you deploy the corrected model?", said, _anchor(name), more)
 
 
 def deployment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:

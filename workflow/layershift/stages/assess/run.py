@@ -10,9 +10,10 @@ import numpy as np
 
 from layershift import store
 from layershift.assessment.labels import LabelMismatchError, check_labelled
-from layershift.assessment.new_labels import Entry, Label, Labels, to_label, with_handed_back
+from layershift.assessment.new_labels import Entry, Label, Labels, to_label
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Labelled, New, Options
+from layershift.assessment.sheets.matching import with_handed_back
 from layershift.assessment.sheets.reading import read_sheets
 from layershift.assessment.sheets.writing import write_sheets
 from layershift.assessment.training_set import training_set
@@ -42,7 +43,8 @@ def run(settings: Assess, job: Job) -> None:
         for domain, part in rows.items()
     }
     entries = _handed_back(settings.new_labels.source, job) if settings.new_labels else []
-    labels, gone = with_handed_back(texts, labels, entries) if entries else (labels, [])
+    classes = [*filter(None, labelled.labels), *settings.new_classes]
+    labels, gone = with_handed_back(texts, labels, entries, classes) if entries else (labels, [])
     options = Options(**settings.model_dump(include=set(Options._fields)))
     training = _TrainingTexts(settings, job)
 
@@ -79,7 +81,7 @@ def run(settings: Assess, job: Job) -> None:
             job.say(
                 f"to_label{path.suffix} was edited and stays. The next texts to label are in {path}"
             )
-    ledger.keep(folder, entries, job)
+    ledger.keep(folder, entries, classes, job)
 
 
 def _handed_back(source: Source, job: Job) -> list[Entry]:

@@ -39,7 +39,7 @@ def run(settings: Retrain, job: Job) -> None:
             write_json(scratch(folder) / "model" / _RECORD, record)
             put_in_place(scratch(folder) / "model", folder, job)
         model.load(folder)
-        rows = retraining.tested(model.to(device), data)
+        rows = retraining.paired_tests(model.to(device), data)
         keys = {"assessment": settings.assessment, "model": f"models/{settings.retrained}"}
         job.write(RETRAINED, (keys | row for row in rows))
     shutil.copyfile(folder / _RECORD, job.output("trained"))

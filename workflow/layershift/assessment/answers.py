@@ -1,0 +1,96 @@
+"""What an answer on a sheet means: a class, a class that the classifier lacks, or no label."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+from layershift.assessment.labels import some_of
+from layershift.assessment.new_labels import CANNOT_TELL, NONE_OF_THESE, Label
+from layershift.corpora.labels import has_several, label_key
+from layershift.errors import InputError, suggest
+from layershift.verdicts.classifier import SetAside
+
+_UNSURE = re.compile(
+    r"[?？.\-–—\s]+|x+|#?n/?a|n\.a\.|unsure|not sure|unclear|unknown|ambiguous|no idea|idk|tbd|todo"
+    r"|skip(ped)?|(cannot|can ?not|can['’]?t)[ _](tell|say)|(do not|don['’]?t)[ _]know"
+)
+_NO_CLASS = re.compile(r"none(.of.(these|them|the.above))?|no.class|out.of.scope|oos")
+_BETWEEN_CLASSES = r"[#,;/|+&]| or | and "
+
+
+class Answers:
+    """The name of one of the `classes` always means that class. `given` are all the answers."""
+
+    def __init__(self, classes: Iterable[str], given: Iterable[Label]) -> None:
+        self._known, names = set(map(label_key, set(classes))), {label.name for label in given}
+        self._keys = self._known | set(map(label_key, [*names, NONE_OF_THESE, CANNOT_TELL]))
+
+    def why_unusable(self, label: Label) -> SetAside | None:
+        if (key := label_key(label.name)) in self._known:
+            return None
+        if _UNSURE.fullmatch(key):
+            return SetAside.UNSURE
+        return SetAside.SEVERAL if has_several(label.name, self._keys, _BETWEEN_CLASSES) else None
+
+    def settled(self, earlier: Label, later: Label) -> Label | None:
+        """The one that says more, or None if they contradict each other.
+
+        Any class settles a doubt, and a new class refines "none of these".
+        """
+        for vague, other in ((earlier, later), (later, earlier)):
+            if self.why_unusable(vague):
+                return other
+        keys = [_merged_key(label, self._known) for label in (earlier, later)]
+        if keys[0] == keys[1]:
+            return later
+        if NONE_OF_THESE in keys and self._known.isdisjoint(keys):
+            return later if keys[0] == NONE_OF_THESE else earlier
+        return None
+
+
+def further_classes(
+    labels: Sequence[Label], classes: Sequence[str], declared: Sequence[str] = ()
+) -> dict[str, str]:
+    """For each answer that is none of the classifier's classes, the class that it names.
+
+    A class that is not `declared` takes its commonest spelling.
+    """
+    own, spelt = set(map(label_key, classes)), {label_key(name): name for name in declared}
+    known = own | set(spelt)
+    further = [label for label in labels if label_key(label.name) not in own]
+    keys = {label.name: _merged_key(label, known) for label in further}
+    unknown = [x for x in further if keys[x.name] not in known and keys[x.name] != NONE_OF_THESE]
+    _refuse_mistakes(unknown, len(labels), [*classes, *declared, NONE_OF_THESE])
+    for name, _ in Counter(label.name for label in further).most_common():
+        spelt.setdefault(keys[name], name.removesuffix(".0") if keys[name].isdigit() else name)
+    return {name: spelt[key] for name, key in keys.items()}
+
+
+def _merged_key(label: Label, known: set[str]) -> str:
+    """All the ways to say that no class fits have one key."""
+    key = label_key(label.name)
+    return NONE_OF_THESE if key not in known and _NO_CLASS.fullmatch(key) else key
+
+
+def _refuse_mistakes(unknown: Sequence[Label], total: int, choices: Sequence[str]) -> None:
+    """An unknown label is a mistake if it is spelt nearly as a class is.
+
+    If most labels are unknown, so is a number or an abbreviation, and if all are, so is any.
+    """
+    known = list(map(label_key, choices))
+
+    def is_mistake(key: str) -> bool:
+        is_short_form = key.isdigit() or any(name.startswith(key) for name in known)
+        is_other_scheme = 2 * len(unknown) > total and is_short_form
+        is_typo = get_close_matches(key, known, cutoff=0.75)
+        return bool(is_typo or is_other_scheme or len(unknown) == total)
+
+    mistaken = set(filter(is_mistake, {label_key(label.name) for label in unknown}))
+    if mistakes := [label for label in unknown if label_key(label.name) in mistaken]:
+        (name, place), others = mistakes[0], [f"{n!r} at {at}" for n, at in mistakes[1:]]
+        raise InputError(
+            f"{place}: the label {name!r} is none of the classifier's classes. "
+            f"{suggest(name, choices)} If it is a new class, declare it with --new-class or "
+            "`new_classes`." + (f" Also check {some_of(others)}." if others else "")
+        )

@@ -1,0 +1,85 @@
+"""From the filled-in rows of sheets to the texts that they label."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from layershift.assessment.answers import Answers
+from layershift.assessment.new_labels import Entry, Label, Labels, Texts, text_id, text_ids
+from layershift.corpora.labels import labels_in
+from layershift.errors import InputError, suggest
+
+_Rows = Mapping[str, Mapping[str, int]]  # by domain and id
+
+
+def with_handed_back(
+    texts: Texts, labels: Labels, entries: Sequence[Entry], classes: Iterable[str] = ()
+) -> tuple[Labels, list[Entry]]:
+    """The labels with the entries among them, and the entries whose texts are gone.
+
+    Two labels for a text in one sheet are a disagreement. In two sheets, the user has to choose.
+    """
+    rows = {d: {key: row for row, key in enumerate(text_ids(t))} for d, t in texts.items()}
+    places = [_place_of(entry, rows) for entry in entries]
+    matched = [(entry, *place) for entry, place in zip(entries, places, strict=True) if place]
+    _check_texts(matched, texts, rows)
+    given = (label for own in labels.values() for label in own if label)
+    answers = Answers(classes, [*given, *(entry.label for entry in entries)])
+
+    by_sheet: dict[tuple[str, str, int], Label] = {}
+    for entry, domain, row in matched:
+        earlier = by_sheet.get(key := (entry.sheet, domain, row), entry.label)
+        by_sheet[key] = _of_one_sheet(earlier, entry.label, answers)
+    joined = {domain: list(earlier) for domain, earlier in labels.items()}
+    for (_, domain, row), label in by_sheet.items():
+        joined[domain][row] = _of_two_sheets(joined[domain][row] or label, label, answers)
+    return joined, [entry for entry, place in zip(entries, places, strict=True) if not place]
+
+
+def _place_of(entry: Entry, rows: _Rows) -> tuple[str, int] | None:
+    """By the id, or else by the text. A spreadsheet makes a date of a domain such as 2024-03."""
+    named = [entry.domain] if entry.domain in rows else []
+    named = named or [name for name in rows if name.casefold() == entry.domain.casefold()]
+    for key in (entry.id, text_id(entry.text)):
+        found = [n for n in named if key in rows[n]] or [n for n in rows if key in rows[n]]
+        if len(found) == 1:
+            return found[0], rows[found[0]][key]
+        if found and not named:
+            why = (
+                f"there is no new domain {entry.domain!r}" if entry.domain else "it has no `domain`"
+            )
+            raise InputError(
+                f"{entry.label.place}: several domains have this text, and {why}. "
+                f"{suggest(entry.domain, found)}"
+            )
+    return None
+
+
+def _check_texts(matched: Sequence[tuple[Entry, str, int]], texts: Texts, rows: _Rows) -> None:
+    """Saving may garble a text, but hardly turns two of them into other texts of their domain."""
+    apart = [
+        entry
+        for entry, domain, row in matched
+        if entry.text != texts[domain][row] and text_id(entry.text) in rows[domain]
+    ]
+    if len(apart) > 1:
+        raise InputError(
+            f"{apart[0].label.place}: the id is that of another text, and so it is in "
+            f"{len(apart) - 1:,} more rows. One column may have been sorted alone. If the labels "
+            "go with the texts beside them, delete the column of ids."
+        )
+
+
+def _of_one_sheet(earlier: Label, later: Label, answers: Answers) -> Label:
+    """A disagreement becomes a list of the labels, which no further row settles."""
+    names = [name for label in (earlier, later) for name in labels_in(label.name)]
+    found = answers.settled(earlier, later) if len(names) == 2 else None
+    return found or earlier._replace(name=str(list(dict.fromkeys(names))))
+
+
+def _of_two_sheets(earlier: Label, later: Label, answers: Answers) -> Label:
+    if found := answers.settled(earlier, later):
+        return found
+    where = "in your earlier labels" if earlier.place == later.place else f"at {earlier.place}"
+    raise InputError(
+        f"{later.place}: this text has the label {later.name!r} here, and {earlier.name!r} "
+        f"{where}. Keep one of them."
+    )
