@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import tiny
-from layershift.stages.adapt.run import _set_aside
+from layershift.stages.model_folders import put_in_place
 
 pytestmark = pytest.mark.xdist_group("adaptation")
 
@@ -131,6 +131,8 @@ def test_a_stale_model_is_set_aside_and_never_over_an_earlier_one(write, tmp_pat
     class Quiet:
         say = print
 
-    for content in ("first", "second"):
-        _set_aside(write("models/m/weights", content).parent, Quiet())
-    assert [p.read_text() for p in sorted(tmp_path.rglob("weights"))] == ["first", "second"]
+    folder = write("models/m/weights", "first").parent
+    for content in ("second", "third"):
+        put_in_place(write("trained/weights", content).parent, folder, Quiet())
+    found = [path.read_text() for path in sorted(tmp_path.rglob("weights"))]
+    assert found == ["first", "second", "third"]
