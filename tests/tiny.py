@@ -156,6 +156,12 @@ MORE_FAMILIES = {
         "convbert": {**_ENCODER, "embedding_size": 32},
         "mamba": {"hidden_size": 32, "num_hidden_layers": 3, "state_size": 4},
         "deberta-v2": {**_ENCODER, "relative_attention": True, "pos_att_type": ["p2c", "c2p"]},
+        "longformer": {**_ENCODER, "attention_window": 4},
+        "qwen3_5_text": {**_DECODER, "layer_types": ["linear_attention"] * 2 + ["full_attention"]}
+        | {
+            f"linear_{name}": 4
+            for name in ("key_head_dim", "value_head_dim", "num_key_heads", "num_value_heads")
+        },
         "xlnet": {"d_model": 32, "n_layer": 3, "n_head": 4, "d_inner": 64},
     }.items()
 }
@@ -193,7 +199,8 @@ def build_gemma3(folder):
 
 def build_classifier(family, folder, names=("PLANTS", "HEALTH"), steps=0, **changes):
     """With `steps`, it learns to tell garden from clinic."""
-    build_model(family, folder, id2label=dict(enumerate(names)), **changes)
+    ids = {name: number for number, name in enumerate(names)}
+    build_model(family, folder, id2label=dict(enumerate(names)), label2id=ids, **changes)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     optimiser = torch.optim.Adam(model.parameters(), lr=2e-3)

@@ -6,13 +6,12 @@ Each family gets the ranges that the others give. --calibrate writes those of al
 A claim is false if the true change is under a third of what is claimed.
 """
 
-import json
 import sys
 
 import numpy as np
 import pandas as pd
 from domains import NEW_MEANING, classifiers
-from estimates import quantiles
+from estimates import quantiles, store
 from label_cases import by_family, label_cases
 from pairs import NO_SHIFT, labelled, numbers
 
@@ -21,7 +20,6 @@ from layershift.assessment.assessor import Assessor
 from layershift.assessment.label_sample import LabelSample
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.with_labels import WithLabels
-from layershift.disk import read_json
 from layershift.report.assessment.classes import suffering_class
 from layershift.verdicts.classifier import Labelling
 
@@ -83,11 +81,10 @@ def of_case(truth, found, count, ends, rng):
 
 
 if __name__ == "__main__":
-    cases, stored = list(label_cases(("probe", "head"))), read_json(ranges.errors_file())
+    cases, stored = list(label_cases(("probe", "head"))), ranges.quantiles_of()
     found = {metric: errors(cases, metric) for metric in by_class.METRICS}
     if "--calibrate" in sys.argv:
-        stored |= {metric: quantiles(rows, metric) for metric, rows in found.items()}
-        ranges.errors_file().write_text(json.dumps(stored) + "\n")
+        store({metric: quantiles(rows, metric) for metric, rows in found.items()})
     without = {
         family: stored
         | {m: quantiles(rows[rows["family"] != family], m) for m, rows in found.items()}

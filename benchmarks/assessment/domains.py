@@ -182,27 +182,34 @@ def classifiers(kinds=("probe", "head")):
 @functools.lru_cache(maxsize=1)
 def _load(model):
     from layershift.encoding.encoder import Encoder
-    from layershift.encoding.head import Head
 
-    encoder = Encoder(model, max_length=MAX_LENGTH)
-    return encoder, Head.of(encoder)
+    return Encoder(model, max_length=MAX_LENGTH)
 
 
 @functools.lru_cache(maxsize=20)
 def embedded(model, corpus):
-    path = FOLDER / "vectors" / Path(model).name / f"{corpus}.npz"
+    return embed(model, corpus, lambda: texts(corpus)[1])
+
+
+def embed(model, name, read_rows, zero_shot=None):
+    """The rows are read only if their vectors are not stored under that `name`."""
+    path = FOLDER / "vectors" / Path(model).name / f"{name}.npz"
     if not path.is_file():
-        (encoder, head), rows = _load(model), texts(corpus)[1]
-        ids = encoder.tokenise([row["text"] for row in rows]).ids
+        from layershift.encoding.heads.finding import head_of
+
+        encoder, rows = _load(model), read_rows()
+        head = head_of(encoder, zero_shot)
+        ids = encoder.tokenise(strings := [row["text"] for row in rows]).ids
         pooled = encoder.pool(ids, ["mean", head.pooling] if head else ["mean"])
         arrays = {f"{key}s": [row[key] for row in rows] for key in ("key", "label")}
         if head:
-            arrays["logits"] = head.logits(pooled[head.pooling][-1])[:, np.argsort(head.labels)]
+            logits = head.logits(strings, pooled[head.pooling][-1])
+            arrays["logits"] = logits[:, np.argsort(head.labels)]
             arrays["classes"] = sorted(head.labels)
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savez(path, vectors=pooled["mean"], **arrays)
     with np.load(path) as stored:
-        return Domain(*(stored.get(name) for name in Domain._fields))
+        return Domain(*(stored.get(key) for key in Domain._fields))
 
 
 def train_head(classifier):

@@ -108,6 +108,10 @@ def quantiles(rows, name):
     return np.quantile(units, ends, weights=weights, method="inverted_cdf").round(3).tolist()
 
 
+def store(changes):
+    ranges.errors_file().write_text(json.dumps(ranges.quantiles_of() | changes) + "\n")
+
+
 def add_ranges(rows, name):
     for family, its in rows.groupby("family"):
         ends = quantiles(rows[rows["family"] != family], name)
@@ -236,9 +240,7 @@ if __name__ == "__main__":
     if "--calibrate" in sys.argv:
         cases, classes, _ = results(lambda family: Constants())
         found = {name: quantiles(cases, name) for name in METRICS}
-        ranges.errors_file().write_text(
-            json.dumps(found | {"share": quantiles(classes, "share")}) + "\n"
-        )
+        store(found | {"share": quantiles(classes, "share")})
         sys.exit()
     cases, classes, bins = results(chosen_without)
     for rows, name in [*((cases, metric) for metric in METRICS), (classes, "share")]:

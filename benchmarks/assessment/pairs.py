@@ -68,7 +68,7 @@ def cases(chosen):
             rows = rng.permutation(len(source.keys))
             first, second = source.take(rows[::2]), source.take(rows[1::2])
             second = second.take(np.isin(second.labels, first.labels))
-            parts = (second, _skewed(second, rng), _one_class(second, rng))
+            parts = (second, skewed(second, rng), one_class(second, rng))
             same = keys | {"target": classifier.source, "draw": draw}
             conditions = zip(SAME_DOMAIN, parts, strict=True)
             yield first, [Case(same | {"condition": c}, new) for c, new in conditions if new]
@@ -88,8 +88,8 @@ def in_other_domains(classifier, keys, draws, rng):
             yield Case(pair | {"condition": "all queries"}, target)
         for draw in range(math.ceil(draws / len(found))):
             parts = (
-                _skewed(natural, rng),
-                _one_class(natural, rng),
+                skewed(natural, rng),
+                one_class(natural, rng),
                 _mixed(natural, strangers, rng),
             )
             for condition, new in zip(SHIFTED[1:], parts, strict=True):
@@ -97,7 +97,7 @@ def in_other_domains(classifier, keys, draws, rng):
                     yield Case(pair | {"condition": condition, "draw": draw}, new)
 
 
-def _skewed(domain, rng):
+def skewed(domain, rng):
     """The classes are put in random order and thinned more and more.
 
     The last keeps a quarter of its texts if there are two, which makes 80/20, and else a tenth.
@@ -107,7 +107,7 @@ def _skewed(domain, rng):
     return domain.take(rng.random(len(of_text)) < kept[of_text])
 
 
-def _one_class(domain, rng):
+def one_class(domain, rng):
     classes, counts = np.unique(domain.labels, return_counts=True)
     large = classes[counts >= _FEWEST_OF_A_CLASS]
     return domain.take(domain.labels == rng.choice(large)) if len(large) else None

@@ -8,7 +8,7 @@ import tiny
 from layershift import Encoder, InputError
 from layershift.adaptation import evaluation
 from layershift.adaptation.loop import train
-from layershift.encoding.head import Head
+from layershift.encoding.heads.finding import head_of
 from learning import CPU, weights
 
 TEXTS = tiny.texts("chat", 4)
@@ -54,9 +54,9 @@ def test_peft_reads_the_adapter_as_the_classifier_that_was_trained(
     theirs = peft.PeftModel.from_pretrained(
         auto.from_pretrained(model_folder(family)), tmp_path / "adapter"
     )
-    head = Head.of(encoder := Encoder(tmp_path / "adapter"))
+    head = head_of(encoder := Encoder(tmp_path / "adapter"))
     assert head.labels == ["clinic", "garden"]
-    found = head.logits(encoder.embed(TEXTS[:1], head.pooling)[-1])
+    found = head.logits(TEXTS[:1], encoder.embed(TEXTS[:1], head.pooling)[-1])
     ids = torch.tensor(encoder.tokenise(TEXTS[:1]).ids)
     for other in (theirs, auto.from_pretrained(tmp_path)):
         np.testing.assert_allclose(found, other.eval()(ids).logits.detach(), atol=1e-4)

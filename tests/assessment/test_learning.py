@@ -1,7 +1,5 @@
 """What labels of the new texts teach, and what the findings then say."""
 
-import itertools
-
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -73,11 +71,13 @@ def test_copies_of_one_text_can_be_learnt_from():
 
 
 def test_the_forecast_for_the_next_labels_is_what_they_then_give():
-    old, (new, truth) = domain(400), domain(1000, seed=1)
+    # Near an accuracy of 1, the width would turn on a few errors.
+    old, (new, truth) = domain(400, separation=1), domain(1000, seed=1, separation=1)
     rounds = [tables_of(old, (new,), first_on_sheet(truth, count)) for count in (0, 100, 200)]
-    for now, later in itertools.pairwise(rounds):
-        width = np.ptp(score(later, "measured")[["low", "high"]])
-        assert now["assessed"]["next_width"].item() == pytest.approx(width, rel=0.3)
+    widths = [np.ptp(score(later, "measured")[["low", "high"]]) for later in rounds[1:]]
+    first, second = (now["assessed"]["next_width"].item() for now in rounds[:2])
+    assert widths[0] < first < 1.5 * widths[0]  # without labels, it is that of plain sampling
+    assert second == pytest.approx(widths[1], rel=0.15)
     assert "the next 100 labels would narrow the interval" in said(rounds[1])
     assert "more labels" not in said(tables_of(old, (new,), truth))
 

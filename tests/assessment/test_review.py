@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.review import acceptance
@@ -22,9 +23,10 @@ def drawn(risk, count, seed, said=None):
 def test_the_promise_holds_in_95_of_100_draws_even_if_the_scores_flatter(power):
     scores = np.random.default_rng(0).random(5000)
     risk = 0.101 + 0 * scores if power == 0 else 0.6 * scores**power
-    found = np.array([drawn(risk, 300, seed, scores / 20).threshold for seed in range(150)])
+    found = np.array([drawn(risk, 300, seed, scores / 20).threshold for seed in range(400)])
     risks = [risk[scores / 20 <= threshold].mean() for threshold in found[~np.isnan(found)]]
-    assert np.sum(np.array(risks) > 0.1) <= 0.07 * 150  # 5%, and the noise of 150 draws
+    broken = int(np.sum(np.array(risks) > 0.1))
+    assert binomtest(broken, 400, 0.05, alternative="greater").pvalue > 0.01
     assert len(risks) > 100 or power < 3
 
 

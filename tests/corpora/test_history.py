@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from layershift import InputError
+from layershift.cli.classifiers import Classifier
 from layershift.cli.continuing import Request, continued
 from layershift.config import Source, SplitBy
 from layershift.corpora import joining
@@ -94,7 +95,9 @@ def export(name, start, end, word="ticket", dates="%Y-%m-%d", labelled_until="20
 
 def go_on(file, name=None, before=APRIL, renews=False, model="m", fails=False):
     source = Source(files=[file], label_column="label")
-    with continued(Request(model, WEEKS, before, None, [source], name, renews)) as history:
+    with continued(
+        Request([Classifier(model)], WEEKS, before, None, [source], name, renews)
+    ) as history:
         if fails:
             raise InputError("the run has failed")
         return history

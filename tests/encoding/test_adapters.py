@@ -11,7 +11,7 @@ import transformers
 
 import tiny
 from layershift import Encoder, InputError
-from layershift.encoding.head import Head
+from layershift.encoding.heads.finding import head_of
 
 TEXTS = tiny.texts("garden", 4)
 AUTO = {
@@ -53,10 +53,17 @@ def test_an_adapter_gives_pefts_states_and_not_its_bases(model_folder, tmp_path,
 
 def test_an_adapter_brings_its_classification_head(model_folder, tmp_path):
     theirs = save_adapter(model_folder("bert"), tmp_path, "SEQ_CLS", num_labels=3)
-    head = Head.of(encoder := Encoder(tmp_path))
+    head = head_of(encoder := Encoder(tmp_path))
     expected = torch.cat([output.logits for output in outputs(theirs, encoder)])
-    found = head.logits(encoder.embed(TEXTS, head.pooling)[-1])
+    found = head.logits(TEXTS, encoder.embed(TEXTS, head.pooling)[-1])
     np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_a_multi_label_adapter_is_not_taken_for_one_that_chooses_a_class(model_folder, tmp_path):
+    save_adapter(model_folder("bert"), tmp_path, "SEQ_CLS", num_labels=3)
+    (tmp_path / "config.json").write_text('{"problem_type": "multi_label_classification"}')
+    with pytest.raises(InputError, match="several labels at once"):
+        head_of(Encoder(tmp_path))
 
 
 def test_an_adapters_revision_follows_its_base(model_folder, tmp_path):

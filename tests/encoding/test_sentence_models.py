@@ -5,9 +5,12 @@ import json
 import numpy as np
 import pytest
 
+import in_process
 import sentence
 import tiny
 from layershift import Encoder, InputError
+from layershift.disk import read_json, write_json
+from layershift.stages.pin import Pin
 
 TEXTS = ["ok", *tiny.texts("garden", 6)]
 
@@ -57,3 +60,26 @@ def test_a_prompt_that_cannot_be_used_is_refused(model_folder, tmp_path, options
     sentence.build(model_folder("bert"), tmp_path)
     with pytest.raises(InputError, match=message):
         Encoder(tmp_path, **options)
+
+
+def test_its_changes_to_the_config_are_followed(model_folder, tmp_path):
+    sentence.build(model_folder("bert"), tmp_path, "mean")
+    plain, path = Encoder(tmp_path).embed(TEXTS)[-1], tmp_path / "sentence_bert_config.json"
+    write_json(path, read_json(path) | {"config_args": {"hidden_act": "relu"}})
+    theirs = sentence.SentenceTransformer(str(tmp_path), device="cpu").encode(TEXTS)
+    np.testing.assert_allclose(Encoder(tmp_path).embed(TEXTS)[-1], theirs, atol=1e-4)
+    assert not np.allclose(plain, theirs, atol=1e-3)
+
+
+def test_an_edit_to_its_pooling_changes_its_pin(model_folder, tmp_path):
+    def pin():
+        plan = in_process.plan_of(tmp_path, models=models, domains=domains)
+        in_process.run(plan, plan.jobs(Pin)[0], {}, pin="pin.json")
+        return read_json(plan.results / "pin.json")
+
+    sentence.build(model_folder("bert"), folder := tmp_path / "model", "mean")
+    models = [{"name": "m", "id": str(folder)}]
+    domains = [{"name": name, "files": [__file__]} for name in "ab"]
+    before = pin()
+    write_json(folder / "1_Pooling/config.json", {"pooling_mode": "cls"})
+    assert pin() != before and pin()["revision"] == before["revision"]

@@ -66,7 +66,7 @@ def test_labels_come_back_from_a_spreadsheet_and_the_model_does_not_run_again(as
     sheet = pd.read_csv(path, encoding="utf-8-sig")
     sheet.assign(label="plant").to_csv(project.folder / "refused.csv")
     failed = project.call(*COMMAND, "--new-labels", "refused.csv")
-    assert len(sheet) == 30 and "refused.csv:2: the label 'plant'" in failed.stderr
+    assert len(sheet) == 30 and "'plant' is none of the classifier's classes" in failed.stderr
     sheet["label"] = [f" {TRUTH[row].title()}" for row in sheet["row"][:25]] + [""] * 5
     sheet.sort_values("text").to_csv(path, sep=";", index=False, quoting=csv.QUOTE_ALL)
     saved, done = path.read_bytes(), project.call(*COMMAND, "--new-labels", path)

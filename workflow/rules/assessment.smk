@@ -2,6 +2,7 @@ from layershift.stages.assess import Assess
 from layershift.stages.assessed_shift import AssessedShift
 from layershift.stages.assessed_texts import AssessedTexts
 from layershift.stages.assessed_vectors import AssessedVectors
+from layershift.stages.rank import Rank
 from layershift.stages.retrain import Retrain
 
 SLICES = [name for name, each in plan.assessed.items() if each.size]
@@ -92,6 +93,7 @@ rule assess:
         **wiring.parts(Assess),
         corrected=OUT / "assessments/{assessment}/corrected.jsonl",
         training=OUT / "parts/_assessments/{assessment}/training.json",
+        opinions=OUT / "parts/_assessments/{assessment}/opinions.npz",
     log:
         OUT / "logs/assess/{assessment}.log",
     conda:
@@ -101,6 +103,24 @@ rule assess:
         **wiring.resources(Assess),
     params:
         **wiring.params(Assess),
+    shell:
+        COMMAND
+
+
+rule rank:
+    """Rank the classifiers that are assessed on the same texts."""
+    input:
+        opinions=wiring.each(
+            Rank, lambda job: [OUT / f"parts/_assessments/{n}/opinions.npz" for n in job.rivals]
+        ),
+    output:
+        **wiring.parts(Rank),
+    log:
+        OUT / "logs/rank/{assessment}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **wiring.params(Rank),
     shell:
         COMMAND
 

@@ -32,6 +32,7 @@ def assessed_files(names):
     return {
         "texts": [OUT / f"assessed/{name}.jsonl" for name in names],
         "labels": [OUT / f"assessed/{name}.labels.json" for name in names],
+        "logged": [OUT / f"parts/_logged/{name}.json" for name in names],
     }
 
 

@@ -14,6 +14,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from layershift import text_pairs
 from layershift.adaptation.loop import Validation, train
 from layershift.adaptation.model import MultiTaskModel
 from layershift.adaptation.objectives.base import Backbone, Examples
@@ -54,6 +55,7 @@ class _WithItsHead(Backbone):
 
 def untrained(base: Base, examples: Examples, seed: int, **changes: Any) -> MultiTaskModel:
     """`examples` are those of a training set. `changes` are settings of an adaptation."""
+    examples = [example | text_pairs.as_example(example["text"]) for example in examples]
     labelled = [example for example in examples if example["origin"] == "labelled"]
     copies = min(_MOST_COPIES, round(_LABELLED_SHARE * len(examples) / max(1, len(labelled))))
     repeated = [*examples, *labelled * max(0, copies - 1)]
@@ -87,7 +89,8 @@ def fit_output_layer(model: MultiTaskModel) -> None:
     task, examples = model.tasks[_TASK], model.examples(_TASK, "train")
     layer = output_layer(task.model)
     with layer.register_forward_hook(lambda _, inputs, __: inputs[0]):
-        vectors = torch.from_numpy(_outputs(model, [example["text"] for example in examples]))
+        texts = [text_pairs.joined(each["text"], each.get("pair")) for each in examples]
+        vectors = torch.from_numpy(_outputs(model, texts))
     labels = torch.tensor([task.labels.index(example["label"]) for example in examples])
     centre = vectors.mean(0) if layer.bias is not None else torch.zeros(vectors.shape[1])
     scale = (vectors - centre).square().mean().sqrt().clamp(min=1e-6)
@@ -147,6 +150,6 @@ def _outputs(model: MultiTaskModel, texts: Sequence[str]) -> np.ndarray:
     row_of = {text: row for row, text in enumerate(sorted(dict.fromkeys(texts), key=len))}
     outputs = model.test(
         lambda batch: task.model(**task.encode(batch)).logits.float().cpu().numpy(),
-        [{"text": text} for text in row_of],
+        list(map(text_pairs.as_example, row_of)),
     )
     return outputs[[row_of[text] for text in texts]]

@@ -2,43 +2,62 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
-from layershift.adaptation.retraining import Base
+from layershift import text_pairs
 from layershift.api import inputs, labelling
-from layershift.api.as_a_study import evidence_of, periods_of
+from layershift.api.as_a_study import Classifier, evidence_of, periods_of
 from layershift.api.assessment import Assessed, Assessment, with_decisions
+from layershift.api.logs import Logs, logs_of
 from layershift.assessment.groups import check_groups, groups_of
-from layershift.assessment.labels import LabelMismatchError, check_labelled, check_new, with_several
+from layershift.assessment.inputs import Labelled, New
+from layershift.assessment.labels import (
+    LabelMismatchError,
+    check_labelled,
+    check_new,
+    classes_of,
+    with_several,
+)
+from layershift.assessment.logged import Log, LogReader
+from layershift.assessment.new_labels import Texts
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Labelled, New, Options
+from layershift.assessment.results import AssessedDomains, Options
 from layershift.config import UNNAMED
+from layershift.config.assessments import SMALL_ENCODER, ZeroShot
+from layershift.config.files import validate
 from layershift.corpora.account import DOUBTS, SEVERAL_LABELS, Doubt
 from layershift.encoding.encoder import Encoder
-from layershift.encoding.head import Head
-from layershift.encoding.strings import checked_strings
+from layershift.encoding.heads.base import Head
+from layershift.encoding.heads.finding import head_of
+from layershift.encoding.strings import as_list, checked_strings, is_column
 from layershift.errors import InputError
+
+ModelLike: TypeAlias = Encoder | str | os.PathLike[str]
 
 
 def assess(
-    model: Encoder | str | os.PathLike[str],
-    texts: Iterable[str],
+    model: ModelLike | Mapping[Any, ModelLike] | None,
+    texts: Iterable[Any],
     labels: Iterable[Any],
-    new: Mapping[Any, Iterable[str]],
+    new: Mapping[Any, Iterable[Any]],
     *,
     new_labels: labelling.NewLabels | None = None,
     groups: Iterable[Any] | None = None,
     target_accuracy: float | None = None,
     new_classes: Iterable[Any] | None = None,
+    predictions: Any = None,
+    new_predictions: Mapping[Any, Any] | None = None,
+    zero_shot: bool | str = False,
 ) -> Assessment:
     """How each `new` domain differs from labelled texts, and how a classifier will do on it.
 
     Args:
         model: A hub id, a folder or an `Encoder`. The classifier is the model's own head, or else
-            a linear probe on its best layer.
-        texts: Labelled texts that the model was not trained on.
+            a linear probe on its best layer. Several models, by name, are also ranked. With
+            `predictions` it gives only the second opinion, and None is a small encoder.
+        texts: Labelled texts that the model was not trained on. A pair of texts is a tuple.
         labels: The true class of each of the `texts`.
         new: The texts of each new domain, by its name, or pandas' `groupby`. Names that are pandas
             `Period`s give a timeline, from which periods of too few texts are left out.
@@ -51,6 +70,12 @@ def assess(
             marks those that can be accepted without review at this accuracy, such as 0.95.
         new_classes: Classes that the classifier lacks. They are offered for labelling, and are not
             taken for misspellings of its own.
+        predictions: What a service or an LLM said about the `texts`: a column of labels, a
+            DataFrame of `predicted` and `score`, or one of probabilities by class. Several of
+            those, by name, are also ranked.
+        new_predictions: The same for each new domain, by its name.
+        zero_shot: Whether the model is an NLI model that chooses among the names of the classes.
+            It may be the hypothesis, as in "This ticket is about {}."
 
     Returns:
         The findings, verdicts and tables, a report to `save`, and a corrected model to `train`.
@@ -61,9 +86,10 @@ def assess(
         >>> found.save("report.html")  # doctest: +SKIP
     """
     options = with_decisions(Options(), target_accuracy, new_classes)
-    strings, values = checked_strings(texts, "texts"), labelling.one_each(labels, "labels")
+    strings, values = _strings(texts, "texts"), labelling.one_each(labels, "labels")
     names, documents = _names_of(values, len(strings)), _documents(groups, len(strings))
     originals, rows = dict(zip(names, values, strict=True)), _with_one_label(names)
+    count = len(strings)
     strings, names, documents = (
         [own[n] for n in rows if own] for own in (strings, names, documents)
     )
@@ -71,7 +97,7 @@ def assess(
     check_groups(numbers := groups_of(strings, documents), "`texts`")
     if not (parts := inputs.by_key(new)):
         raise InputError('Name the new texts, as in assess(model, texts, labels, {"march": new}).')
-    domains = {str(key): checked_strings(part, f"new[{key!r}]") for key, part in parts.items()}
+    domains = {str(key): _strings(part, f"new[{key!r}]") for key, part in parts.items()}
     periods = periods_of(parts, domains)
     if any(each.size for each in periods):
         domains = {each.domain: domains[each.domain] for each in periods if each.size}
@@ -81,23 +107,95 @@ def assess(
     given, classes = {} if new_labels is None else new_labels, [*names, *options.new_classes]
     of_new = labelling.joined(domains, unlabelled, given, periods, classes)
 
-    encoder = model if isinstance(model, Encoder) else Encoder(model)
-    head = Head.of(encoder)
-    predictions = replace(_read(encoder, head, strings).predictions, groups=numbers)
-    labelled = Labelled(predictions, names, strings, [f"texts[{n}]" for n in rows])
-    passes = ((domain, _read(encoder, head, part)) for domain, part in domains.items())
+    logs: Mapping[str, Any] = {}
+    if predictions is not None or new_predictions is not None:
+        sizes = {domain: len(part) for domain, part in domains.items()}
+        logs = logs_of(UNNAMED, predictions, new_predictions, count, sizes)
+    places = [f"texts[{n}]" for n in rows]
+    labelled = Labelled(Predictions(groups=numbers), names, strings, places)
+    how = _zero_shot(zero_shot, names, options)
     try:
-        results = AssessedDomains(UNNAMED, labelled, passes, head.labels if head else ())
+        if logs:
+            classifiers = _logged(model, labelled, rows, domains, logs, options, how)
+        else:
+            classifiers = {
+                n: _of_model(n, m, labelled, domains, how) for n, m in _by_name(model).items()
+            }
     except LabelMismatchError as error:
         mapping = {originals[old]: new for old, new in error.mapping.items()}
         raise InputError(
             f"{error} This map agrees best with the model's predictions. If it is right, rename "
             f"the labels by it, and leave out the texts of any that it maps to None: {mapping}"
         ) from None
-    base = Base(encoder.model, encoder.revision, encoder.max_length, encoder.prefix if head else "")
-    context = evidence_of(encoder, results, periods)
-    assessed = Assessed(results, domains, originals, context, base, encoder.device)
-    return Assessment(assessed, *of_new, options)
+    context = evidence_of(list(classifiers.values()), periods)
+    return Assessment(Assessed(classifiers, domains, originals, context), *of_new, options)
+
+
+def _by_name(model: ModelLike | Mapping[Any, ModelLike] | None) -> Mapping[str, ModelLike]:
+    if model is None or (isinstance(model, Mapping) and not model):
+        raise InputError("Give a model, or else `predictions` and `new_predictions`.")
+    return inputs.by_name(model, "model") if isinstance(model, Mapping) else {UNNAMED: model}
+
+
+def _zero_shot(asked: bool | str, labels: list[str], options: Options) -> ZeroShot | None:
+    classes = list(dict.fromkeys([*classes_of(labels, (), None), *options.new_classes]))
+    given = {"classes": classes} | ({"hypothesis": asked} if isinstance(asked, str) else {})
+    return validate(ZeroShot, given, "`zero_shot`") if asked else None
+
+
+def _of_model(
+    name: str, model: ModelLike, labelled: Labelled, new: Texts, zero_shot: ZeroShot | None
+) -> Classifier:
+    encoder = model if isinstance(model, Encoder) else Encoder(model)
+    head = head_of(encoder, zero_shot)
+    passes = ((domain, _read(encoder, head, texts)) for domain, texts in new.items())
+    labelled, classes = _read_labelled(encoder, head, labelled), head.labels if head else ()
+    results = AssessedDomains(name, labelled, passes, classes, is_zero_shot=bool(zero_shot))
+    return Classifier.of(results, encoder, has_head=bool(head))
+
+
+def _logged(
+    model: ModelLike | Mapping[Any, ModelLike] | None,
+    labelled: Labelled,
+    rows: list[int],
+    new: Texts,
+    logs: Mapping[str, tuple[Log, Logs]],
+    options: Options,
+    zero_shot: ZeroShot | None,
+) -> dict[str, Classifier]:
+    """`rows` are those of the logs that the labelled texts are. All logs share one pass."""
+    if zero_shot or isinstance(model, Mapping):
+        raise InputError("With `predictions`, the model is one encoder for the second opinion.")
+    readers = {
+        name: LogReader(old.take(rows), labelled.labels, of_new.values(), options.new_classes)
+        for name, (old, of_new) in logs.items()
+    }
+    encoder = model if isinstance(model, Encoder) else Encoder(model or SMALL_ENCODER)
+    labelled, classifiers = _read_labelled(encoder, None, labelled), {}
+    passes = {domain: _read(encoder, None, texts) for domain, texts in new.items()}
+    for name, (old, of_new) in logs.items():
+        domains = [(domain, own._replace(log=of_new[domain])) for domain, own in passes.items()]
+        known = labelled._replace(log=old.take(rows))
+        results = AssessedDomains(name, known, domains, log_reader=readers[name])
+        classifiers[name] = Classifier.of(results, encoder, has_head=False)
+    return classifiers
+
+
+def _strings(texts: Iterable[Any], what: str) -> list[str]:
+    """A tuple or list of two strings is a pair."""
+    if is_column(texts):
+        texts = [
+            text_pairs.joined(*checked_strings(text, f"{what}[{row}]"))
+            if isinstance(text, tuple | list) and len(text) == 2
+            else text
+            for row, text in enumerate(as_list(texts))
+        ]
+    return checked_strings(texts, what)
+
+
+def _read_labelled(encoder: Encoder, head: Head | None, labelled: Labelled) -> Labelled:
+    predictions = _read(encoder, head, labelled.texts).predictions
+    return labelled._replace(predictions=replace(predictions, groups=labelled.predictions.groups))
 
 
 def _documents(groups: Iterable[Any] | None, count: int) -> list[str]:
@@ -108,10 +206,10 @@ def _documents(groups: Iterable[Any] | None, count: int) -> list[str]:
     return list(map(str, documents))
 
 
-def _read(encoder: Encoder, head: Head | None, texts: list[str]) -> New:
+def _read(encoder: Encoder, head: Head | None, texts: Sequence[str]) -> New:
     tokens = encoder.tokenise(texts)
     pooled = encoder.pool(tokens.ids, ["mean", head.pooling] if head else ["mean"])
-    logits = head.logits(pooled[head.pooling][-1]) if head else None
+    logits = head.logits(texts, pooled[head.pooling][-1]) if head else None
     truncated = sum(length > encoder.max_length for length in tokens.full_lengths) / len(texts)
     return New(Predictions(pooled["mean"], logits), texts, {"text": texts}, truncated)
 

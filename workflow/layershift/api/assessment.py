@@ -12,20 +12,24 @@ import torch
 
 from layershift.adaptation import retraining
 from layershift.api import labelling
+from layershift.api.as_a_study import Classifier, evidence_of
 from layershift.api.results import Results
 from layershift.assessment import new_labels
 from layershift.assessment.new_labels import Entry, Labels, Texts
+from layershift.assessment.ranking import rankings
 from layershift.assessment.results import AssessedDomains, Options
 from layershift.assessment.sheets.writing import write_sheets
-from layershift.assessment.tables import RETRAINED
+from layershift.assessment.tables import RANKING, RETRAINED
 from layershift.assessment.training_set import training_set
 from layershift.config import TO_LABEL
 from layershift.config.assessments import Decisions
 from layershift.config.files import validate
 from layershift.encoding.devices import must_fit
-from layershift.errors import InputError
+from layershift.errors import InputError, suggest
 from layershift.report.assessment.findings import assessment_findings
+from layershift.report.assessment.ranking import ranking_findings
 from layershift.report.evidence import Evidence
+from layershift.report.findings import without_repeats
 from layershift.report.shift.difference_findings import change_findings
 from layershift.report.shift.findings import shift_findings
 from layershift.report.timeline.findings import newest_findings
@@ -44,12 +48,15 @@ class Assessed(NamedTuple):
     `context` holds the study that this would be, with its texts' checks and shift.
     """
 
-    results: AssessedDomains
+    classifiers: Mapping[str, Classifier]
     texts: Texts
     originals: Mapping[str, Hashable]
     context: Evidence
-    base: retraining.Base
-    device: torch.device
+
+    @property
+    def results(self) -> AssessedDomains:
+        """Those of the first classifier. All have the same texts and rows."""
+        return next(iter(self.classifiers.values())).results
 
 
 def with_decisions(
@@ -71,6 +78,9 @@ class Assessment:
     `findings` says in sentences what they show. `verdicts` has for each new domain its `loss`, such
     as "probably does worse", with the scores `before` and `now`. `save` writes the report. After
     `train`, `deployment` has the `decision` and the tests on the `new` and the `old` texts.
+
+    Of several classifiers, the tables have all and a `ranking`, and `verdicts` are the first one's.
+    `assessment[name]` is the assessment of one of them.
     """
 
     def __init__(
@@ -82,23 +92,41 @@ class Assessment:
         retrained: Sequence[Mapping[str, Any]] = (),
     ) -> None:
         self._assessed, self._labels, self._gone, self._options = assessed, labels, gone, options
-        results, context = assessed.results, assessed.context
-        self._domains = results.with_labels(labels, options)
-        tables = results.tables_of(self._domains, options.target_accuracy, gone)
-        tables[RETRAINED.name] = RETRAINED.frame(retrained)
-        evidence = replace(context, tables={**context.tables, **tables})
-        verdicts = evidence.verdicts[results.name]
-        self.findings = [
-            *warnings(evidence),
-            *newest_findings(evidence),
-            *assessment_findings(tables, results.name, _HOW_TO_LABEL, verdicts),
-            *shift_findings(evidence),
-            *change_findings(evidence),
+        rivals, context = {n: c.results for n, c in assessed.classifiers.items()}, assessed.context
+        self._domains = {name: own.with_labels(labels, options) for name, own in rivals.items()}
+        parts = [
+            own.tables_of(self._domains[name], options.target_accuracy, gone)
+            for name, own in rivals.items()
         ]
+        tables = {
+            name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]
+        }
+        tables[RETRAINED.name] = RETRAINED.frame(retrained)
+        if len(rivals) > 1:
+            opinions = {name: own.opinions(self._domains[name]) for name, own in rivals.items()}
+            tables[RANKING.name] = RANKING.frame(rankings(opinions, list(assessed.texts)))
+        evidence = replace(context, tables={**context.tables, **tables})
+        own = {
+            n: [*assessment_findings(tables, n, _HOW_TO_LABEL, evidence.verdicts[n])]
+            for n in rivals
+        }
+        self._folded = [
+            f for n in rivals if n not in evidence.leading for f in own[n] if not f.is_warning
+        ]
+        self.findings = without_repeats(
+            [
+                *warnings(evidence),
+                *newest_findings(evidence),
+                *ranking_findings(evidence),
+                *(finding for of_one in own.values() for finding in of_one),
+                *shift_findings(evidence),
+                *change_findings(evidence),
+            ]
+        )
         compared = {table.name: context.tables[table.name] for table in Explain.tables}
         self._report = Results(evidence, self.findings, tables | compared)
         self.tables = self._report.tables
-        self.verdicts = classifier_verdicts(tables, results.name)
+        self.verdicts = classifier_verdicts(tables, assessed.results.name)
         self.deployment = deployment_of(tables[RETRAINED.name]) if retrained else None
         originals = labelling.with_further(assessed.originals, tables["class_shares"]["label"])
         for table in self.tables.values():  # labels that were numbers are numbers again
@@ -119,7 +147,8 @@ class Assessment:
 
         It gives the paths of these four. A file that was edited is never overwritten.
         """
-        choices = self._assessed.results.choices(self._domains, self._options)
+        results = self._assessed.results
+        choices = results.choices(self._domains[results.name], self._options)
         return write_sheets(Path(folder).expanduser(), self._to_label(count, seed), choices)
 
     def with_labels(
@@ -150,16 +179,20 @@ class Assessment:
         It gives this assessment with the verdict on that model, as `deployment` and as a finding.
         """
         assessed, path = self._assessed, Path(folder).expanduser()
+        [classifier, *others] = assessed.classifiers.values()
+        results, device = classifier.results, classifier.device
+        if others:
+            raise InputError(f"Choose a classifier to train, as in [{results.name!r}].train().")
         if path.exists() and (path.is_file() or any(path.iterdir())):
             raise InputError(f"{path} is already there. Name a new folder for the model.")
         path.mkdir(parents=True, exist_ok=True)
-        data = training_set(assessed.results, self._domains, seed)
-        with torch.random.fork_rng([]), must_fit("The training", assessed.device):
-            model = retraining.untrained(assessed.base, data["train"], seed)
+        data = training_set(results, self._domains[results.name], seed)
+        with torch.random.fork_rng([]), must_fit("The training", device):
+            model = retraining.untrained(classifier.base, data["train"], seed)
             with tempfile.TemporaryDirectory(dir=path) as scratch:
-                retraining.fit(model, assessed.device, Path(scratch, "checkpoint.pt"))
+                retraining.fit(model, device, Path(scratch, "checkpoint.pt"))
             model.save(path)
-            keys = {"assessment": assessed.results.name, "model": str(folder)}
+            keys = {"assessment": results.name, "model": str(folder)}
             rows = [keys | row for row in retraining.paired_tests(model, data)]
         return Assessment(assessed, self._labels, self._gone, self._options, rows)
 
@@ -176,8 +209,17 @@ class Assessment:
         """One of the report's charts, as an Altair chart that holds its data."""
         return self._report.chart(name)
 
+    def __getitem__(self, name: str) -> "Assessment":
+        classifiers, periods = self._assessed.classifiers, self._assessed.context.slices[""]
+        if name not in classifiers:
+            raise InputError(f"There is no classifier {name!r}. {suggest(str(name), classifiers)}")
+        context = evidence_of([classifiers[name]], list(periods))
+        assessed = self._assessed._replace(classifiers={name: classifiers[name]}, context=context)
+        return Assessment(assessed, self._labels, self._gone, self._options)
+
     def __repr__(self) -> str:
-        return "\n".join(f"{f.question}\n  {f.answer} {f.detail}".rstrip() for f in self.findings)
+        shown = (finding for finding in self.findings if finding not in self._folded)
+        return "\n".join(f"{f.question}\n  {f.answer} {f.detail}".rstrip() for f in shown)
 
     def _to_label(self, count: int, seed: int) -> list[dict[str, Any]]:
         # By the seed, the labels that come back are known to be a random sample.

@@ -45,7 +45,8 @@ class Assessor:
         if labelled.scores is not None:
             self._count = labelled.scores.shape[1]
         if (scores := self._logits(labelled)) is not None:
-            [self._scale] = fit_mix(scores[None], labels, has_bias=False).weights
+            real = scores[None, :, : self._count - labelled.abstains]
+            [self._scale] = fit_mix(real, labels, has_bias=False).weights
         if "features" in labelled.offers:
             self._ensemble = Ensemble(
                 labelled.features, within, labelled.groups, self._vote(labelled)
@@ -95,8 +96,11 @@ class Assessor:
         return None if scores is None else scores.astype(np.float64)
 
     def _calibrated(self, predictions: Predictions) -> np.ndarray | None:
-        logits = self._logits(predictions)
-        return None if logits is None else self._scale * logits
+        if (logits := self._logits(predictions)) is None:
+            return None
+        if predictions.abstains:
+            logits[predictions.predicted == self._count - 1], logits[:, -1] = 0, -np.inf
+        return self._scale * logits
 
     def _vote(self, predictions: Predictions) -> np.ndarray | None:
         """The classifier as a member of the ensemble, which knows only the labelled classes."""

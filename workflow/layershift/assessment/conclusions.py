@@ -47,7 +47,10 @@ class Conclusions:
         """A class replaces the prediction if its probability is higher by the `margin`."""
         predicted, probabilities = self.new.predicted, self.posterior.in_scope
         lead = probabilities.max(axis=1) - probabilities[np.arange(len(predicted)), predicted]
-        return np.where(lead > self.margin, probabilities.argmax(axis=1), predicted)
+        has_no_class = self.new.abstains & (predicted == probabilities.shape[1] - 1)
+        return np.where(
+            (lead > self.margin) | has_no_class, probabilities.argmax(axis=1), predicted
+        )
 
     @functools.cached_property
     def shares(self) -> np.ndarray:

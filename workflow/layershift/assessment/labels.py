@@ -58,8 +58,10 @@ def classes_of(labels: Sequence[str], head: Sequence[str], logits: np.ndarray | 
         return sorted(spellings.values())
     known = set(map(label_key, head))
     if unknown := sorted(label for key, label in spellings.items() if key not in known):
+        is_nli = "entailment" in known and "entailment" not in spellings
         raise LabelMismatchError(
-            f"The model's classes are {_named(head)}, but the labels include {_named(unknown)}.",
+            f"The model's classes are {named(head)}, but the labels include {named(unknown)}."
+            + (" To use it as a zero-shot classifier, add --zero-shot." if is_nli else ""),
             _likeliest_map(labels, head, logits.argmax(axis=1)),
         )
     return [spellings.get(label_key(n), n) if n.startswith("LABEL_") else n for n in head]
@@ -96,7 +98,7 @@ def _likeliest_map(
     return {x: names.get(label_key(x)) for x in sorted(set(labels)) if label_key(x) in loose}
 
 
-def _named(names: Sequence[str]) -> str:
+def named(names: Sequence[str]) -> str:
     return some_of(list(map(repr, names)))
 
 

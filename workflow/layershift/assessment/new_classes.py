@@ -32,7 +32,8 @@ _LOOSE = 0.1  # quantile of the classes' mean similarity, at which clusters stop
 _LEVELS = (0.1, 0.01, 0.01, 0.01, 0.003)  # of the test against the labelled texts, by round
 _SAME_CLASS = 0.6  # of the distance between classes, within which two clusters are one
 _TIGHT = 0.75  # of the mean similarity within a typical class
-_NOVEL, _CLEARLY_NOVEL = 0.9, 1.3
+_NOVEL, _CLEARLY_NOVEL = 1.0, 1.3
+_WHOLE = 2 / 3  # of a typical class's size. A wording of a known class is only a part of one
 
 
 class _Cluster(NamedTuple):
@@ -45,6 +46,7 @@ class _Cluster(NamedTuple):
     centre: np.ndarray
     tightness: float
     novelty: float
+    is_whole: bool
 
 
 def may_lack_a_class(domain: WithLabels) -> bool:
@@ -114,7 +116,7 @@ class KnownClasses:
         clusters = [
             c for c in self._clusters(self._project(features, rows)) if c.tightness >= _TIGHT
         ]
-        if not any(cluster.novelty > _CLEARLY_NOVEL for cluster in clusters):
+        if not any(cluster.novelty > _CLEARLY_NOVEL and cluster.is_whole for cluster in clusters):
             return []
         nearest = self._assigned(features, [*self._centres, *(each.centre for each in clusters)])
         found = []
@@ -176,13 +178,16 @@ class KnownClasses:
             p_values = hypergeom.sf(new - 1, len(points) + len(of_old), new + old, len(points))
             passing = np.flatnonzero((new >= size) & (p_values < level))
             groups = [np.flatnonzero(nearest == n) for n in passing[passing >= known]]
-        lost = (expected - new[:known]).clip(0)
+        # A new class thins all others alike, which is no loss to any one of them.
+        lost = (expected * new[:known].sum() / len(points) - new[:known]).clip(0)
         clusters = []
         for rows, centre in zip(groups, _centres_of(points, groups), strict=True):
             homes = np.bincount(to_classes[rows].argmax(axis=1), minlength=known)
             surplus = 1 - np.minimum(homes, lost).sum() / len(rows)
             apart = (1 - (self._centres @ centre).max()) / self._apart
-            clusters.append(_Cluster(centre, self._tightness(points[rows]), apart + surplus / 2))
+            is_whole = len(rows) >= min(_ENOUGH_TEXTS, _WHOLE * np.median(expected))
+            tightness = self._tightness(points[rows])
+            clusters.append(_Cluster(centre, tightness, apart + surplus / 2, is_whole))
         return clusters
 
     def _nearest(self, similarities: np.ndarray) -> np.ndarray:

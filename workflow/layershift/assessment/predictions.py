@@ -28,7 +28,8 @@ class Predictions:
 
     With neither, a probe on the `features` stands in for it. Texts of one of the `groups` are held
     out together. `truth` marks the true classes of labelled texts, and each of the `opinions`
-    guesses the probabilities of those marks. The `Assessor` fills in these two.
+    guesses the probabilities of those marks. The `Assessor` fills in these two. If it
+    `abstains`, its last class stands for answers that name no class, and is never the true one.
     """
 
     features: Features = ()
@@ -38,6 +39,7 @@ class Predictions:
     task: Task = SINGLE_LABEL
     truth: np.ndarray | None = None
     opinions: Mapping[str, np.ndarray] = field(default_factory=dict)
+    abstains: bool = False
 
     @property
     def offers(self) -> set[Need]:

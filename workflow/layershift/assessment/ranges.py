@@ -7,8 +7,9 @@ with each sign of a shift. So text like the labelled text gets a narrow range.
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from layershift.disk import read_json
 from layershift.locations import workflow_root
 
 LEVEL = 0.9
@@ -16,8 +17,14 @@ Z = 1.645  # standard deviations of sampling noise at that level
 
 
 def errors_file() -> Path:
-    """benchmarks/assessment/estimates.py writes it: for each quantity, two quantiles in units."""
+    """benchmarks/assessment writes it: for each quantity, two quantiles in units."""
     return workflow_root() / "resources" / "assessment-errors.json"
+
+
+def quantiles_of(kind: str = "") -> dict[str, Any]:
+    """A `kind` of classifier that has its own benchmark has its own, and perhaps `needs_labels`."""
+    stored = read_json(errors_file())
+    return dict(stored | stored["kinds"].get(kind, {}))
 
 
 def unit_of(shift: float, variance: float, moved: float, discounted: float) -> float:

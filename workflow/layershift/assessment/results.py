@@ -2,47 +2,33 @@
 
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from layershift.assessment import by_class, domain_rows, losses, repeats, tables
+from layershift import text_pairs
+from layershift.assessment import by_class, domain_rows, losses, ranking, repeats, tables
 from layershift.assessment.answers import Answers, further_classes
 from layershift.assessment.assessor import Assessor
+from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.label_sample import LabelSample, label_sample
 from layershift.assessment.labels import UNLABELLED, class_numbers, classes_of
 from layershift.assessment.learning import LabelModel
+from layershift.assessment.logged import LogReader
 from layershift.assessment.new_classes import NONE, KnownClasses, may_lack_a_class
 from layershift.assessment.new_labels import Entry, Label, Labels, labelling_order, text_ids
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.ranges import errors_file
+from layershift.assessment.ranges import quantiles_of
 from layershift.assessment.with_labels import WithLabels
 from layershift.config import TO_LABEL
 from layershift.corpora.labels import label_key
-from layershift.disk import read_json
 from layershift.tables import Rows, Table
-from layershift.verdicts.classifier import Labelling, SetAside, verdict_of
+from layershift.verdicts.classifier import NO_CLASS, Kind, Labelling, SetAside, verdict_of
+
+TextsT = TypeVar("TextsT", Labelled, New)
 
 _MOST_UNUSABLE = 1 / 3  # of the answers, beyond which they count as texts that were skipped
-
-
-class Labelled(NamedTuple):
-    """`places` say where the user has each text."""
-
-    predictions: Predictions
-    labels: Sequence[str]
-    texts: Sequence[str]
-    places: Sequence[str]
-
-
-class New(NamedTuple):
-    """`columns` go into the predictions. `truncated` is the share of texts that the model cut."""
-
-    predictions: Predictions
-    texts: Sequence[str]
-    columns: Mapping[str, Sequence[str]]
-    truncated: float
 
 
 class Options(NamedTuple):
@@ -61,7 +47,8 @@ class AssessedDomains:
     """Holds all that follows without labels of the new texts. `head` names the head's classes.
 
     `rows` are those of each domain that are assessed: all but the labelled rows over again.
-    Without `show_terms`, no table names a word of the texts as the cause of a loss.
+    Without `show_terms`, no table names a word of the texts as the cause of a loss. A
+    `log_reader` turns the texts' logs into their predictions.
     """
 
     def __init__(
@@ -71,15 +58,27 @@ class AssessedDomains:
         new: Iterable[tuple[str, New]],
         head: Sequence[str] = (),
         show_terms: bool = True,
+        *,
+        is_zero_shot: bool = False,
+        log_reader: LogReader | None = None,
     ) -> None:
-        self.name, self.labelled, self._show_terms = name, labelled, show_terms
-        self.classes = classes_of(labelled.labels, head, labelled.predictions.scores)
+        self.name, self._show_terms, self._log_reader = name, show_terms, log_reader
+        self.labelled = labelled = self._with_log(labelled)
+        scores = labelled.predictions.scores
+        self.classes = (
+            log_reader.classes if log_reader else classes_of(labelled.labels, head, scores)
+        )
         self.head_names = dict(zip(self.classes, head, strict=False))
+        self._kind = Kind.ZERO_SHOT if is_zero_shot else Kind.HEAD
+        if log_reader:
+            self._kind = Kind.LOGGED_LABELS if scores is None else Kind.LOGGED_SCORES
+        has_pairs = any(text_pairs.SEPARATOR in text for text in labelled.texts)
+        self._quantiles = quantiles_of("pairs" if has_pairs else self._kind)
         labels = class_numbers(labelled.labels, self.classes)
-        self.assessor = Assessor(labelled.predictions, labels)
+        self.assessor = Assessor(labelled.predictions, labels, len(self.classes))
         self._conflicts = list(repeats.conflicts(labelled.texts, labels))
-        self._quantiles = read_json(errors_file())
-        self.new = dict(new)  # only now, so that wrong labels cost no pass over the new texts
+        # Only now, so that wrong labels cost no pass over the new texts.
+        self.new = {domain: self._with_log(own) for domain, own in new}
         self.rows: dict[str, np.ndarray] = {}
         self._repeated, self._found = {}, {}
         for domain, (_, texts, *_) in self.new.items():
@@ -125,6 +124,8 @@ class AssessedDomains:
             for table, rows in self._rows(name, domain, target_accuracy):
                 if len(rows := rows if isinstance(rows, pd.DataFrame) else list(rows)):
                     parts[table.name].append(table.frame(rows).assign(domain=name))
+        if self._log_reader:
+            parts[tables.UNMATCHED.name].append(tables.UNMATCHED.frame(self._unmatched()))
         if gone:
             rows = (
                 domain_rows.set_aside(e.label, SetAside.GONE) | {"domain": e.domain} for e in gone
@@ -139,11 +140,31 @@ class AssessedDomains:
 
     def choices(self, domains: Mapping[str, WithLabels], options: Options) -> list[str]:
         """The classes to choose from in labelling."""
-        seen = (name for domain in domains.values() for name in domain.classes)
+        seen = (name for domain in domains.values() for name in domain.classes if name != NO_CLASS)
         choices = list(dict.fromkeys(seen))
         for name in options.new_classes:
             choices += [] if label_key(name) in map(label_key, choices) else [name]
         return choices
+
+    def opinions(self, domains: Mapping[str, WithLabels]) -> list[ranking.Opinion]:
+        """For a ranking: of the labelled texts, and then of each domain."""
+        labelled = next(iter(domains.values())).found.labelled
+        old = ranking.of_labelled(labelled, self.assessor.labels, self.classes)
+        return [old, *map(ranking.of_new, domains.values())]
+
+    def _with_log(self, texts: TextsT) -> TextsT:
+        if not (self._log_reader and texts.log):
+            return texts
+        return texts._replace(predictions=self._log_reader.read(texts.log, texts.predictions))
+
+    def _unmatched(self) -> Iterator[dict[str, Any]]:
+        """The labelled texts have no `domain`. Answers are hidden as terms are."""
+        logs = {"": self.labelled.log} | {
+            d: own.log and own.log.take(self.rows[d].tolist()) for d, own in self.new.items()
+        }
+        for domain, log in logs.items():
+            for row in self._log_reader.unmatched(log) if self._log_reader and log else ():
+                yield row | {"domain": domain} | ({} if self._show_terms else {"answer": ""})
 
     @functools.cached_property
     def _label_model(self) -> LabelModel:
@@ -228,7 +249,8 @@ class AssessedDomains:
         )
         conflict = (f"“{labels[row]}” at {places[row]}" for row in next(iter(self._conflicts), ()))
         return {
-            "classifier": "head" if layer is None else f"probe on layer {layer}",
+            "classifier": str(self._kind) if layer is None else f"probe on layer {layer}",
+            "needs_labels": self._quantiles.get("needs_labels", False),
             "truncated": self.new[name].truncated,
             "reference_rows": self._repeated[name],
             "left_out": len(self.new[name].texts) - len(self.rows[name]),

@@ -66,6 +66,7 @@ ASSESSED = Table(
     label_sample=str,
     next_labels=int,
     next_width=float,
+    needs_labels=bool,
 )
 LOSSES = Table(
     "losses",
@@ -136,6 +137,16 @@ REVIEW_CURVE = Table(
     low=float,
 )
 SET_ASIDE = Table("set_aside", assessment=str, domain=str, reason=str, label=str, source=str)
+UNMATCHED = Table("unmatched", assessment=str, domain=str, answer=str, texts=int, source=str)
+RANKING = Table(
+    "ranking",
+    domain=str,
+    assessment=str,
+    rank=int,
+    **dict.fromkeys(("value", "difference", "low", "high", "before", "disagreement"), float),
+    basis=str,
+    labels=int,
+)
 RETRAINED = Table(
     "retrained",
     assessment=str,
@@ -161,4 +172,5 @@ TABLES = (
     REVIEW,
     REVIEW_CURVE,
     SET_ASIDE,
+    UNMATCHED,
 )

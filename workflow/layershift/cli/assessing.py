@@ -1,22 +1,24 @@
 """From labelled and new files, or from one export, to a study that assesses a model on them."""
 
 import contextlib
+import copy
 import datetime
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from layershift.cli.classifiers import Classifier, are_those_of, class_names, entries
 from layershift.cli.continuing import Request, continued
 from layershift.cli.studies import (
     Settings,
     as_name,
     name_of_file,
-    one_model,
     save_study,
     settings_in,
     study_file,
 )
-from layershift.config import UNNAMED, Source, SplitBy
+from layershift.config import Source, SplitBy
 from layershift.config.assessments import Decisions
 from layershift.config.files import validate
 from layershift.corpora.texts import TextStream
@@ -32,28 +34,31 @@ class AssessedSources(NamedTuple):
 
 
 def of_files(
-    labelled: Source, new: Sequence[Source], model: str, split_by: SplitBy | None
+    labelled: Source,
+    new: Sequence[Source],
+    classifiers: Sequence[Classifier],
+    split_by: SplitBy | None,
 ) -> AssessedSources:
     labelled = _with_label_column(labelled)
     domains = _domains(new, labelled.label_column)
-    entries = [_entry(name, source, split_by) for name, source in domains.items()]
-    own = _files({"labelled": labelled.model_dump(), "new": entries})
+    of_new = [_entry(name, source, split_by) for name, source in domains.items()]
+    own = _files({"labelled": labelled.model_dump(), "new": of_new})
 
     def is_same(study: Settings) -> bool:
         """Another way to read the same files is the same assessment, and keeps its vectors."""
         other, *_ = study.get("assessments") or [{}]
-        return _files(other) == own and study["models"][0]["id"] == model
+        return _files(other) == own and are_those_of(study, classifiers)
 
     by = f"-by-{as_name(split_by.column, 'column')}" if split_by else ""
     name = f"{name_of_file(labelled)}-to-{'-'.join(domains)}{by}"[:90]
-    return AssessedSources(study_file(name, is_same)[0], labelled, entries)
+    return AssessedSources(study_file(name, is_same)[0], labelled, of_new)
 
 
 @contextlib.contextmanager
 def of_periods(
     first: Source,
     new: Sequence[Source],
-    model: str,
+    classifiers: Sequence[Classifier],
     split_by: SplitBy,
     before: datetime.date | None,
     name: str | None,
@@ -70,7 +75,9 @@ def of_periods(
     # The history has its dates in one format.
     periods = split_by.model_dump(exclude={"day_first", "date_format"}, exclude_unset=True)
     column = first.label_column or "label"
-    request = Request(model, split_by, before, labelled, exports, name, renews_reference, column)
+    request = Request(
+        classifiers, split_by, before, labelled, exports, name, renews_reference, column
+    )
     with continued(request) as history:
         entry = _entry(history.about["name"], history.source("new", exports[0]), SplitBy(**periods))
         labelled = labelled or history.source("original", first)
@@ -80,46 +87,57 @@ def of_periods(
 @contextlib.contextmanager
 def written_study(
     texts: AssessedSources,
-    model: str,
+    classifiers: Sequence[Classifier],
     max_length: int | None,
     settings: Settings,
     options: Settings,
 ) -> Iterator[None]:
-    """`settings` are further keys of the study, and `options` of the assessment.
+    """`settings` are further keys of the study, and `options` of each assessment.
 
     If the block fails, the study forgets the sheets and classes given, since they may be why.
     """
-    [entry], file = one_model(model, max_length=max_length), texts.study
-    assessment = {
-        "name": UNNAMED,
-        "model": entry["name"],
-        "labelled": texts.labelled.model_dump(exclude_unset=True),
-        "new": texts.new,
-    }
-    earlier = settings_in(file)
-    first_model, *models = earlier.get("models", [{}])
-    first, *assessments = map(dict, earlier.get("assessments", [{}]))
-    before, given = _still_there(first.pop("new_labels", {})), options.pop("new_labels", {})
-    name, classes = first.pop("train", True), _with_earlier_classes(first, options)
-    options = {key: value for key, value in options.items() if key != "new_classes"}
-    options |= {"train": name or True} if options.pop("train") else {}
+    file, earlier, options = texts.study, settings_in(texts.study), dict(options)
+    models, assessments = entries(classifiers, max_length)
+    stored = [dict(each) for each in earlier.get("assessments", [{}])]
+    first, given = stored[0], options.pop("new_labels", {})
+    before, classes = (
+        _still_there(first.get("new_labels", {})),
+        _with_earlier_classes(first, options),
+    )
+    options.pop("new_classes", None)
+    options |= {"train": first.get("train") or True} if options.pop("train") else {}
+    if "zero_shot" in options:
+        names = class_names(texts.labelled, classes.get("new_classes", ()))
+        options["zero_shot"] = {"classes": names} | options["zero_shot"]
+    options |= {"labelled": texts.labelled.model_dump(exclude_unset=True), "new": texts.new}
+    for each in stored[: len(assessments)]:
+        for key in ("new_labels", "train", "zero_shot", "prediction_column", "score_column"):
+            each.pop(key, None)
 
     def save(sheets: Settings, files: list[str], **more: Any) -> None:
-        handed_back = {"new_labels": sheets | {"files": files}} if files else {}
-        own = first | assessment | options | handed_back | more
-        changes = {"models": [first_model | entry, *models], "assessments": [own, *assessments]}
+        shared = options | ({"new_labels": sheets | {"files": files}} if files else {}) | more
+        changes = {
+            "models": _updated(earlier.get("models", []), models),
+            "assessments": _updated(stored, [each | copy.deepcopy(shared) for each in assessments]),
+        }
         save_study(file, settings_in(file), settings | changes)
 
     files = given.get("files", [])
     if kept := [each for each in before.get("files", ()) if each not in files]:
         print(f"Keeping the labels of {', '.join(kept)}")
     save(before | given, [*kept, *files], **classes)
-    print(f"Assessing {model}, by {file}", flush=True)
+    assessed = ", ".join(each.prediction_column or each.model for each in classifiers)
+    print(f"Assessing {assessed}, by {file}", flush=True)
     try:
         yield
     except Exception:
         save(before, kept)
         raise
+
+
+def _updated(earlier: list[Settings], first: list[Settings]) -> list[Settings]:
+    """The keys and the further entries that the user added stay."""
+    return [(old or {}) | (new or {}) for old, new in itertools.zip_longest(earlier, first)]
 
 
 def _entry(name: str, source: Source, split_by: SplitBy | None) -> Settings:

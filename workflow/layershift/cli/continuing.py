@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from layershift.cli.classifiers import Classifier, logged_columns
 from layershift.cli.studies import Settings, name_of_file, study_file
 from layershift.config import FEWEST_LABELLED, Source, SplitBy
 from layershift.corpora import joining
@@ -23,7 +24,7 @@ _SHAPING = {"where", "sentences", "tweets", "retweets", "placeholders", "bare", 
 class Request(NamedTuple):
     """What the command asks for. `labelled` is None if `before` is given, and `name` a study's."""
 
-    model: str
+    classifiers: Sequence[Classifier]
     split_by: SplitBy
     before: datetime.date | None
     labelled: Source | None
@@ -35,9 +36,11 @@ class Request(NamedTuple):
     @property
     def identity(self) -> Settings:
         """What stays the same from one export to the next."""
-        places = [self.model, *(self.labelled.origins if self.labelled else ())]
+        models, logs, _ = zip(*self.classifiers, strict=True)
+        places = [*models, *(self.labelled.origins if self.labelled else ())]
         return {
             "model_and_labelled": [Path(place).as_posix() for place in places],
+            **({"prediction_columns": list(logs)} if any(logs) else {}),
             **self.split_by.model_dump(include={"column", "period"}),
             "before": self.before and str(self.before),
             **self.exports[0].model_dump(include=_SHAPING, exclude_defaults=True),
@@ -54,7 +57,8 @@ def continued(request: Request) -> Iterator[History]:
     known = _candidates(request)
     orders = {each.about.get("day_first") for each in known}
     usual = orders.pop() if len(orders) == 1 else None
-    export = read_export(request.exports, request.split_by, request.before, usual)
+    logged = logged_columns(request.classifiers)
+    export = read_export(request.exports, request.split_by, request.before, usual, logged)
     history = _named(known[0], export, request) if request.name else _chosen(known, export, request)
     _check(export, history, request)
     locks.hold(history.study, is_local=True)

@@ -30,6 +30,7 @@ from layershift.cli.options import (
     split_by_of,
 )
 from layershift.config import DEFAULT_SCORER, LARGEST_SPLIT, TO_LABEL, Pairs, ScorerName
+from layershift.config.assessments import HYPOTHESIS
 from layershift.config.files import read_options
 from layershift.config.section import Pooling
 from layershift.errors import InputError
@@ -171,11 +172,33 @@ def assess(
             "With --before: one export that has those and the new texts."
         ),
     ],
-    model: Annotated[
-        str, Option(help="A hub id or folder. If it has no classification head, a probe stands in.")
-    ],
     new: Annotated[
         list[str] | None, Argument(help="The new texts: a file, folder or quoted glob each.")
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(
+            help="A hub id or folder. If it has no classification head, a probe stands in. "
+            "Several are ranked."
+        ),
+    ] = None,
+    prediction_column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN",
+            help="Assess the logged predictions in this column. Several are ranked. --model then "
+            "gives only the second opinion, by default all-MiniLM-L6-v2.",
+        ),
+    ] = None,
+    score_column: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Their scores, or objects of probabilities by class."),
+    ] = None,
+    zero_shot: Annotated[
+        bool, Option("--zero-shot", help="Let an NLI model choose among the classes' names.")
+    ] = False,
+    hypothesis: Annotated[
+        str | None, Option(help="For --zero-shot, with {} for the class.", show_default=HYPOTHESIS)
     ] = None,
     label_column: Annotated[
         str | None,
@@ -242,9 +265,15 @@ def assess(
 ) -> None:
     """Say how new texts differ, how a classifier does on them, where it fails and what to do."""
     from layershift.cli.assessing import AssessedSources, of_files, of_periods, written_study
+    from layershift.cli.classifiers import classifiers_of
     from layershift.cli.running import run_workflow
     from layershift.cli.studies import common_settings
 
+    classifiers = classifiers_of(model or (), prediction_column or (), score_column or ())
+    if train and classifiers[1:]:
+        raise InputError("--train takes one classifier. Rank them first, and then name the best.")
+    if hypothesis and not zero_shot:
+        raise InputError("--hypothesis goes with --zero-shot.")
     if bool(new) == bool(before):
         raise InputError("Give labelled texts and new ones, or else one export and --before DATE.")
     if not period and (before or study):
@@ -262,16 +291,18 @@ def assess(
     if split_by and period:
         day = parsed_day(before, "--before")
         opened: contextlib.AbstractContextManager[AssessedSources]
-        opened = of_periods(known, sources, model, split_by, day, study, renew_reference)
+        opened = of_periods(known, sources, classifiers, split_by, day, study, renew_reference)
     else:
-        opened = contextlib.nullcontext(of_files(known, sources, model, split_by))
+        opened = contextlib.nullcontext(of_files(known, sources, classifiers, split_by))
     options: dict[str, Any] = {"to_label": to_label, "train": train}
     options |= {"target_accuracy": target_accuracy} if target_accuracy else {}
     options |= {"new_classes": new_class} if new_class else {}
+    if zero_shot:
+        options["zero_shot"] = {"hypothesis": hypothesis} if hypothesis else {}
     if new_labels:
         options["new_labels"] = {"files": new_labels, **read_options(new_labels_option or [])}
     settings = common_settings(seed, precision, figures, min_words)
-    with opened as texts, written_study(texts, model, max_length, settings, options):
+    with opened as texts, written_study(texts, classifiers, max_length, settings, options):
         code = run_workflow(str(texts.study), None, [], cores, fail_above, latest, fail_below)
         if code == 1:  # an error, after which the study forgets the export and the sheets
             raise typer.Exit(code)

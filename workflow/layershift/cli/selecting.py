@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from layershift.config import Source
+from layershift.config.assessments import SMALL_ENCODER
 from layershift.corpora.texts import TextStream
 from layershift.disk import json_line
 from layershift.errors import InputError
@@ -14,8 +15,6 @@ from layershift.selection.layers import LayerReader
 from layershift.selection.output import remarks, rows_of
 from layershift.selection.ranking import rank
 from layershift.selection.scorers import scorers
-
-DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def print_selection(
@@ -31,7 +30,7 @@ def print_selection(
         TextStream(like),
         Console(stderr=True, highlight=False, markup=False, soft_wrap=True),
     )
-    read = scorer.read or _quiet_reader(model or DEFAULT_MODEL, layer)
+    read = scorer.read or _quiet_reader(model or SMALL_ENCODER, layer)
 
     def texts() -> TextStream:
         stream.dropped.clear()

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Self, TypeVar
 
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from layershift.config.section import (
     Cell,
+    Distinct,
     Name,
     NotEmpty,
     OneOrMore,
@@ -23,6 +24,8 @@ FEWEST_NEW = 10  # texts of a new domain
 FEWEST_PER_CLASS = 5  # labelled texts, without which a class is left to the classifier
 UNNAMED = "classifier"  # the name of an assessment that was made without a config
 CORRECTED = "corrected"  # the name of the model that `train: true` gives
+HYPOTHESIS = "This example is {}."  # as in transformers' pipeline
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 SourceT = TypeVar("SourceT", bound=Source)
 
@@ -39,7 +42,23 @@ class Decisions(Section):
     new_classes: Annotated[list[Cell], OneOrMore] = added_later([])
 
 
+class ZeroShot(Section):
+    """How an NLI model classifies: each class's name goes into the hypothesis, in place of {}."""
+
+    classes: Annotated[list[Cell], Field(min_length=2), Distinct]
+    hypothesis: str = HYPOTHESIS
+
+    @field_validator("hypothesis")
+    @classmethod
+    def _has_a_place(cls, hypothesis: str) -> str:
+        if "{}" not in hypothesis:
+            raise ValueError(f"it needs {{}} where the class goes, as in {HYPOTHESIS!r}.")
+        return hypothesis
+
+
 class Assessment(Decisions):
+    """With a `prediction_column`, the `model` gives only the second opinion."""
+
     name: Name
     model: Name
     labelled: TrainingSource
@@ -48,6 +67,13 @@ class Assessment(Decisions):
     new_labels: Source | None = None
     use_labels: bool = True
     train: bool | Name = added_later(False)
+    prediction_column: Cell | None = added_later(None)
+    score_column: Cell | None = added_later(None)
+    zero_shot: ZeroShot | None = added_later(None)
+
+    @property
+    def logged_columns(self) -> list[str]:
+        return list(filter(None, (self.prediction_column, self.score_column)))
 
     @property
     def retrained(self) -> str | None:
@@ -77,4 +103,8 @@ class Assessment(Decisions):
             raise ValueError("`labelled` and `new` cannot be results of the study. Name files.")
         if self.new_labels and not self.new_labels.files:
             raise ValueError("`new_labels` takes `files`: copies of to_label.csv, filled in.")
+        if self.score_column and not self.prediction_column:
+            raise ValueError("`score_column` goes with a `prediction_column`. Name that too.")
+        if self.zero_shot and self.prediction_column:
+            raise ValueError("logged predictions are not `zero_shot`. Remove one of the two keys.")
         return self

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
@@ -72,14 +73,19 @@ class ReadOptions(Section):
     bare: bool = False
     language: str | None = None
     _split_column: str | None = PrivateAttr(None)  # from `split_by`, which only a domain can have
+    _logged_columns: tuple[str, ...] = PrivateAttr(())  # an assessment's predictions and scores
 
     @property
     def split_column(self) -> str | None:
         return self._split_column
 
-    def with_split_column(self, column: str | None) -> Self:
+    @property
+    def logged_columns(self) -> tuple[str, ...]:
+        return self._logged_columns
+
+    def with_columns(self, split: str | None, logged: Sequence[str]) -> Self:
         options = self.model_copy()
-        options._split_column = column
+        options._split_column, options._logged_columns = split, tuple(logged)
         return options
 
 

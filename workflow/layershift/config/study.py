@@ -1,5 +1,6 @@
 """A study, and the checks that span its parts."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, Self
 
@@ -184,6 +185,18 @@ class Study(Section):
     @property
     def active_assessments(self) -> list[Assessment]:
         return [each for each in self.assessments if each.model not in self.skipped]
+
+    @property
+    def rivals(self) -> list[list[Assessment]]:
+        """Each group of assessments that have the same texts, and so are ranked.
+
+        An adapted model is in none, since it may have been trained on those texts.
+        """
+        groups, pretrained = defaultdict(list), {model.name for model in self.models}
+        for each in self.active_assessments:
+            if each.model in pretrained:
+                groups[each.model_dump_json(include={"labelled", "new"})].append(each)
+        return [group for group in groups.values() if group[1:]]
 
     @property
     def compared_assessment(self) -> Assessment | None:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from layershift import text_pairs
 from layershift.config import Source, SplitBy
 from layershift.corpora.history import DatedRow
 from layershift.corpora.periods import Calendar
@@ -35,15 +36,15 @@ def read_export(
     split_by: SplitBy,
     before: datetime.date | None,
     usual_day_first: bool | None = None,
+    logged_columns: Sequence[str] = (),
 ) -> Export:
     """Labels stay as the files spell them, so that a study can rename them later."""
     export = Export([], [], Counter(), usual_day_first)
     for source in (source.model_copy(update={"labels": {}}) for source in sources):
         read = functools.partial(TextStream, source, split_column=split_by.column)
-        calendar = Calendar(split_by, read, (stream := read()).account, export.day_first)
+        stream = read(logged_columns=logged_columns)
+        calendar = Calendar(split_by, read, stream.account, export.day_first)
         for text in stream:
-            if text.pair:
-                raise InputError(f"{text.source} is a pair of texts, which cannot be assessed yet.")
             days = calendar.days_of(text)
             if days and before and days[0] < before <= days[1]:
                 raise InputError(
@@ -52,9 +53,8 @@ def read_export(
                 )
             group = "" if text.group == text.text else text.group
             doubt = stream.account.doubt_at(text.source)
-            row = DatedRow(
-                str(days[1]) if days else "", text.text, text.label, text.source, group, doubt
-            )
+            day, whole = str(days[1]) if days else "", text_pairs.joined(text.text, text.pair)
+            row = DatedRow(day, whole, text.label, text.source, group, doubt, text.logged)
             (export.earlier if days and before and days[1] < before else export.rows).append(row)
         calendar.check()
         export.dropped.update(stream.dropped)

@@ -21,6 +21,7 @@ class DatedRow(NamedTuple):
     source: str
     group: str = ""
     doubt: str = ""
+    logged: Mapping[str, str] = {}
 
 
 class StoredRows(NamedTuple):

@@ -1,6 +1,7 @@
 """What readers yield."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -16,6 +17,7 @@ class Record(NamedTuple):
     split_cell: str = ""  # in the column of `split_by`
     doubt: str = ""  # one of `DOUBTS`, if the record may have been misread
     source: str = ""  # its place, if that is not its line in the file that is read
+    logged: Mapping[str, str] = {}  # its cells in the columns of logged predictions
 
 
 class Skip(NamedTuple):
@@ -48,6 +50,7 @@ class Text(NamedTuple):
     pair: str | None = None
     origin: Origin = Origin()
     split_cell: str = ""
+    logged: Mapping[str, str] = {}
 
 
 BLANK = Skip("blank")

@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import regex
@@ -32,11 +32,14 @@ class Splitter:
     Values that differ only as `_key` allows are one.
     """
 
-    def __init__(self, name: str, reading: Reading, split_by: SplitBy) -> None:
+    def __init__(
+        self, name: str, reading: Reading, split_by: SplitBy, logged_columns: Sequence[str] = ()
+    ) -> None:
         stream = functools.partial(
             TextStream, reading.source, reading.language_model, split_column=split_by.column
         )
-        self.stream, self._name, self._split_by = stream(), name, split_by
+        self.stream, self._name = stream(logged_columns=logged_columns), name
+        self._split_by = split_by
         self.calendar = Calendar(split_by, lambda: stream().in_any_language(), self.stream.account)
         self._spellings: dict[str, str] = {}
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pkgutil import resolve_name
 
 from layershift.config import ReadOptions, Source
@@ -30,7 +30,8 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; UTF-8 and
 class TextStream:
     """The texts of a source. While they are read, `account` counts them and what is dropped.
 
-    `files` may stand in for those that the source names. Each text has its cell of `split_column`.
+    `files` may stand in for those that the source names. Each text has its cell of `split_column`,
+    and those of the `logged_columns`.
     """
 
     def __init__(
@@ -39,10 +40,12 @@ class TextStream:
         language_model: str | None = None,
         files: Located | None = None,
         split_column: str | None = None,
+        logged_columns: Sequence[str] = (),
     ) -> None:
         self.account = Account(source.labels)
         self.dropped = self.account.dropped
-        self._files = [(f, o.with_split_column(split_column)) for f, o in files or locate(source)]
+        located = files or locate(source)
+        self._files = [(f, o.with_columns(split_column, logged_columns)) for f, o in located]
         options = self._files[0][1]
         self._max_texts = options.max_texts
         self._is_in_language = (
@@ -96,7 +99,8 @@ class TextStream:
                     # Without a named document, the record is one: its text, wherever it stands.
                     group = item.group or cleaned
                     origin = Origin((item.text, written), document, path, lines)
-                    yield Text(text, source, label, group, item.pair, origin, item.split_cell)
+                    cells = item.split_cell, item.logged
+                    yield Text(text, source, label, group, item.pair, origin, *cells)
                 else:
                     self.account.drop(BLANK.reason, label)
 
@@ -128,6 +132,11 @@ def _format(file: DataFile, options: ReadOptions) -> str:
         raise InputError(
             f"{file.name} is read as {kind!r}, which has no columns to split by. Set `format`, or "
             "give a file for each domain."
+        )
+    if options.logged_columns and kind not in _WITH_COLUMNS:
+        raise InputError(
+            f"{file.name} is read as {kind!r}, so it has no column {options.logged_columns[0]!r}. "
+            "Give a table that has each text's prediction beside it."
         )
     if file.labels and kind != "lines":
         raise InputError(f"{file.name}: `label_files` go with `format: lines`. Remove that key.")

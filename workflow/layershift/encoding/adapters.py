@@ -54,7 +54,11 @@ def config_of(of_base: Any, name: str, commit: str | None) -> Any:
             config.num_labels = len(weight)
         elif key.replace(".base_layer", "").endswith(_EMBEDDINGS):
             config.get_text_config().vocab_size = len(weight)
-    labels = (hub.read_json(name, commit, "config.json") or {}).get("id2label", {})
+    beside = hub.read_json(name, commit, "config.json") or {}
+    labels, config.problem_type = (
+        beside.get("id2label", {}),
+        beside.get("problem_type", config.problem_type),
+    )
     if len(labels) == config.num_labels:
         config.id2label = {int(number): label for number, label in labels.items()}
         config.label2id = {label: number for number, label in config.id2label.items()}

@@ -4,7 +4,7 @@ import contextlib
 import copy
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -53,12 +53,15 @@ class Checkpoint:
     def config(self) -> Any:
         with explained(self.id):
             if self.base is None:
-                return _runnable_config(self.name, self.commit)
+                stated = self.read_json("sentence_bert_config.json") or {}
+                changes = stated.get("config_kwargs") or stated.get("config_args") or {}
+                return _runnable_config(self.name, self.commit, changes)
             return adapters.config_of(self.base.config, self.name, self.commit)
 
-    def tokenizer(self) -> Any:
+    def tokenizer(self, as_saved: bool = False) -> Any:
+        """It cuts texts on the right, unless it is wanted `as_saved`."""
         if self.base and self.read_json("tokenizer_config.json") is None:
-            return self.base.tokenizer()
+            return self.base.tokenizer(as_saved)
         with explained(self.id):
             tokenizer = transformers.AutoTokenizer.from_pretrained(
                 self.name,
@@ -70,7 +73,7 @@ class Checkpoint:
             raise InputError(
                 f"The model {self.id!r} has no tokenizer files. Save its tokenizer beside it."
             )
-        tokenizer.truncation_side = "right"
+        tokenizer.truncation_side = tokenizer.truncation_side if as_saved else "right"
         return tokenizer
 
     def weights(
@@ -125,9 +128,10 @@ def _unmapped_and_quiet() -> Iterator[None]:
         transformers.logging.set_verbosity(verbosity)
 
 
-def _runnable_config(name: str, commit: str | None) -> Any:
+def _runnable_config(name: str, commit: str | None, changes: Mapping[str, Any]) -> Any:
     """Refuses what transformers would run as a stock class, with plausible but wrong vectors."""
     config = transformers.AutoConfig.from_pretrained(name, revision=commit, trust_remote_code=False)
+    config.update({key: value for key, value in changes.items() if key != "trust_remote_code"})
     remote = getattr(config, "auto_map", None) or {}
     paths = {
         path.rpartition("--")[2] for key, path in remote.items() if key.startswith("AutoModel")

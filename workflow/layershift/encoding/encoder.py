@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from layershift import text_pairs
 from layershift.encoding import fast, words
 from layershift.encoding.batching import TokenIds
 from layershift.encoding.devices import must_fit, pick_device
@@ -87,7 +88,8 @@ class Encoder:
         self.max_length = limit if max_length is None else max_length
         self._before, self._after = words.frame(self.tokenizer, self.prefix)
         self.frame_length = len(self._before) + len(self._after)
-        if not self.frame_length < self.max_length <= limit:
+        is_too_long = self.max_length > limit and not self.pretrained.can_read_more
+        if self.max_length <= self.frame_length or is_too_long:
             raise InputError(
                 f"max_length is {self.max_length}, but {self.model} reads from "
                 f"{self.frame_length + 1} to {limit} tokens. Set it within that range."
@@ -153,12 +155,16 @@ class Encoder:
     def tokenise(self, texts: Sequence[str]) -> Tokenised:
         texts = [self.prefix + text for text in texts]
         ids = self.tokenizer(texts, verbose=False)["input_ids"] if texts else []
+        for index, text in enumerate(texts):
+            if text_pairs.SEPARATOR in text:
+                ids[index] = self.tokenizer(*text_pairs.parts(text), verbose=False)["input_ids"]
         full_lengths = [len(row) for row in ids]
         for index, length in enumerate(full_lengths):
             if length == 0:
                 raise InputError(f"{self.model} finds no token in {texts[index]!r}. Remove it.")
             if length > self.max_length:
-                cut = self.tokenizer(texts[index], truncation=True, max_length=self.max_length)
+                parts = text_pairs.parts(texts[index])
+                cut = self.tokenizer(*parts, truncation=True, max_length=self.max_length)
                 ids[index] = cut["input_ids"]
         return Tokenised(ids, full_lengths)
 

@@ -65,7 +65,7 @@ def base_of(model_id: str, commit: str | None) -> Base | None:
     return Base(base, config.get("revision"))
 
 
-def read_json(model_id: str, commit: str | None, name: str) -> Any:
+def file_of(model_id: str, commit: str | None, name: str) -> Path | None:
     """A file of the model, or None if it has none of that name."""
     path = Path(model_id).expanduser() / name
     if not Path(model_id).expanduser().is_dir():
@@ -73,8 +73,14 @@ def read_json(model_id: str, commit: str | None, name: str) -> Any:
             path = Path(huggingface_hub.hf_hub_download(model_id, name, revision=commit))
         except errors.EntryNotFoundError:  # also offline, where the cache lacks it
             return None
+    return path if path.is_file() else None
+
+
+def read_json(model_id: str, commit: str | None, name: str) -> Any:
+    """None if the model has no such file."""
+    path = file_of(model_id, commit, name)
     try:
-        return json.loads(path.read_bytes()) if path.is_file() else None
+        return json.loads(path.read_bytes()) if path else None
     except ValueError as error:
         raise InputError(f"{path} is not valid JSON ({error}). Fix it.") from None
 

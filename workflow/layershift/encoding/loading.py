@@ -1,6 +1,6 @@
 """Loading a Hugging Face model, and finding out what kind it is and how much it can read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -22,13 +22,22 @@ _UNSET_MAX_LENGTH = 10**9  # tokenizers write 1e30 for "no limit"
 
 @dataclass(frozen=True)
 class Pretrained:
-    """All of a model but its weights. `limit` is the most tokens that it can read at once."""
+    """All of a model but its weights. `limit` is the number of tokens that it was made to read.
+
+    `unused_weights` name what the checkpoint holds beside the backbone.
+    """
 
     checkpoint: Checkpoint
     tokenizer: Any
     kind: Kind
     limit: int
     sentence_model: SentenceModel | None
+    unused_weights: Sequence[str] = ()
+
+    @property
+    def can_read_more(self) -> bool:
+        """DeBERTa's positions are only relative, so that no table bounds them."""
+        return not getattr(self.checkpoint.config, "position_biased_input", True)
 
     def resolve_poolings(self, asked: Iterable[str]) -> list[str]:
         """The distinct poolings asked for, with `auto` replaced by the one that suits the model."""
@@ -52,7 +61,7 @@ class Pretrained:
         """
         model = self.sentence_model
         if prompt is None or prompt == "auto":
-            is_classifier = _is_saved_as(self.checkpoint.config, "Classification")
+            is_classifier = is_saved_as(self.checkpoint.config, "Classification")
             return prefix or (
                 model.default_prompt if model and prompt and not is_classifier else ""
             )
@@ -93,20 +102,19 @@ def load(
     checkpoint = Checkpoint(model_id, resolve_revision(model_id, revision))
     config, tokenizer = checkpoint.config, checkpoint.tokenizer()
     with explained(model_id):
-        model = _weights(checkpoint, dtype_for(config), random_seed)
+        model, unused = _weights(checkpoint, dtype_for(config), random_seed)
         sentence_model = SentenceModel.of(checkpoint)
     # On BERT, get_encoder() would give the layers without the embeddings.
     module = model.get_encoder() if model.config.is_encoder_decoder else model
     limit = _limit(text_model(module), tokenizer)
-    return module.eval(), Pretrained(checkpoint, tokenizer, _kind(config), limit, sentence_model)
+    pretrained = Pretrained(checkpoint, tokenizer, _kind(config), limit, sentence_model, unused)
+    return module.eval(), pretrained
 
 
 def load_classifier(checkpoint: Checkpoint, dtype: torch.dtype) -> Any:
-    """The whole model with its sequence classification head, or None if it has no such head."""
-    if not _is_saved_as(checkpoint.config, "ForSequenceClassification"):
-        return None
+    """The whole model with its sequence classification head."""
     with explained(checkpoint.id):
-        return _whole(checkpoint, transformers.AutoModelForSequenceClassification, dtype).eval()
+        return _whole(checkpoint, transformers.AutoModelForSequenceClassification, dtype)[0].eval()
 
 
 def text_model(module: Any) -> Any:
@@ -114,9 +122,11 @@ def text_model(module: Any) -> Any:
     return getattr(module, "language_model", module)
 
 
-def _weights(checkpoint: Checkpoint, dtype: torch.dtype, random_seed: int | None) -> Any:
+def _weights(
+    checkpoint: Checkpoint, dtype: torch.dtype, random_seed: int | None
+) -> tuple[Any, list[str]]:
     config = checkpoint.config
-    only_encoder = _is_saved_as(config, "T5EncoderModel") or (
+    only_encoder = is_saved_as(config, "T5EncoderModel") or (
         config.model_type in ("t5", "mt5", "umt5") and random_seed is None
     )
     auto = transformers.AutoModelForTextEncoding if only_encoder else transformers.AutoModel
@@ -124,12 +134,13 @@ def _weights(checkpoint: Checkpoint, dtype: torch.dtype, random_seed: int | None
         return _whole(checkpoint, auto, dtype, unused=("pooler", "decoder"))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(random_seed)  # in float32, so that every precision has the same draw
-        return auto.from_config(config, dtype=torch.float32)
+        return auto.from_config(config, dtype=torch.float32), []
 
 
 def _whole(
     checkpoint: Checkpoint, auto: Any, dtype: torch.dtype, unused: tuple[str, ...] = ()
-) -> Any:
+) -> tuple[Any, list[str]]:
+    """With the names of the stored weights that it has no place for."""
     model, info = checkpoint.weights(auto, dtype)
     # Marian and Pegasus compute their table of positions, and do not store it.
     unused += tuple(n for n, part in model.named_modules() if "Sinusoidal" in type(part).__name__)
@@ -139,10 +150,10 @@ def _whole(
             f"The model {checkpoint.name!r} lacks {len(missing)} weights that its config calls "
             f"for, such as {missing[0]}. Save it again with `save_pretrained`."
         )
-    return model
+    return model, sorted(info["unexpected_keys"])
 
 
-def _is_saved_as(config: Any, ending: str) -> bool:
+def is_saved_as(config: Any, ending: str) -> bool:
     return any(name.endswith(ending) for name in config.architectures or ())
 
 

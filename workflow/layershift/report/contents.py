@@ -1,6 +1,7 @@
 """What a report holds, in the order that it is read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from layershift.report.about import (
 )
 from layershift.report.adaptation.blocks import adaptation_blocks
 from layershift.report.assessment.blocks import advice_blocks, assessment_blocks
+from layershift.report.assessment.ranking import ranking_blocks
 from layershift.report.evidence import Evidence
 from layershift.report.layers.blocks import measure_blocks
 from layershift.report.layers.findings import layer_blocks, layer_folds
@@ -75,7 +77,10 @@ def _about(evidence: Evidence, figures: list[paper.Figure]) -> Iterator[Block]:
 def _questions(evidence: Evidence) -> Iterator[Section]:
     """A study of domains gets all four, and any other study those that it answers."""
     found = comparisons_of(evidence)
-    assessed = [block for name in evidence.verdicts for block in assessment_blocks(evidence, name)]
+    assessed = [
+        *ranking_blocks(evidence),
+        *_by_assessment(evidence, assessment_blocks, "The results"),
+    ]
     remedies = list(_remedies(evidence))
     yield Section(
         "Does the new text differ, and at which layers?",
@@ -95,8 +100,24 @@ def _questions(evidence: Evidence) -> Iterator[Section]:
     )
 
 
+def _by_assessment(
+    evidence: Evidence, blocks_of: Callable[[Evidence, str], Iterable[Block]], title: str
+) -> Iterator[Block]:
+    """The blocks of a classifier that is behind in a ranking are folded away."""
+    folds = []
+    for name in evidence.verdicts:
+        blocks = list(blocks_of(evidence, name))
+        if name in evidence.leading:
+            yield from blocks
+        else:
+            inner = [replace(block, is_key=False) for block in blocks]
+            anchor = f"{blocks[0].anchor}-folded"
+            folds.append(Block(f"{title} with {name}", anchor, parts=inner))
+    if folds:
+        yield Block(anchor=f"{folds[0].anchor}-all", folds=folds)
+
+
 def _remedies(evidence: Evidence) -> Iterator[Block]:
-    for each in evidence.study.active_assessments:
-        yield from advice_blocks(evidence, each.name)
+    yield from _by_assessment(evidence, advice_blocks, "What to do")
     yield from selection_blocks(evidence)
     yield from adaptation_blocks(evidence)

@@ -12,6 +12,7 @@ from layershift.corpora.reading import Slice, sources_of
 from layershift.report.wording import layers_named, quoted
 from layershift.verdicts.classifier import ClassifierVerdict, classifier_verdicts
 from layershift.verdicts.periods import Timeline, timelines_of
+from layershift.verdicts.ranking import RankingVerdict
 
 T = TypeVar("T")
 
@@ -92,6 +93,23 @@ class Evidence:
             if dated := sorted(own.keys() & self.periods, key=list(self.periods).index)[::-1]:
                 found[name] = {domain: own[domain] for domain in dated} | own
         return found
+
+    @functools.cached_property
+    def rankings(self) -> dict[tuple[str, ...], dict[str, RankingVerdict]]:
+        """By the names of each group of rivals, and by domain in the order of the `verdicts`."""
+        found = {}
+        for names in (tuple(each.name for each in group) for group in self.study.rivals):
+            if len(rows := self.rows("ranking").query("assessment in @names")):
+                by_domain = dict(iter(rows.groupby("domain")))
+                found[names] = {d: RankingVerdict(by_domain[d]) for d in self.verdicts[names[0]]}
+        return found
+
+    @functools.cached_property
+    def leading(self) -> list[str]:
+        """The assessments on the first screen: of rivals, only the best on their first domain."""
+        best = {names: next(iter(own.values())).best for names, own in self.rankings.items()}
+        behind = {name for names in best for name in names if name != best[names]}
+        return [name for name in self.verdicts if name not in behind]
 
     @functools.cached_property
     def timelines(self) -> list[Timeline]:

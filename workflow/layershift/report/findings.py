@@ -1,7 +1,10 @@
 """A study's findings: the warnings, and then the answers in the order of the report."""
 
+from collections.abc import Iterable
+
 from layershift.report.adaptation.findings import adaptation_findings
 from layershift.report.assessment.findings import findings_of_assessments
+from layershift.report.assessment.ranking import ranking_findings
 from layershift.report.evidence import Evidence
 from layershift.report.layers.findings import layer_findings
 from layershift.report.probes.findings import probe_findings
@@ -19,6 +22,7 @@ _PARTS = (
     layer_findings,
     probe_findings,
     change_findings,
+    ranking_findings,
     findings_of_assessments,
     selection_findings,
     adaptation_findings,
@@ -27,4 +31,12 @@ _PARTS = (
 
 def find(evidence: Evidence) -> list[Finding]:
     findings = (finding for part in _PARTS for finding in part(evidence))
-    return sorted(findings, key=lambda finding: not finding.is_warning)
+    return sorted(without_repeats(findings), key=lambda finding: not finding.is_warning)
+
+
+def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """Assessments of the same texts give some of the same warnings."""
+    distinct: dict[object, Finding] = {}
+    for each in findings:
+        distinct.setdefault(each[:2] if each.is_warning else len(distinct), each)
+    return list(distinct.values())

@@ -31,6 +31,11 @@ def findings_json(evidence: Evidence, findings: list[Finding]) -> Json:
         "comparisons": list(map(_of_comparison, found)),
         "assessments": assessed,
         "retrained": list(_retrained(evidence)),
+        "rankings": [
+            {"domain": domain, "best": each.best, "tied": each.tied, "rows": _of_rows(each.rows)}
+            for verdicts in evidence.rankings.values()
+            for domain, each in verdicts.items()
+        ],
     }
 
 
@@ -98,6 +103,7 @@ def _assessed(evidence: Evidence) -> Iterator[Json]:
                 "cover": row.labels_cover if row.labels else None,
             },
             "lower": verdict.lower,
+            "needs_labels": bool(row.needs_labels) and not verdict.measured,
             "estimators": verdict.comparable,
             "estimators_disagree": verdict.estimators_disagree,
             "predicted_shares": dict(zip(shares["label"], shares["predicted"], strict=True)),
@@ -111,8 +117,12 @@ def _assessed(evidence: Evidence) -> Iterator[Json]:
 
 
 def _records(evidence: Evidence, table: str, keys: Json) -> list[Json]:
-    """The rows that have these keys, without them. An empty cell is null."""
-    rows = evidence.rows(table, **keys).drop(columns=list(keys))
+    """The rows that have these keys, without them."""
+    return _of_rows(evidence.rows(table, **keys).drop(columns=list(keys)))
+
+
+def _of_rows(rows: pd.DataFrame) -> list[Json]:
+    """An empty cell is null."""
     return rows.astype(object).where(rows.notna(), None).to_dict("records") if len(rows) else []
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from layershift.report.assessment.blocks import headline_panel
 from layershift.report.assessment.findings import domain_anchor
-from layershift.report.assessment.rows import assessed_rows
+from layershift.report.assessment.rows import assessed_rows, is_probe
 from layershift.report.evidence import Evidence
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
 from layershift.report.shift.blocks import by_layer_panel, shift_panels, terms_cell
@@ -23,7 +23,7 @@ from layershift.report.shift.difference_findings import anchor, is_formatting_te
 from layershift.report.shift.findings import for_comparison
 from layershift.report.timeline.findings import NEWEST
 from layershift.report.timeline.panels import has_assessed_periods, shares_over_time, timeline_of
-from layershift.report.wording import TERMS_COLUMN, decimals, first_few, quoted
+from layershift.report.wording import TERMS_COLUMN, decimals, first_few, listing, quoted
 from layershift.verdicts.classifier import ClassifierVerdict, Labelling, Score
 
 MOST_ROWS = 8
@@ -49,15 +49,14 @@ def overview(evidence: Evidence) -> Block:
     found = largest_first([each for each in comparisons_of(evidence) if each.is_main])
     rows = {each.domain: _of_shift(each) for each in found}
     links = {each.domain: anchor(each) for each in found if each.differs}
-    assessments, ranks = evidence.study.active_assessments, {d: n for n, d in enumerate(rows)}
-    for assessment in assessments:
-        prefix = f"{assessment.name}: " if assessments[1:] else ""
-        verdicts = evidence.verdicts[assessment.name]
-        for rank, row in enumerate(assessed_rows(evidence.tables, assessment.name, verdicts)):
+    ranks = {domain: rank for rank, domain in enumerate(rows)}
+    for name in evidence.leading:
+        prefix, verdicts = f"{name}: " if evidence.leading[1:] else "", evidence.verdicts[name]
+        for rank, row in enumerate(assessed_rows(evidence.tables, name, verdicts)):
             cells = _of_assessment(verdicts[domain := row.domain], row, domain in evidence.periods)
             own = rows.setdefault(domain, {"Domain": domain})
             own |= {prefix + column: cell for column, cell in cells.items()}
-            links.setdefault(domain, domain_anchor(assessment.name, domain))
+            links.setdefault(domain, domain_anchor(name, domain))
             ranks[domain] = min(rank, ranks.get(domain, rank))
     if not rows:
         return Block(anchor=NEWEST)
@@ -100,7 +99,7 @@ def _panels(evidence: Evidence) -> Iterator[Panel]:
     if not has_assessed_periods(evidence):
         yield from filter(None, [by_layer_panel(evidence)])
         return
-    dated = [name for name, own in evidence.verdicts.items() if timeline_of(evidence, own)]
+    dated = [name for name in evidence.leading if timeline_of(evidence, evidence.verdicts[name])]
     yield from (headline_panel(evidence, name, "accuracy") for name in dated)
     yield from itertools.islice(shift_panels(evidence), 1)
     yield from (shares_over_time(evidence, name) for name in dated)
@@ -135,9 +134,11 @@ def _gaps(found: list[Comparison]) -> Iterator[str]:
 
 def _stand_ins(evidence: Evidence) -> Iterator[str]:
     assessments = evidence.study.active_assessments
+    if len(evidence.leading) < len(assessments):
+        yield f"Of the ranked classifiers, it shows {listing(map(quoted, evidence.leading))}."
     for each in assessments:
         classifier = evidence.rows("assessed", assessment=each.name)["classifier"].iloc[0]
-        if classifier != "head":
+        if is_probe(classifier):
             of = f" of {quoted(each.name)}" if assessments[1:] else ""
             yield (
                 f"The model {quoted(each.model)} has no classification head, so the accuracy{of} "

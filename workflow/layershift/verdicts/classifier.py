@@ -11,6 +11,7 @@ from layershift.registry.estimators import COMPARABLE
 
 METRICS = ("accuracy", "macro_f1")
 SMALL_LOSS = 0.05
+NO_CLASS = "(no class)"  # what is predicted where a logged answer matches none
 _DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
 
 
@@ -30,6 +31,15 @@ class Loss(StrEnum):
     @property
     def is_sure(self) -> bool:
         return self is not Loss.UNCLEAR
+
+
+class Kind(StrEnum):
+    """Where the predictions come from, unless that is a probe."""
+
+    HEAD = "head"
+    ZERO_SHOT = "zero-shot"
+    LOGGED_SCORES = "logged scores"
+    LOGGED_LABELS = "logged labels"
 
 
 class Labelling(StrEnum):

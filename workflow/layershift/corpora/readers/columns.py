@@ -38,7 +38,7 @@ def named_columns(options: ReadOptions) -> list[str]:
         options.pair_column,
         options.split_column,
     )
-    return [*options.text_column, *filter(None, optional), *options.where]
+    return [*options.text_column, *filter(None, optional), *options.where, *options.logged_columns]
 
 
 def missing_column(file: DataFile, name: str, columns: Sequence[str]) -> InputError:
@@ -109,5 +109,6 @@ def to_records(
     first, *others = of_row or texts
     group = group or (first if others else None)
     split_cell = cell(column).strip() if (column := options.split_column) else ""
+    logged = {name: cell(name).strip() for name in options.logged_columns}
     for text in texts:
-        yield Record(text, line, label, group, pair, split_cell=split_cell)
+        yield Record(text, line, label, group, pair, split_cell=split_cell, logged=logged)

@@ -11,7 +11,9 @@ from layershift.corpora.records import Record, Skip
 
 def read_history(file: DataFile, options: ReadOptions) -> Iterator[Record | Skip]:
     rows, dropped, _ = StoredRows.load(file.path)
-    for line, (date, text, label, source, group, doubt) in enumerate(rows, 1):
-        yield Record(text, line, label, group, split_cell=date, doubt=doubt, source=source)
+    for line, (date, text, label, source, group, doubt, logged) in enumerate(rows, 1):
+        yield Record(
+            text, line, label, group, split_cell=date, doubt=doubt, source=source, logged=logged
+        )
     for reason, count in dropped.items():
         yield from itertools.repeat(Skip(reason), count)

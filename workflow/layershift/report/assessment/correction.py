@@ -47,7 +47,8 @@ def changed_share(tables: Tables, name: str, row: Any) -> float:
 def _narrowing(tables: Tables, name: str, row: Any) -> str:
     where, width = f"On {quoted(row.domain)}", f"about {100 * row.next_width:.0f}"
     if not is_measured(row):
-        return f"{where}, {row.next_labels:.0f} labels would give an interval {width} points wide."
+        interval = f"an interval up to {width} points wide"
+        return f"{where}, {row.next_labels:.0f} labels would give {interval}."
     _, low, high = scores_of(tables, name, row.domain).loc[("measured", "accuracy")]
     return (
         f"{where}, the next {row.next_labels:.0f} labels would narrow the interval of the accuracy "

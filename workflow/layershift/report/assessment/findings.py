@@ -18,6 +18,7 @@ from layershift.report.assessment.rows import (
     Verdicts,
     assessed_rows,
     is_measured,
+    is_probe,
     scores_of,
 )
 from layershift.report.assessment.warnings import assessment_warnings, called
@@ -28,6 +29,10 @@ from layershift.verdicts.classifier import ClassifierVerdict, Labelling, Loss, c
 ASSUMED_RANDOM = (
     "The texts that have a label look like the others, and are taken for a random sample. If "
     "people label mostly what the classifier got wrong, the true score is higher."
+)
+NEEDS_LABELS = (
+    "For this kind of classifier, the estimate has proved no better than assuming no change, so "
+    "label some new texts."
 )
 _METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1"}
 _LOSSES = {
@@ -50,7 +55,7 @@ def assessment_findings(
         scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
         shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
         shares = shares.set_index("label")
-        stand_in = "" if row.classifier == "head" else f" (a {row.classifier})"
+        stand_in = f" (a {row.classifier})" if is_probe(row.classifier) else ""
         yield brief(
             f"Does {called(name)}{stand_in} still work on {quoted(row.domain)}?",
             verdict_in_words(verdicts[row.domain], scores, row),
@@ -104,6 +109,8 @@ def _measured(verdict: ClassifierVerdict, row: Any) -> Iterator[str]:
 def _estimated(verdict: ClassifierVerdict, scores: pd.DataFrame, row: Any) -> Iterator[str]:
     first, second = _compared(verdict, "90% range", "about ")
     yield f"its {first}."
+    if row.needs_labels:
+        yield NEEDS_LABELS
     if row.out_of_scope > 0:
         yield f"That allows for about {share(row.out_of_scope)} of the texts that may fit no class."
     if verdict.estimators_disagree:
@@ -132,7 +139,7 @@ def _losses_first(verdict: ClassifierVerdict) -> list[str]:
 
 
 def _classifier(row: Any) -> Iterator[str]:
-    if row.classifier != "head":
+    if is_probe(row.classifier):
         yield f"The model has no classification head, so a {row.classifier} stands in."
 
 
@@ -171,6 +178,8 @@ def _remote(row: Any) -> Iterator[str]:
 
 
 def _confidence(row: Any) -> Iterator[str]:
+    if pd.isna(row.confidence):
+        return
     yield (
         f"Its mean confidence is {row.confidence:.0%} here and {row.labelled_confidence:.0%} on "
         "the original texts."

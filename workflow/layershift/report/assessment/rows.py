@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.report.evidence import rows_with
-from layershift.verdicts.classifier import ClassifierVerdict
+from layershift.verdicts.classifier import ClassifierVerdict, Kind
 
 Tables = Mapping[str, pd.DataFrame]
 Verdicts = Mapping[str, ClassifierVerdict]  # by domain
@@ -23,6 +23,11 @@ def assessed_rows(tables: Tables, name: str, verdicts: Verdicts) -> list[Any]:
     """The rows of `assessed`, in the order of the verdicts."""
     rows = {row.domain: row for row in rows_with(tables["assessed"], assessment=name).itertuples()}
     return [rows[domain] for domain in verdicts]
+
+
+def is_probe(classifier: str) -> bool:
+    """Of the column `classifier` of `assessed`."""
+    return classifier not in tuple(Kind)
 
 
 def is_measured(row: Any) -> bool:

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from layershift.config import ENOUGH_COVER, FEWEST_PER_CLASS, UNNAMED
-from layershift.report.assessment.rows import Tables
+from layershift.report.assessment.rows import Tables, is_probe
 from layershift.report.evidence import rows_with
-from layershift.report.wording import Finding, first_few, quoted, share
-from layershift.verdicts.classifier import SetAside
+from layershift.report.wording import Finding, first_few, listing, quoted, share
+from layershift.verdicts.classifier import NO_CLASS, SetAside
 
 _TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
+_LONGEST_ANSWER = 40  # characters
 _SET_ASIDE = {
     SetAside.UNSURE: (
         "say that the class cannot be told",
@@ -36,6 +37,7 @@ def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> It
         *_rare_classes(tables, name, domains[0]),
         *_further_classes(tables, name),
         *_set_aside(tables, name),
+        *_unmatched(tables, name, domains),
         *_conflicts(name, domains[0]),
     ]
     problems += _once(domains, _reference_rows)
@@ -59,7 +61,7 @@ def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
     shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
     by_chance = shares["labelled"] @ shares["labelled_predicted"]
     margin = 2 * (by_chance * (1 - by_chance) / row.labelled_texts) ** 0.5
-    is_head, anchor = row.classifier == "head", f"assessment-{name}"
+    is_head, anchor = not is_probe(row.classifier), f"assessment-{name}"
     if accuracy < by_chance + margin:
         yield Finding(
             f"Warning: {called(name)} is not clearly better than chance on the labelled texts.",
@@ -83,6 +85,7 @@ def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
 
 def _rare_classes(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
     shares = rows_with(tables["class_shares"], assessment=name).query("predicted > 0")
+    shares = shares[shares["label"] != NO_CLASS]
     rare = shares[(shares["labelled"] * row.labelled_texts).round() < FEWEST_PER_CLASS]
     if len(rare):
         few = f"are fewer than {FEWEST_PER_CLASS} labelled texts"
@@ -109,6 +112,22 @@ def _set_aside(tables: Tables, name: str) -> Iterator[Problem]:
         count = "One answer is" if len(rows) == 1 else f"{len(rows):,} answers are"
         places = first_few(list(rows["source"]), 3)
         yield f"some of your labels {what}.", f"{count} set aside ({places}). {outcome}"
+
+
+def _unmatched(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[Problem]:
+    if not len(rows := rows_with(tables["unmatched"], assessment=name)):
+        return
+    old, new = (rows["texts"][(rows["domain"] == "") == is_old].sum() for is_old in (True, False))
+    counts = rows.groupby("answer")["texts"].sum().sort_values(ascending=False, kind="stable")
+    answers = [" ".join(answer.split())[:_LONGEST_ANSWER] for answer in counts.index if answer]
+    yield (
+        f"some answers of {called(name)} match no class.",
+        f"That is so for {old:,} of the {domains[0].labelled_texts:,} labelled texts and {new:,} "
+        f"of the {sum(row.texts for row in domains):,} new ones"
+        f"{f', with answers such as {listing(map(quoted, answers[:3]))}' if answers else ''}. They "
+        "count as errors, and the table `unmatched` lists them. If one is a class, declare it "
+        "with --new-class, or rename it with the option `labels`.",
+    )
 
 
 def _conflicts(name: str, row: Any) -> Iterator[Problem]:

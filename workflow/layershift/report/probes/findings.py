@@ -10,6 +10,10 @@ from layershift.report.wording import METRICS, Finding, brief, layers_named, lis
 
 _MIN_TARGETS = 100
 _MUCH_OVERLAP = 0.05
+_GOLD_SPANS = (
+    "The probe is given the true spans and only names their type, so a tagger that has to find "
+    "them can score far lower."
+)
 
 
 def probe_findings(evidence: Evidence) -> Iterator[Finding]:
@@ -34,6 +38,8 @@ def probe_findings(evidence: Evidence) -> Iterator[Finding]:
         ]
         question = f"Which model and layer does the probe {quoted(probe.name)} do best on?"
         finding = brief(question, sentences, f"probe-{probe.name}")
+        if probe.task == "ner":
+            finding = finding.noting(_GOLD_SPANS)
         yield finding.noting(evidence.gaps_note(model, dev[model].index))
 
 

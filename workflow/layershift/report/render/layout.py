@@ -71,6 +71,7 @@ class Block:
     tags: Tags = field(default_factory=dict)
     absent: str = ""
     link: tuple[str, str] | None = None  # its words, and where on the page it leads
+    parts: Sequence["Block"] = ()  # which stand in it one after the other
 
     def findings_among(self, findings: Iterable[Finding]) -> Sequence[Finding]:
         own = (each for each in findings if each.anchor == self.anchor and not each.is_warning)
@@ -94,6 +95,7 @@ def blocks_of(parts: Iterable[Section | Block]) -> Iterator[Block]:
     for part in parts:
         if isinstance(part, Block):
             yield part
+            yield from blocks_of(part.parts)
         else:
             yield from blocks_of(part.blocks)
         yield from blocks_of(part.folds)

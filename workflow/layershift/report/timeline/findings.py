@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from layershift.corpora.reading import Slice
-from layershift.report.assessment.findings import ASSUMED_RANDOM, verdict_in_words
+from layershift.report.assessment.findings import ASSUMED_RANDOM, NEEDS_LABELS, verdict_in_words
 from layershift.report.assessment.rows import scores_of
 from layershift.report.assessment.warnings import called
 from layershift.report.evidence import Evidence
@@ -25,8 +25,8 @@ def newest_findings(evidence: Evidence) -> Iterator[Finding]:
 
 def _classifiers(evidence: Evidence, timeline: Timeline) -> Iterator[str]:
     domain = timeline.newest.domain
-    for name, verdicts in evidence.verdicts.items():
-        if domain not in verdicts:
+    for name in evidence.leading:
+        if domain not in (verdicts := evidence.verdicts[name]):
             continue
         row = next(evidence.rows("assessed", assessment=name, domain=domain).itertuples())
         scores = scores_of(evidence.tables, name, domain)
@@ -34,7 +34,7 @@ def _classifiers(evidence: Evidence, timeline: Timeline) -> Iterator[str]:
         yield first
         if len(timeline.periods) > 1:
             yield _since(timeline, timeline.since_of_classifier(verdicts))
-        yield from {ASSUMED_RANDOM}.intersection(more)
+        yield from (sentence for sentence in more if sentence in (ASSUMED_RANDOM, NEEDS_LABELS))
 
 
 def _shift(evidence: Evidence, timeline: Timeline) -> Iterator[str]:

@@ -35,6 +35,8 @@ class Assess(Stage):
     target_accuracy: float | None
     new_classes: list[str]
     trains: bool
+    is_zero_shot: bool
+    is_ranked: bool
     seed: int
     trained_by: list[str]
     has_texts: bool
@@ -57,6 +59,8 @@ class Assess(Stage):
                 target_accuracy=assessment.target_accuracy,
                 new_classes=assessment.new_classes,
                 trains=bool(assessment.train),
+                is_zero_shot=bool(assessment.zero_shot),
+                is_ranked=any(assessment in group for group in study.rivals),
                 seed=study.seed,
                 trained_by=[
                     earlier

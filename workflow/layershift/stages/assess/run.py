@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import h5py
 import numpy as np
 
-from layershift import store
+from layershift import store, text_pairs
+from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.labels import LabelMismatchError, check_labelled
+from layershift.assessment.logged import Log, LogReader
 from layershift.assessment.new_labels import Entry, Label, Labels, to_label
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Labelled, New, Options
+from layershift.assessment.results import AssessedDomains, Options
 from layershift.assessment.sheets.matching import with_handed_back
 from layershift.assessment.sheets.reading import read_sheets
 from layershift.assessment.sheets.writing import write_sheets
@@ -21,7 +23,7 @@ from layershift.config import Source
 from layershift.corpora.duplicates import dedup_key
 from layershift.disk import read_json, read_rows, write_json, write_rows
 from layershift.errors import InputError
-from layershift.stages.assess import Assess, ledger
+from layershift.stages.assess import Assess, ledger, opinions
 from layershift.stages.job import Job
 
 
@@ -32,10 +34,11 @@ class _Rows(NamedTuple):
     sources: list[str]
     groups: np.ndarray
     labels: list[str | None]
+    log: Log | None
 
 
 def run(settings: Assess, job: Job) -> None:
-    labelled, *others = map(_rows, job.inputs["texts"], job.inputs["labels"])
+    labelled, *others = map(_rows, *(job.inputs[name] for name in ("texts", "labels", "logged")))
     rows = dict(zip(settings.domains, others, strict=True))
     texts = {domain: part.texts for domain, part in rows.items()}
     labels: Labels = {
@@ -56,7 +59,17 @@ def run(settings: Assess, job: Job) -> None:
         )
         try:
             known = _labelled(first, labelled, training)
-            results = AssessedDomains(settings.assessment, known, new, head, settings.show_terms)
+            logs = [part.log for part in others if part.log]
+            names = settings.new_classes, settings.renamed
+            results = AssessedDomains(
+                settings.assessment,
+                known,
+                new,
+                head,
+                settings.show_terms,
+                is_zero_shot=settings.is_zero_shot,
+                log_reader=known.log and LogReader(known.log, known.labels, logs, *names),
+            )
         except LabelMismatchError as error:
             raise InputError(_how_to_rename(error, settings.renamed)) from None
         unseen = {d: training.without_their_labels(d, texts[d], labels[d]) for d in rows}
@@ -67,6 +80,7 @@ def run(settings: Assess, job: Job) -> None:
     for table in settings.tables:
         job.write(table, tables[table.name])
     write_json(job.output("training"), data)
+    opinions.save(job.output("opinions"), results.opinions(domains) if settings.is_ranked else ())
     # Under the head's own names, by which training knows to start from that head.
     corrected = (
         results.head_names.get(label, label) for label in tables["predictions"]["corrected"]
@@ -126,10 +140,12 @@ class _TrainingTexts:
         return [label if is_unseen else None for label, is_unseen in pairs]
 
 
-def _rows(path: Path, labels: Path) -> _Rows:
+def _rows(path: Path, labels: Path, logged: Path) -> _Rows:
     cells = ((row["text"], row["source"], row["group"]) for row in read_rows(path))
     texts, sources, groups = map(list, zip(*cells, strict=True))
-    return _Rows(texts, sources, np.array(groups), read_json(labels))
+    answers, *scores = read_json(logged) or [None]
+    log = answers and Log.of(answers, sources, *scores)
+    return _Rows(texts, sources, np.array(groups), read_json(labels), log)
 
 
 def _with_labels(
@@ -138,7 +154,8 @@ def _with_labels(
     for domain, part in rows.items():
         for row, label in zip(assessed[domain], labels, strict=False):
             group = f"{domain}.{part.groups[row]}"
-            yield dict(text=part.texts[row], source=part.sources[row], group=group, label=label)
+            example = text_pairs.as_example(part.texts[row])
+            yield dict(example, source=part.sources[row], group=group, label=label)
 
 
 def _predictions(file: h5py.File, groups: np.ndarray | None = None) -> Predictions:
@@ -148,7 +165,7 @@ def _predictions(file: h5py.File, groups: np.ndarray | None = None) -> Predictio
 
 def _new(file: h5py.File, rows: _Rows, settings: Assess) -> New:
     columns = {"source": rows.sources} | ({"text": rows.texts} if settings.has_texts else {})
-    return New(_predictions(file), rows.texts, columns, file["truncated"][:].mean())
+    return New(_predictions(file), rows.texts, columns, file["truncated"][:].mean(), rows.log)
 
 
 def _labelled(file: h5py.File, rows: _Rows, training: _TrainingTexts) -> Labelled:
@@ -159,7 +176,7 @@ def _labelled(file: h5py.File, rows: _Rows, training: _TrainingTexts) -> Labelle
     if len(kept) < len(rows.texts):
         check_labelled(labels, f"Without what {training.model} was trained on, `labelled`")
         predictions = predictions.take(kept)
-    return Labelled(predictions, labels, texts, places)
+    return Labelled(predictions, labels, texts, places, rows.log and rows.log.take(kept.tolist()))
 
 
 def _how_to_rename(error: LabelMismatchError, renamed: dict[str, str | None]) -> str:

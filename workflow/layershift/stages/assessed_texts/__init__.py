@@ -25,14 +25,16 @@ class AssessedTexts(Stage):
     parts: dict[str, Part]
     split_by: dict[str, SplitBy]
     slices: dict[str, list[Slice]]
+    logged_columns: dict[str, list[str]]
     seed: int
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        jobs = defaultdict(list)
+        jobs, logged = defaultdict(list), {}
         for assessment in plan.assessments.values():
             for name, source in assessment.sources.items():
                 jobs["" if name in plan.assessed_slices else name].append((name, source))
+                logged[name] = assessment.logged_columns
         for name, sources in jobs.items():
             yield cls(
                 assessed=name,
@@ -41,6 +43,7 @@ class AssessedTexts(Stage):
                     n: s.split_by for n, s in sources if isinstance(s, NewSource) and s.split_by
                 },
                 slices={} if name else plan.assessed_slices,
+                logged_columns={n: logged[n] for n, _ in sources},
                 seed=plan.study.seed,
             )
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from layershift import text_pairs
 from layershift.assessment.groups import check_groups, groups_of
 from layershift.assessment.labels import check_labelled, check_new, with_several
 from layershift.corpora import checks
@@ -20,14 +21,15 @@ from layershift.stages.job import Job
 
 
 def run(settings: AssessedTexts, job: Job) -> None:
-    outputs, found = zip(job.outputs["texts"], job.outputs["labels"], strict=True), []
+    outputs = zip(*(job.outputs[name] for name in ("texts", "labels", "logged")), strict=True)
+    found = []
     for name in settings.parts:
         found += _write_source(name, settings, job, outputs)
     job.write(DATA_CHECKS, found)
 
 
 def _write_source(
-    name: str, settings: AssessedTexts, job: Job, outputs: Iterator[tuple[Path, Path]]
+    name: str, settings: AssessedTexts, job: Job, outputs: Iterator[tuple[Path, ...]]
 ) -> list[dict[str, Any]]:
     """Write each of its sets of texts to the next of the `outputs`, and give its checks."""
     part, is_labelled, looked_at = settings.parts[name], "." not in name, []
@@ -50,13 +52,15 @@ def _write_source(
             raise InputError(f"{origins} has no labels. Set `label_column` or `label_files`.")
         else:
             check_labelled(list(map(str, texts.labels)), what)
-        groups, (path, labels) = groups_of(texts.texts, texts.groups), next(outputs)
+        groups, (path, labels, logged) = groups_of(texts.texts, texts.groups), next(outputs)
         if is_labelled:
             check_groups(groups, what)
         rows = zip(texts.texts, texts.sources, groups, strict=True)
         write_rows(path, ({"text": t, "source": s, "group": int(n)} for t, s, n in rows))
         # The labels are filed apart, so that a change to them does not run the model again.
         write_json(labels, texts.labels)
+        columns = settings.logged_columns[name]
+        write_json(logged, [[cells.get(c, "") for cells in texts.logged] for c in columns])
         looked_at += texts.some()
     place = dict(zip(("use", "name", "dataset"), place_of(name), strict=True))
     return [place | row for row in checks.of_source(account, looked_at)]
@@ -77,13 +81,17 @@ def _read(
     """The source as one set, or under `split_by` the sets that are large enough."""
     reading, sets = settings.parts[name].reading, defaultdict[str, TextSet](TextSet)
     assert reading
-    splitter = Splitter(name, reading, settings.split_by[name]) if settings.slices else None
-    stream = splitter.stream if splitter else TextStream(reading.source, reading.language_model)
+    logged = settings.logged_columns[name]
+    splitter = Splitter(name, reading, settings.split_by[name], logged) if settings.slices else None
+    stream = (
+        splitter.stream
+        if splitter
+        else TextStream(reading.source, reading.language_model, logged_columns=logged)
+    )
     for done, text in enumerate(stream):
         job.progress(done)
         if text.pair:
-            origins = ", ".join(reading.source.origins)
-            raise InputError(f"{origins} holds pairs of texts, which cannot be assessed yet.")
+            text = text._replace(text=text_pairs.joined(text.text, text.pair))
         if is_labelled and text.label is None:
             stream.account.kept -= 1
             stream.account.drop("no_label")

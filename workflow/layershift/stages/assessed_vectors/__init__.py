@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Self
 
+from layershift.config import added_later
+from layershift.config.assessments import ZeroShot
 from layershift.stages.by_domain import Batchable
 from layershift.stages.costs import BYTES_PER_TOKEN, TOKENS_PER_TEXT, Cost
 from layershift.stages.encoding import Encoding
@@ -10,15 +12,21 @@ from layershift.stages.plan import Plan
 
 
 class AssessedVectors(Encoding, Batchable):
-    """It also stores the `shared_poolings`, which the domains of the same source then take."""
+    """It also stores the `shared_poolings`, which the domains of the same source then take.
+
+    `rivals` are the other assessments that read the same texts with this model.
+    """
 
     wildcards = ("model", "assessed")
-    untracked = (*Encoding.untracked, "shared_poolings")
+    untracked = (*Encoding.untracked, "shared_poolings", "rivals")
     own_inputs = ("texts",)
     directory = "assessed"
 
     assessed: str
     shared_poolings: list[str] = []
+    rivals: list[str] = []
+    runs_head: bool = added_later(True)
+    zero_shot: ZeroShot | None = added_later(None)
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
@@ -28,6 +36,8 @@ class AssessedVectors(Encoding, Batchable):
         for name in [*(n for n in plan.assessed if n not in together), *together[:1]]:
             assessed, is_batch = plan.assessed[name], name in together
             model, domains = assessed.model, plan.domains_like(assessed)
+            assessment = plan.assessments[assessed.assessment]
+            group = next((each for each in plan.study.rivals if assessment in each), [])
             yield cls(
                 **cls.of_model(plan, model) | {"layers": None},
                 assessed="" if is_batch else name,
@@ -36,6 +46,9 @@ class AssessedVectors(Encoding, Batchable):
                 texts_in_use=[*in_use, *plan.assessed],
                 related=[f"embeddings/{model}/{domain}.h5" for domain in domains],
                 shared_poolings=plan.poolings(model) if domains else [],
+                rivals=[each.name for each in group if each.model == model and each != assessment],
+                runs_head=not assessment.prediction_column,
+                zero_shot=assessment.zero_shot,
             )
 
     @property

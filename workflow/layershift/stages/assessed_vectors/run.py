@@ -1,12 +1,15 @@
 import functools
+from itertools import islice
 
 import h5py
 import numpy as np
 
 from layershift import store
 from layershift.assessment.predictions import blocks
+from layershift.disk import read_rows
 from layershift.encoding.encoder import Encoder
-from layershift.encoding.head import Head
+from layershift.encoding.heads.base import Head
+from layershift.encoding.heads.finding import head_of
 from layershift.stages.assessed_vectors import AssessedVectors
 from layershift.stages.embed import reuse
 from layershift.stages.embed.model import load_encoder
@@ -17,7 +20,8 @@ from layershift.stages.job import Job
 
 def run(settings: AssessedVectors, job: Job) -> None:
     encoder = load_encoder(settings, job)
-    embed = functools.partial(_embed, encoder=encoder, head=Head.of(encoder))
+    head = head_of(encoder, settings.zero_shot) if settings.runs_head else None
+    embed = functools.partial(_embed, encoder=encoder, head=head)
     if settings.together:
         embed_together(settings, job, "assessed", embed)
     else:
@@ -28,11 +32,16 @@ def run(settings: AssessedVectors, job: Job) -> None:
 def _embed(settings: AssessedVectors, job: Job, encoder: Encoder, head: Head | None) -> None:
     shared = _shared_poolings(settings, job, encoder)
     poolings = [*settings.pooling, *([head.pooling] if head else []), *shared]
-    settings = settings.model_copy(update={"pooling": poolings})
+    domain = "".join(settings.assessed.partition(".")[1:])
+    of_rivals = [f"assessed/{settings.model}/{name}{domain}.h5" for name in settings.rivals]
+    changes = {"pooling": poolings, "related": [*settings.related, *of_rivals]}
+    settings = settings.model_copy(update=changes)
     with embedded(settings, job, encoder) as file:
         if head:
             last = store.Layer(file[head.pooling], -1)
-            logits = np.concatenate(list(map(head.logits, blocks(last))))
+            texts = (row["text"] for row in read_rows(job.input("texts")))
+            parts = (head.logits([*islice(texts, len(block))], block) for block in blocks(last))
+            logits = np.concatenate(list(parts))
             file.create_dataset("logits", data=logits, fletcher32=True)
             file.create_dataset("classes", data=head.labels, dtype=h5py.string_dtype())
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-from layershift.hashing import digest, folder_hash
+from layershift.config import added_later
+from layershift.hashing import digest, file_hash, folder_hash
 from layershift.stages.costs import adapter_base
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage
@@ -22,6 +23,7 @@ class Pin(Stage):
     id: str | None = None
     revision: str | None = None
     content: str | None = None  # the hash of a folder
+    modules: str = added_later("")  # that of the folders that sentence-transformers adds to it
     in_use: list[str] = []  # the names of the study's other models
 
     @classmethod
@@ -38,8 +40,12 @@ class Pin(Stage):
                 yield cls(model=name)
                 continue
             folder = Path(model_id).expanduser()
-            content = _content(folder) if folder.is_dir() else None
-            yield cls(model=name, id=model_id, revision=revision, content=content, in_use=in_use)
+            hashes = (
+                {"content": _content(folder), "modules": _modules(folder)}
+                if folder.is_dir()
+                else {}
+            )
+            yield cls(model=name, id=model_id, revision=revision, in_use=in_use, **hashes)
 
 
 def _content(folder: Path) -> str:
@@ -48,6 +54,11 @@ def _content(folder: Path) -> str:
     if base is None or not (of_base := Path(base[0]).expanduser()).is_dir():
         return folder_hash(folder)
     return f"{folder_hash(folder)}+{folder_hash(of_base)}"
+
+
+def _modules(folder: Path) -> str:
+    files = sorted(path for path in folder.glob("[0-9]*_*/[!.]*") if path.is_file())
+    return digest(list(map(file_hash, files))) if files else ""
 
 
 def helper_pin(model_id: str) -> str:

@@ -11,7 +11,9 @@ def run(settings: Pin, job: Job) -> None:
     )
     is_on_the_hub = settings.id and not settings.content
     requested = {"requested": settings.revision} if is_on_the_hub else {}
-    write_json(job.output("pin"), {"id": model_id, "revision": revision, **requested})
+    # The revision leaves these out, since a change to them spoils no stored vector.
+    modules = {"modules": settings.modules} if settings.modules else {}
+    write_json(job.output("pin"), {"id": model_id, "revision": revision, **requested, **modules})
 
 
 def _under_an_earlier_name(settings: Pin, job: Job) -> str | None:

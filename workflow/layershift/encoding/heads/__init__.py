@@ -1,0 +1,1 @@
+"""What a model's own classifier says about texts, as transformers' `pipeline` would run it."""

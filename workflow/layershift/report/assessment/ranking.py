@@ -1,0 +1,105 @@
+"""Which classifier to use, in sentences, a chart and a table."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from layershift.report.assessment.rows import MOST_SHOWN
+from layershift.report.evidence import Evidence
+from layershift.report.render.charts import Intervals
+from layershift.report.render.layout import Block, Listing, Panel, listing_of
+from layershift.report.wording import Finding, first_few, listing, quoted, share
+from layershift.verdicts.ranking import RankingVerdict
+
+_RANGES = {"measured": "95% interval", "estimated": "90% range"}
+
+
+def ranking_findings(evidence: Evidence) -> Iterator[Finding]:
+    for group, verdicts in evidence.rankings.items():
+        for number, (domain, verdict) in enumerate(list(verdicts.items())[:MOST_SHOWN]):
+            said = list(_sentences(verdict))
+            if number == 0 and len(verdicts) > 1:
+                wins = sum(each.best == verdict.best for each in verdicts.values())
+                said.insert(
+                    1, f"{quoted(verdict.best)} ranks first in {wins} of {len(verdicts)} domains."
+                )
+            question = f"Which classifier should you use on {quoted(domain)}?"
+            yield Finding(question, " ".join(said), _anchor(group))
+
+
+def ranking_blocks(evidence: Evidence) -> Iterator[Block]:
+    for group, verdicts in evidence.rankings.items():
+        rows = pd.concat([verdict.rows for verdict in verdicts.values()])
+        shown = list(verdicts)[:MOST_SHOWN]
+        drawn = rows[rows["domain"].isin(shown)]
+        names = list(next(iter(verdicts.values())).rows["assessment"])
+        data = {
+            "name": drawn["assessment"],
+            "series": drawn["domain"],
+            "value": drawn["difference"],
+        }
+        panel = Panel(
+            _anchor(group),
+            "Each classifier's accuracy, less that of the best",
+            "A bar that reaches 0 cannot be told from the best.",
+            Intervals("Difference in accuracy", names, shown, format="~%"),
+            pd.DataFrame(data | {end: drawn[end].fillna(0) for end in ("low", "high")}),
+        )
+        fold = Block("The ranking in numbers", f"{_anchor(group)}-all", listings=[_table(rows)])
+        yield Block(anchor=_anchor(group), panels=[panel], folds=[fold], is_key=True)
+
+
+def _anchor(group: Sequence[str]) -> str:
+    return f"ranking-{group[0]}"
+
+
+def _sentences(verdict: RankingVerdict) -> Iterator[str]:
+    first, second, *others = verdict.rows.itertuples()
+    best, is_measured = quoted(first.assessment), first.basis == "measured"
+    by = f"by your {first.labels:,} labels" if is_measured else "by the estimate"
+    ends = f"{_RANGES[first.basis]} {_ends(-second.high, -second.low)}"
+    lead = f"{100 * abs(second.difference):.1f} points of accuracy ahead of"
+    lead += f" {quoted(second.assessment)} ({ends})"
+    if verdict.tied:
+        tied = listing(map(quoted, [first.assessment, *verdict.tied]))
+        yield f"{tied} cannot be told apart yet: {by}, {best} is {lead}."
+    else:
+        yield f"{'Use' if is_measured else 'Probably'} {best}: {by}, it is {lead}."
+    behind = [quoted(row.assessment) for row in (second, *others) if row.high < 0]
+    if behind and others:
+        yield f"{'Clearly' if is_measured else 'Probably'} worse: {first_few(behind, 5)}."
+    if not verdict.tied:
+        return
+    if not (apart := max(row.disagreement for row in (second, *others) if row.high >= 0)):
+        yield "They agree on every text."
+    elif not is_measured:
+        yield f"They disagree on up to {share(apart)} of the texts. One sheet of labels tests all."
+
+
+def _ends(low: float, high: float) -> str:
+    return f"{100 * low:.1f} to {100 * high:.1f}".replace("-", "−")
+
+
+def _table(rows: pd.DataFrame) -> Listing:
+    def cells(row: Any) -> dict[str, str]:
+        behind = (
+            ""
+            if pd.isna(row.low)
+            else f"{-100 * row.difference + 0:.1f} ({_ends(-row.high, -row.low)})"
+        )
+        return {
+            "Domain": row.domain,
+            "Rank": str(row.rank),
+            "Classifier": row.assessment,
+            "Accuracy before": f"{row.before:.1%}",
+            "Accuracy now": f"{row.value:.1%}, {row.basis}",
+            "Points behind the best": behind,
+        }
+
+    return listing_of(
+        "The classifiers share one second opinion here, so an accuracy may differ somewhat from "
+        "the classifier's own. A measured difference has a 95% interval, and an estimated one a "
+        "90% range.",
+        map(cells, rows.itertuples()),
+    )

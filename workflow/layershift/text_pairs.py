@@ -1,0 +1,21 @@
+"""A pair of texts as one string, so that all that handles a text handles a pair too."""
+
+SEPARATOR = "\n|||\n"
+
+
+def joined(text: str, pair: str | None) -> str:
+    return f"{text}{SEPARATOR}{pair}" if pair else text
+
+
+def parts(text: str) -> tuple[str, ...]:
+    """One text or two, as a tokenizer takes them.
+
+    >>> parts(joined("It rains.", "It is wet.")), parts(joined("It rains.", None))
+    (('It rains.', 'It is wet.'), ('It rains.',))
+    """
+    return tuple(text.split(SEPARATOR, 1))
+
+
+def as_example(text: str) -> dict[str, str]:
+    """Under the keys that training reads."""
+    return dict(zip(("text", "pair"), parts(text), strict=False))
