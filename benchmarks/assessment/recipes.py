@@ -26,6 +26,7 @@ from layershift.adaptation.loop import train
 from layershift.assessment.new_labels import NONE_OF_THESE, Label, labelling_order, text_ids
 from layershift.assessment.results import AssessedDomains, Labelled, New
 from layershift.assessment.training_set import training_set
+from layershift.verdicts.deployment import DeploymentVerdict, PairedTest
 
 RESULTS = FOLDER / "recipes.jsonl"
 LABELS, ASSESSED, MOST_OLD = 100, 0.6, 1500
@@ -159,6 +160,19 @@ def run(task, recipes):
             print(json.dumps(row | {f"{n} before": own for n, own in before.items()}), file=stream)
 
 
+def decision_of(row):
+    """What `--train` would say of this model, beside its true gain."""
+
+    def paired(test):
+        before, after = np.array(row[f"{test} before"]), np.array(row[test])
+        fixed, broken = (after & ~before).sum(), (before & ~after).sum()
+        return PairedTest(len(after), before.mean(), after.mean(), fixed, broken)
+
+    gain = 100 * (np.mean(row["unseen"]) - np.mean(row["unseen before"]))
+    decision = DeploymentVerdict(paired("new"), paired("old")).decision
+    return {"task": row["task"], "recipe": row["recipe"], "gain": gain, "decision": decision}
+
+
 def stored():
     return (
         pd.read_json(RESULTS, lines=True)
@@ -183,3 +197,6 @@ if __name__ == "__main__":
         table.loc["mean of the others"] = table[~table.index.str.contains("held out")].mean()
         print(f"Accuracy on the {test} texts\n{(100 * table).round(1).to_string()}")
     print(rows.pivot(index="task", columns="recipe", values="seconds").round().to_string())
+    decisions = pd.DataFrame(map(decision_of, rows.to_dict("records")))
+    print(decisions[decisions["recipe"] == "corrected"].round(1).to_string())
+    print(pd.crosstab(pd.cut(decisions["gain"], [-100, 0, 5, 10, 100]), decisions["decision"]))

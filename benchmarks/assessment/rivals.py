@@ -61,9 +61,8 @@ def needed_quantiles(rivals):
 def quantile_of(needed):
     rows = needed[needed["condition"].isin(SHIFTED) & (needed["family"] != NEW_MEANING)]
     weights = 1 / rows.groupby("family")["needed"].transform("size")
-    return round(
-        np.quantile(rows["needed"], ranges.LEVEL, weights=weights, method="inverted_cdf"), 3
-    )
+    found = np.quantile(rows["needed"], ranges.LEVEL, weights=weights, method="inverted_cdf")
+    return round(float(found), 3)
 
 
 def of_draw(table):

@@ -167,7 +167,7 @@ def zero_shot():
             yield (
                 {"family": family, "source": source},
                 old,
-                [System("nli", Kind.ZERO_SHOT, whole)],
+                [System("nli", Kind.ZERO_SHOT, whole, is_rival=False)],
                 cases,
             )
 
