@@ -1,10 +1,12 @@
 import functools
+import gc
 import os
 import random
 from pathlib import Path
 
 import fasttext
 import pytest
+import threadpoolctl
 import torch
 
 import tiny
@@ -18,10 +20,15 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
-    torch.set_num_threads(1)  # the tests run side by side
+    # The tests run side by side, so a thread that waits for work takes another test's core.
+    torch.set_num_threads(1)
+    threadpoolctl.threadpool_limits(1)
+    gc.freeze()  # or each full collection would go through all that has been imported
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LAYERSHIFT_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("LAYERSHIFT_MIRROR", raising=False)
+        patch.setenv("OMP_WAIT_POLICY", "PASSIVE")
+        patch.setenv("OPENBLAS_THREAD_TIMEOUT", "4")
         yield
 
 

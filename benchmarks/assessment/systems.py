@@ -22,7 +22,8 @@ from layershift import text_pairs
 from layershift.assessment import ranking
 from layershift.assessment.assessor import Assessor
 from layershift.assessment.label_sample import LabelSample
-from layershift.assessment.logged import Log, LogReader
+from layershift.assessment.logs.log import Log
+from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.with_labels import WithLabels
 from layershift.config.assessments import ZeroShot

@@ -8,11 +8,14 @@ from scipy.special import softmax
 import layershift
 import tiny
 from layershift.assessment.inputs import Labelled, New
-from layershift.assessment.logged import Log, LogReader
+from layershift.assessment.logs.log import Log
+from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ranking import rankings
-from layershift.assessment.results import AssessedDomains
+from layershift.assessment.results import AssessedDomains, Options
 from layershift.errors import InputError
+from layershift.report.assessment.ranking import _sentences
+from layershift.verdicts.ranking import RankingVerdict
 from simulated import NAMES, domain, named, said, score, texts_of
 
 SHARES = [1 / 3] * 3
@@ -87,6 +90,14 @@ def test_an_answer_matches_one_class_or_none():
         '```json\n{"label": "billing"}\n```': "Billing",
         "Category: **billing**": "Billing",
         "['billing']": "Billing",
+        '{"intent": "billing", "reason": "C#", "sure": true}': "Billing",
+        '{"label": "other", "runner_up": "billing"}': "(no class)",
+        "[{'label': 'billing', 'score': 0.9}]": "Billing",
+        "<think>C# or not?</think>\n<label>billing</label>": "Billing",
+        "Final answer: billing\n\nExplanation: no C#": "Billing",
+        "- Billing (0.9)": "Billing",
+        "__label__billing": "Billing",
+        "billing\nC#": "(no class)",
         "not billing": "(no class)",
         "invoice": "Billing",
         "refund": "Refund",
@@ -103,13 +114,43 @@ def test_an_answer_matches_one_class_or_none():
         ((["x", "y"],), (["a"],), "line 1: 100% .* match none of their classes, 'a', 'b'"),
         ((["a", "b"], ["0.5", "high"]), (["a"],), "line 2: the score 'high' is no number"),
         ((["a", "b"], ["0.5", ""]), (["a"],), "has scores, and that at line 1 has no scores"),
-        ((["a", "b"], ["{'a': 1}", "{'a': -3}"]), (["a"],), "line 2: these are no probabilities"),
+        ((["a", "b"], ["0.5", "0.9"]), (["a"], ["70"]), "from 0 to 1, and that .* in percent"),
+        ((["a", "b"], ["{'p_a': 1}"] * 2), (["a"], ["{'p_a': 1}"]), "Name each probability after"),
+        ((["a", "b"], ["{'a': 1}", "{'a': -3}"]), (["a"],), "line 2: -3 under 'a' is no prob"),
     ],
 )
 def test_a_log_that_cannot_be_used_says_where(old, new, message):
     with pytest.raises(InputError, match=message):
         old, new = (Log.of(answers, ["line 1", "line 2"], *cells) for answers, *cells in (old, new))
         LogReader(old, ["a", "b"], [new])
+
+
+def test_an_answer_is_right_where_a_label_names_its_class():
+    (old, labels), (new, truth) = (domain(90, SHARES, seed=n, has_head=True) for n in (0, 1))
+    given = {"new": named(np.r_[[3] * 30, truth[30:]], [*"abc", "refund"])}
+    log = Log(["Refund."] * 30 + list(NAMES[truth[30:]]), [""] * 90)
+    results = assessed(old, labels, new, log_of(old, "labels"), log)
+    tables = results.with_classes_of(given, Options()).tables(given)
+    assert score(tables, "measured")["value"] == 1 and tables["unmatched"].empty
+
+
+def test_the_classes_that_a_row_leaves_out_share_the_rest():
+    log = Log.of(["a", "b"], ["", ""], [{"a": 0.6}, {"b": 0.9}])
+    found = LogReader(log, [*"abc"], []).read(log, Predictions()).probabilities
+    np.testing.assert_allclose(found, [[0.6, 0.2, 0.2], [0.05, 0.9, 0.05]], atol=1e-4)
+
+
+def test_the_finding_gives_the_lead_over_the_classifier_that_may_be_as_good():
+    rows = pd.DataFrame(
+        {"assessment": [*"abc"], "difference": [0, -0.06, -0.08], "basis": "measured"}
+    )
+    rows = rows.assign(
+        low=[None, -0.1, -0.2], high=[None, -0.02, 0.04], labels=99, disagreement=[0, 0.1, 0.4]
+    )
+    assert " ".join(_sentences(RankingVerdict(rows))) == (
+        "“a” and “c” cannot be told apart yet: by your 99 labels, “a” is 8.0 points of accuracy "
+        "ahead of “c” (95% interval −4.0 to 20.0). Clearly worse: “b”."
+    )
 
 
 def ranked(old_noise, new_noise, count, seed=0):
@@ -159,4 +200,6 @@ def test_python_ranks_logs_and_models_and_gives_each_alone(model_folder, classif
     found = layershift.assess(
         models, [(text, "it") for text in old], labels, {"may": [(text, "it") for text in new]}
     )
-    assert "cannot be told apart yet" in repr(found) and "agree on every text" in repr(found)
+    assert "“head” and “same” agree on every text." in repr(found)
+    with pytest.raises(InputError, match="Only one of 'may' and the labelled texts holds pairs"):
+        layershift.assess(classifier, old, labels, {"may": [(text, "it") for text in new]})

@@ -120,7 +120,13 @@ def test_a_later_sheet_settles_a_doubt_but_may_not_contradict_a_label(write):
 
 @pytest.mark.parametrize(
     ("vague", "clear"),
-    [("a#b", "a"), ("a, b", "b"), ("TBD", "skip"), ("none of these", "refund")],
+    [
+        ("a#b", "a"),
+        ("a, b", "b"),
+        ("a (I think)", "b"),
+        ("TBD", "skip"),
+        ("none of these", "refund"),
+    ],
 )
 def test_the_answer_that_says_more_wins_in_either_order(write, vague, clear):
     one, other = (write(f"{len(x)}.csv", f'id,label\n{CAFE},"{x}"\n') for x in (vague, clear))

@@ -16,7 +16,7 @@ from layershift.stages.adapt import Adapt
 from layershift.stages.embed import Embed
 from marks import is_marked, mark_vectors, weights
 
-pytestmark = pytest.mark.xdist_group("cache")
+pytestmark = pytest.mark.xdist_group("project")
 
 OFFLINE_HUB = {"HF_HUB_CACHE": "hub", "HF_HUB_OFFLINE": "1"}
 FIRST, SECOND = "a" * 40, "b" * 40

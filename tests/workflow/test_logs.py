@@ -3,6 +3,10 @@
 import pandas as pd
 
 import tiny
+from layershift.cli.assessing import of_files, written_study
+from layershift.cli.classifiers import classifiers_of
+from layershift.config import Source
+from layershift.config.files import read_config
 from layershift.disk import read_json
 
 COMMAND = "layershift assess export.csv --by day --period week --before 2025-03-10 --no-figures"
@@ -30,3 +34,24 @@ def test_logs_are_assessed_and_ranked_week_by_week_on_one_pass_of_the_encoder(un
     assert unmatched.answer.startswith("'=Sorry") and unmatched.source == "export.csv:121"
     assert "keeping the vectors of 60 texts; 0 are new" in done.stderr
     assert len({path.read_bytes() for path in results.glob("assessments/*/to_label.csv")}) == 1
+
+
+def test_the_labels_of_a_ranking_go_on_to_the_study_of_its_winner(write, tmp_path, monkeypatch):
+    def study(models, **options):
+        classifiers = classifiers_of(models, (), ())
+        texts = of_files(
+            Source(files=["old.csv"]), [Source(files=["new.jsonl"])], classifiers, None
+        )
+        with written_study(texts, classifiers, None, {}, {"train": False} | options):
+            return texts.study.parent.name, read_config(texts.study)["assessments"]
+
+    monkeypatch.chdir(tmp_path)
+    write("old.csv", "text,label\nsome words here,a\n")
+    write("new.jsonl", '{"text": "with no label"}\n' * 2)
+    sheet = {"files": [write("filled.csv", "").name]}
+    name, (first, second) = study(["b/last", "a/last"], new_labels=sheet)
+    assert (first["name"], second["name"]) == ("a-last", "b-last")
+    assert "label_column" not in first["new"][0]
+    assert study(["a/last", "b/last"]) == (name, [first, second])
+    other, [alone] = study(["b/last"])
+    assert other != name and (alone["name"], alone["new_labels"]) == ("classifier", sheet)

@@ -16,7 +16,7 @@ from layershift.report.paper.claims import judge_claims
 from layershift.report.render.page import render_page
 from pages import chosen, drawn, texts_of, unfolded
 
-pytestmark = pytest.mark.xdist_group("page_in_use")
+pytestmark = pytest.mark.xdist_group("project")
 
 TEXTS = {name: tiny.texts(name, 40) for name in ("garden", "clinic", "chat")}
 LAST_LAYER = {"teacher": 12, "student": 6}

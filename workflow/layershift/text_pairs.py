@@ -1,5 +1,7 @@
 """A pair of texts as one string, so that all that handles a text handles a pair too."""
 
+from collections.abc import Iterable
+
 SEPARATOR = "\n|||\n"
 
 
@@ -14,6 +16,10 @@ def parts(text: str) -> tuple[str, ...]:
     (('It rains.', 'It is wet.'), ('It rains.',))
     """
     return tuple(text.split(SEPARATOR, 1))
+
+
+def are_among(texts: Iterable[str]) -> bool:
+    return any(SEPARATOR in text for text in texts)
 
 
 def as_example(text: str) -> dict[str, str]:

@@ -20,6 +20,7 @@ from layershift.adaptation.model import MultiTaskModel
 from layershift.adaptation.objectives.base import Backbone, Examples
 from layershift.adaptation.objectives.class_ids import output_layer, renumber
 from layershift.config import Adaptation, Objective, TrainingSource
+from layershift.errors import InputError
 
 VERSION = 1  # of the recipe. Stored models are trained again when it is raised
 
@@ -47,7 +48,9 @@ class _WithItsHead(Backbone):
     def with_head(self, auto: Any, **config: Any) -> tuple[Any, bool]:
         labels = list(config["id2label"].values())
         if not set(self.classes) < set(labels):
-            return super().with_head(auto, **config)
+            model, is_new = super().with_head(auto, **config)
+            model.config.problem_type = None  # that of a single logit would now be wrong
+            return model, is_new
         model, is_new = super().with_head(auto)
         renumber(model, self.classes, labels, new_bias=0)
         return model, is_new
@@ -70,7 +73,12 @@ def untrained(base: Base, examples: Examples, seed: int, **changes: Any) -> Mult
     )
     datasets = {"train": repeated, "dev": examples[:: 1 + len(examples) // _DEV_TEXTS]}
     data = {"objectives": {_TASK: datasets}, "target": []}
-    return MultiTaskModel(_WithItsHead(base.id, base.revision, length), settings, data, seed)
+    if (backbone := _WithItsHead(base.id, base.revision, length)).kind == "encoder-decoder":
+        raise InputError(
+            f"{base.id} is an encoder-decoder, which cannot be trained as a corrected model. "
+            "Assess it without training, and train another model on the corrected labels."
+        )
+    return MultiTaskModel(backbone, settings, data, seed)
 
 
 def fit(

@@ -20,7 +20,8 @@ from layershift.assessment.labels import (
     classes_of,
     with_several,
 )
-from layershift.assessment.logged import Log, LogReader
+from layershift.assessment.logs.log import Log
+from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.new_labels import Texts
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Options
@@ -132,6 +133,8 @@ def assess(
 
 
 def _by_name(model: ModelLike | Mapping[Any, ModelLike] | None) -> Mapping[str, ModelLike]:
+    if isinstance(model, list | tuple):
+        raise InputError('Give several models by name, as in {"small": a, "large": b}.')
     if model is None or (isinstance(model, Mapping) and not model):
         raise InputError("Give a model, or else `predictions` and `new_predictions`.")
     return inputs.by_name(model, "model") if isinstance(model, Mapping) else {UNNAMED: model}
@@ -150,7 +153,10 @@ def _of_model(
     head = head_of(encoder, zero_shot)
     passes = ((domain, _read(encoder, head, texts)) for domain, texts in new.items())
     labelled, classes = _read_labelled(encoder, head, labelled), head.labels if head else ()
-    results = AssessedDomains(name, labelled, passes, classes, is_zero_shot=bool(zero_shot))
+    try:
+        results = AssessedDomains(name, labelled, passes, classes, is_zero_shot=bool(zero_shot))
+    except LabelMismatchError as error:
+        raise LabelMismatchError(f"{encoder.model}: {error}", error.mapping) from None
     return Classifier.of(results, encoder, has_head=bool(head))
 
 

@@ -79,7 +79,7 @@ class Assessment:
     as "probably does worse", with the scores `before` and `now`. `save` writes the report. After
     `train`, `deployment` has the `decision` and the tests on the `new` and the `old` texts.
 
-    Of several classifiers, the tables have all and a `ranking`, and `verdicts` are the first one's.
+    Of several classifiers, the tables have all and a `ranking`, and `verdicts` are the best one's.
     `assessment[name]` is the assessment of one of them.
     """
 
@@ -91,7 +91,12 @@ class Assessment:
         options: Options,
         retrained: Sequence[Mapping[str, Any]] = (),
     ) -> None:
-        self._assessed, self._labels, self._gone, self._options = assessed, labels, gone, options
+        classifiers = {
+            name: own._replace(results=own.results.with_classes_of(labels, options))
+            for name, own in assessed.classifiers.items()
+        }
+        self._assessed = assessed = assessed._replace(classifiers=classifiers)
+        self._labels, self._gone, self._options = labels, gone, options
         rivals, context = {n: c.results for n, c in assessed.classifiers.items()}, assessed.context
         self._domains = {name: own.with_labels(labels, options) for name, own in rivals.items()}
         parts = [
@@ -126,7 +131,7 @@ class Assessment:
         compared = {table.name: context.tables[table.name] for table in Explain.tables}
         self._report = Results(evidence, self.findings, tables | compared)
         self.tables = self._report.tables
-        self.verdicts = classifier_verdicts(tables, assessed.results.name)
+        self.verdicts = classifier_verdicts(tables, evidence.leading[0])
         self.deployment = deployment_of(tables[RETRAINED.name]) if retrained else None
         originals = labelling.with_further(assessed.originals, tables["class_shares"]["label"])
         for table in self.tables.values():  # labels that were numbers are numbers again
@@ -185,10 +190,10 @@ class Assessment:
             raise InputError(f"Choose a classifier to train, as in [{results.name!r}].train().")
         if path.exists() and (path.is_file() or any(path.iterdir())):
             raise InputError(f"{path} is already there. Name a new folder for the model.")
-        path.mkdir(parents=True, exist_ok=True)
         data = training_set(results, self._domains[results.name], seed)
         with torch.random.fork_rng([]), must_fit("The training", device):
             model = retraining.untrained(classifier.base, data["train"], seed)
+            path.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=path) as scratch:
                 retraining.fit(model, device, Path(scratch, "checkpoint.pt"))
             model.save(path)
@@ -209,10 +214,10 @@ class Assessment:
         """One of the report's charts, as an Altair chart that holds its data."""
         return self._report.chart(name)
 
-    def __getitem__(self, name: str) -> "Assessment":
+    def __getitem__(self, key: object) -> "Assessment":
         classifiers, periods = self._assessed.classifiers, self._assessed.context.slices[""]
-        if name not in classifiers:
-            raise InputError(f"There is no classifier {name!r}. {suggest(str(name), classifiers)}")
+        if (name := str(key)) not in classifiers:
+            raise InputError(f"There is no classifier {name!r}. {suggest(name, classifiers)}")
         context = evidence_of([classifiers[name]], list(periods))
         assessed = self._assessed._replace(classifiers={name: classifiers[name]}, context=context)
         return Assessment(assessed, self._labels, self._gone, self._options)

@@ -6,10 +6,17 @@ from typing import Any
 import pandas as pd
 
 from layershift.api import inputs, labelling
-from layershift.assessment.logged import Log
+from layershift.assessment.logs.log import Log
+from layershift.encoding.strings import as_list, is_column
 from layershift.errors import InputError, suggest
 
 Logs = dict[str, Log]  # by domain
+
+_COLUMNS = ("predicted", "label"), ("score", "confidence", "probability")
+_FORMS = (
+    "must be a column of labels, a DataFrame of `predicted` and perhaps `score`, or a DataFrame "
+    "that has only a column of probabilities for each class, under its name."
+)
 
 
 def logs_of(
@@ -45,22 +52,26 @@ def _log(given: Any, count: int, what: str, *key: Any) -> Log:
                 f"{what} lacks the classifier {key[0]!r}. {suggest(str(*key), others)}"
             )
         given, what = given[key[0]], f"{what}[{key[0]!r}]"
-    if hasattr(given, "columns") and not isinstance(given, pd.DataFrame):
-        given = given.to_pandas()
-    table = (
-        given
-        if isinstance(given, pd.DataFrame)
-        else pd.DataFrame({"predicted": pd.Series(labelling.one_each(given, what), dtype=object)})
-    )
+    table = _table(given, what)
     if len(table) != count:
         raise InputError(f"{what} has {len(table):,} rows for {count:,} texts. Give one for each.")
     places = [f"{what}[{row}]" for row in range(count)]
-    if "predicted" in table:
-        answers = list(map(labelling.name_of, table["predicted"]))
-        return Log.of(answers, places, list(table.get("score", ())))
-    if not all(map(pd.api.types.is_numeric_dtype, table.dtypes)):
-        raise InputError(
-            f"{what} needs a column `predicted` and perhaps `score`, or else only a column of "
-            "probabilities for each class."
-        )
+    answers, scores = (next((table[n] for n in names if n in table), None) for names in _COLUMNS)
+    if answers is not None:
+        cells = () if scores is None else list(scores)
+        return Log.of(list(map(labelling.name_of, answers)), places, cells)
+    if table.shape[1] < 2 or not all(map(pd.api.types.is_numeric_dtype, table.dtypes)):
+        raise InputError(f"{what} {_FORMS}")
     return Log.of_probabilities(table, places)
+
+
+def _table(given: Any, what: str) -> pd.DataFrame:
+    """A list of records, as a pipeline gives them, is a table too."""
+    if hasattr(given, "columns"):
+        return given if isinstance(given, pd.DataFrame) else given.to_pandas()
+    if not is_column(given):
+        raise InputError(f"{what} {_FORMS}")
+    rows = as_list(given)
+    if all(isinstance(row, Mapping) for row in rows):
+        return pd.DataFrame(rows)
+    return pd.Series(labelling.one_each(rows, what), dtype=object).to_frame("predicted")

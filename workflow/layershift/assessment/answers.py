@@ -12,11 +12,11 @@ from layershift.errors import InputError, suggest
 from layershift.verdicts.classifier import SetAside
 
 _UNSURE = re.compile(
-    r"[?？.\-–—\s]+|x+|#?n/?a|n\.a\.|unsure|not sure|unclear|unknown|ambiguous|no idea|idk|tbd|todo"
-    r"|skip(ped)?|(cannot|can ?not|can['’]?t)[ _](tell|say)|(do not|don['’]?t)[ _]know"
+    r"[\W_]+|x+|nan|null|#?n/?a|n\.a\.|unsure|not sure|unclear|unknown|ambiguous|no idea|idk|dunno"
+    r"|tbd|todo|skip(ped)?|(cannot|can ?not|can['’]?t)[ _](tell|say)|(do not|don['’]?t)[ _]know"
 )
 _NO_CLASS = re.compile(r"none(.of.(these|them|the.above))?|no.class|out.of.scope|oos")
-_BETWEEN_CLASSES = r"[#,;/|+&]| or | and "
+_BETWEEN_CLASSES = re.compile(r"[#,;/|+&(\n]| or | and ")
 
 
 class Answers:
@@ -31,7 +31,9 @@ class Answers:
             return None
         if _UNSURE.fullmatch(key):
             return SetAside.UNSURE
-        return SetAside.SEVERAL if has_several(label.name, self._keys, _BETWEEN_CLASSES) else None
+        parts = map(label_key, _BETWEEN_CLASSES.split(label.name))
+        is_several = has_several(label.name, self._keys) or not self._known.isdisjoint(parts)
+        return SetAside.SEVERAL if is_several else None
 
     def settled(self, earlier: Label, later: Label) -> Label | None:
         """The one that says more, or None if they contradict each other.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from layershift.assessment.logged import Log
+from layershift.assessment.logs.log import Log
 from layershift.assessment.predictions import Predictions
 
 

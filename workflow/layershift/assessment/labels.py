@@ -61,7 +61,11 @@ def classes_of(labels: Sequence[str], head: Sequence[str], logits: np.ndarray | 
         is_nli = "entailment" in known and "entailment" not in spellings
         raise LabelMismatchError(
             f"The model's classes are {named(head)}, but the labels include {named(unknown)}."
-            + (" To use it as a zero-shot classifier, add --zero-shot." if is_nli else ""),
+            + (
+                " To use it as a zero-shot classifier, add --zero-shot or `zero_shot`."
+                if is_nli
+                else ""
+            ),
             _likeliest_map(labels, head, logits.argmax(axis=1)),
         )
     return [spellings.get(label_key(n), n) if n.startswith("LABEL_") else n for n in head]

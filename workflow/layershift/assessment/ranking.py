@@ -149,6 +149,7 @@ def _weight(shared: _Shared) -> float:
 
 def _deviation(parts: Sequence[np.ndarray]) -> float:
     """One more text is taken to differ, since a few labels may by luck show no difference."""
-    labelled, every = parts
-    variance = (labelled.var() + 1 / len(labelled)) / len(labelled) + every.var() / len(every)
+    residuals, guesses = parts
+    variance = (residuals.var() + 1 / len(residuals)) / len(residuals)
+    variance += guesses.var() / len(guesses)
     return float(np.sqrt(variance))

@@ -15,7 +15,7 @@ from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.label_sample import LabelSample, label_sample
 from layershift.assessment.labels import UNLABELLED, class_numbers, classes_of
 from layershift.assessment.learning import LabelModel
-from layershift.assessment.logged import LogReader
+from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.new_classes import NONE, KnownClasses, may_lack_a_class
 from layershift.assessment.new_labels import Entry, Label, Labels, labelling_order, text_ids
 from layershift.assessment.predictions import Predictions
@@ -23,6 +23,7 @@ from layershift.assessment.ranges import quantiles_of
 from layershift.assessment.with_labels import WithLabels
 from layershift.config import TO_LABEL
 from layershift.corpora.labels import label_key
+from layershift.errors import InputError
 from layershift.tables import Rows, Table
 from layershift.verdicts.classifier import NO_CLASS, Kind, Labelling, SetAside, verdict_of
 
@@ -72,7 +73,7 @@ class AssessedDomains:
         self._kind = Kind.ZERO_SHOT if is_zero_shot else Kind.HEAD
         if log_reader:
             self._kind = Kind.LOGGED_LABELS if scores is None else Kind.LOGGED_SCORES
-        has_pairs = any(text_pairs.SEPARATOR in text for text in labelled.texts)
+        has_pairs = text_pairs.are_among(labelled.texts)
         self._quantiles = quantiles_of("pairs" if has_pairs else self._kind)
         labels = class_numbers(labelled.labels, self.classes)
         self.assessor = Assessor(labelled.predictions, labels, len(self.classes))
@@ -82,6 +83,11 @@ class AssessedDomains:
         self.rows: dict[str, np.ndarray] = {}
         self._repeated, self._found = {}, {}
         for domain, (_, texts, *_) in self.new.items():
+            if text_pairs.are_among(texts) != has_pairs:
+                raise InputError(
+                    f"Only one of {domain!r} and the labelled texts holds pairs of texts. Give "
+                    "both as pairs. For a file, set `pair_column`."
+                )
             self.rows[domain], self._repeated[domain] = repeats.assessed_rows(labelled.texts, texts)
             self._found[domain] = self.assessor.assess(self.predictions_of(domain))
 
@@ -93,16 +99,19 @@ class AssessedDomains:
     def texts_of(self, domain: str) -> list[str]:
         return [self.new[domain].texts[row] for row in self.rows[domain]]
 
+    def with_classes_of(self, labels: Labels, options: Options) -> "AssessedDomains":
+        """A logged answer that matched no class matches one that these labels or options add."""
+        if not self._log_reader:
+            return self
+        further = {*self._answers(labels, options)[2].values(), *options.new_classes}
+        if not (reader := self._log_reader.declaring(sorted(further))):
+            return self
+        texts = self.labelled, self.new.items()
+        return AssessedDomains(self.name, *texts, (), self._show_terms, log_reader=reader)
+
     def with_labels(self, labels: Labels, options: Options = _DEFAULTS) -> dict[str, WithLabels]:
         """Each domain with its labels, and with what they teach."""
-        entries = {
-            name: [labels[name][row] if name in labels else None for row in rows]
-            for name, rows in self.rows.items()
-        }
-        given = [label for own in entries.values() for label in own if label]
-        answers = Answers([*self.classes, *options.new_classes], given)
-        usable = [label for label in given if not answers.why_unusable(label)]
-        further = further_classes(usable, self.classes, options.new_classes)
+        entries, answers, further = self._answers(labels, options)
         return {
             name: self._with_labels(name, own, answers, further, options)
             for name, own in entries.items()
@@ -151,6 +160,19 @@ class AssessedDomains:
         labelled = next(iter(domains.values())).found.labelled
         old = ranking.of_labelled(labelled, self.assessor.labels, self.classes)
         return [old, *map(ranking.of_new, domains.values())]
+
+    def _answers(
+        self, labels: Labels, options: Options
+    ) -> tuple[dict[str, list[Label | None]], Answers, dict[str, str]]:
+        """The labels of each domain's `rows`, what they mean, and the further classes in them."""
+        entries = {
+            name: [labels[name][row] if name in labels else None for row in rows]
+            for name, rows in self.rows.items()
+        }
+        given = [label for own in entries.values() for label in own if label]
+        answers = Answers([*self.classes, *options.new_classes], given)
+        usable = [label for label in given if not answers.why_unusable(label)]
+        return entries, answers, further_classes(usable, self.classes, options.new_classes)
 
     def _with_log(self, texts: TextsT) -> TextsT:
         if not (self._log_reader and texts.log):

@@ -21,16 +21,23 @@ from layershift.cli.studies import (
 from layershift.config import Source, SplitBy
 from layershift.config.assessments import Decisions
 from layershift.config.files import validate
+from layershift.corpora.readers.columns import MissingColumnError
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 
+_OF_THE_TEXTS = ("new_labels", "new_classes")
+
 
 class AssessedSources(NamedTuple):
-    """What is assessed, with the file of its study. `new` are entries of that key."""
+    """What is assessed, with the file of its study. `new` are entries of that key.
+
+    A new study starts with the `inherited` keys of another classifier's assessment of these files.
+    """
 
     study: Path
     labelled: Source
     new: list[Settings]
+    inherited: Settings = {}
 
 
 def of_files(
@@ -44,14 +51,18 @@ def of_files(
     of_new = [_entry(name, source, split_by) for name, source in domains.items()]
     own = _files({"labelled": labelled.model_dump(), "new": of_new})
 
+    inherited: Settings = {}
+
     def is_same(study: Settings) -> bool:
         """Another way to read the same files is the same assessment, and keeps its vectors."""
         other, *_ = study.get("assessments") or [{}]
+        if _files(other) == own:
+            inherited.update({key: other[key] for key in _OF_THE_TEXTS if key in other})
         return _files(other) == own and are_those_of(study, classifiers)
 
     by = f"-by-{as_name(split_by.column, 'column')}" if split_by else ""
     name = f"{name_of_file(labelled)}-to-{'-'.join(domains)}{by}"[:90]
-    return AssessedSources(study_file(name, is_same)[0], labelled, of_new)
+    return AssessedSources(study_file(name, is_same)[0], labelled, of_new, inherited)
 
 
 @contextlib.contextmanager
@@ -98,7 +109,9 @@ def written_study(
     """
     file, earlier, options = texts.study, settings_in(texts.study), dict(options)
     models, assessments = entries(classifiers, max_length)
-    stored = [dict(each) for each in earlier.get("assessments", [{}])]
+    stored = [
+        dict(each) for each in earlier.get("assessments") or [texts.inherited] * len(assessments)
+    ]
     first, given = stored[0], options.pop("new_labels", {})
     before, classes = (
         _still_there(first.get("new_labels", {})),
@@ -200,8 +213,13 @@ def _with_labels(source: Source, column: str | None) -> Source:
         return source
     labelled = source.model_copy(update={"label_column": column})
     try:
-        next(iter(TextStream(labelled)), None)
+        first = next(texts := iter(TextStream(labelled)), None)
     except InputError:
+        return source
+    try:  # JSON records have no header, so only their end shows that none has the key
+        if first and first.label is None:
+            next((text for text in texts if text.label is not None), None)
+    except MissingColumnError:
         return source
     return labelled
 

@@ -25,6 +25,7 @@ class Classifier(NamedTuple):
 def classifiers_of(
     models: Sequence[str], predictions: Sequence[str], scores: Sequence[str]
 ) -> list[Classifier]:
+    """In the order of their names, so that the order of the flags makes no other study."""
     if scores and len(scores) != len(predictions):
         raise InputError(
             "Give one --score-column for each --prediction-column, in the same order. "
@@ -35,10 +36,10 @@ def classifiers_of(
     if predictions and models[1:]:
         raise InputError("With --prediction-column, one --model gives the second opinion.")
     if not predictions:
-        return list(map(Classifier, dict.fromkeys(models)))
+        return list(map(Classifier, sorted(set(models))))
     columns = itertools.zip_longest(predictions, (name or None for name in scores))
     model = next(iter(models), SMALL_ENCODER)
-    return [Classifier(model, *both) for both in dict.fromkeys(columns)]
+    return [Classifier(model, *both) for both in sorted(dict(columns).items())]
 
 
 def logged_columns(classifiers: Iterable[Classifier]) -> list[str]:
@@ -50,7 +51,9 @@ def entries(
 ) -> tuple[list[Settings], list[Settings]]:
     """Those of the study's `models` and `assessments`. Several are named as the user named them."""
     ids = list(dict.fromkeys(each.model for each in classifiers))
-    names = dict(zip(ids, _distinct(as_name(Path(own).name, "model") for own in ids), strict=True))
+    depth = 1 if len({Path(own).name for own in ids}) == len(ids) else 2  # as of two checkpoints
+    wanted = (as_name("-".join(Path(own).parts[-depth:]), "model") for own in ids)
+    names = dict(zip(ids, _distinct(wanted), strict=True))
     length = {} if max_length is None else {"max_length": max_length}
     own_names = _distinct(
         as_name(each.prediction_column or names[each.model], "log") for each in classifiers

@@ -35,13 +35,13 @@ def unwrapped(cell: str) -> str | None:
     return cell if labels[1:] else next(iter(labels), None)
 
 
-def has_several(cell: str, keys: Collection[str], between: str = "#") -> bool:
+def has_several(cell: str, keys: Collection[str]) -> bool:
     """doccano's CSV joins labels with #. Class names have it too, so each part must be in `keys`.
 
     >>> has_several("a#B", {"a", "b"}), has_several("food#quality", {"food#quality", "food"})
     (True, False)
     """
-    parts = re.split(between, cell)
+    parts = cell.split("#")
     return len(labels_in(cell)) > 1 or (
         parts != [cell] and all(label_key(p) in keys for p in parts)
     )

@@ -54,17 +54,18 @@ def _place_of(entry: Entry, rows: _Rows) -> tuple[str, int] | None:
 
 
 def _check_texts(matched: Sequence[tuple[Entry, str, int]], texts: Texts, rows: _Rows) -> None:
-    """Saving may garble a text, but hardly turns two of them into other texts of their domain."""
+    """Saving may turn a text's characters into question marks, and so into another text."""
     apart = [
         entry
         for entry, domain, row in matched
-        if entry.text != texts[domain][row] and text_id(entry.text) in rows[domain]
+        if entry.text.split() != texts[domain][row].split() and text_id(entry.text) in rows[domain]
+        if "?" not in entry.text or texts[domain][row].isascii()
     ]
-    if len(apart) > 1:
+    if apart:
+        more = f", and so it is in {len(apart) - 1:,} more rows" if apart[1:] else ""
         raise InputError(
-            f"{apart[0].label.place}: the id is that of another text, and so it is in "
-            f"{len(apart) - 1:,} more rows. One column may have been sorted alone. If the labels "
-            "go with the texts beside them, delete the column of ids."
+            f"{apart[0].label.place}: the id is that of another text{more}. One column may have "
+            "been sorted alone. If the labels go with the texts beside them, delete those ids."
         )
 
 

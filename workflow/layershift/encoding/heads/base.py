@@ -21,5 +21,5 @@ class Head(Protocol):
 def not_assessable(model: str, reason: str) -> InputError:
     return InputError(
         f"{model} {reason}. If you can get one label for each text from it, log those in a column, "
-        "and assess them with --prediction-column."
+        "and assess them with --prediction-column, or in Python as `predictions`."
     )

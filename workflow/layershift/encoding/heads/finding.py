@@ -45,7 +45,7 @@ def head_of(encoder: Encoder, zero_shot: ZeroShot | None = None) -> Head | None:
     model = _stock_model(encoder, of_head)
     whole = WholeModel(encoder)
     if zero_shot:
-        return ZeroShotHead(whole, name, zero_shot.classes, zero_shot.hypothesis)
+        return ZeroShotHead(whole, encoder, zero_shot.classes, zero_shot.hypothesis)
     return PooledHead.of(model, encoder, whole) or whole
 
 

@@ -16,6 +16,7 @@ from layershift.encoding.precision import DTYPES
 from layershift.errors import InputError
 
 _BATCH_TOKENS = 2048
+_FEWEST_TOKENS = 4  # for a text and its separators, beside a hypothesis
 
 
 class WholeModel:
@@ -75,17 +76,25 @@ class ZeroShotHead:
     pooling = "mean"
 
     def __init__(
-        self, model: WholeModel, name: str, classes: Sequence[str], hypothesis: str
+        self, model: WholeModel, encoder: Encoder, classes: Sequence[str], hypothesis: str
     ) -> None:
         self._model, self.labels = model, list(classes)
         self._hypotheses = [hypothesis.replace("{}", each) for each in classes]
         found = [n for n, label in enumerate(model.labels) if label.lower().startswith("entail")]
         if not found:
             raise InputError(
-                f"Zero-shot classification needs an NLI model, and no class of {name} is called "
-                f"entailment: it has {', '.join(model.labels[:10])}."
+                f"Zero-shot classification needs an NLI model, and no class of {encoder.model} is "
+                f"called entailment: it has {', '.join(model.labels[:10])}."
             )
         self._entailment = found[0]
+        if (
+            max(encoder.tokenise(self._hypotheses).full_lengths) + _FEWEST_TOKENS
+            > encoder.max_length
+        ):
+            raise InputError(
+                f"The hypothesis leaves no room for a text in {encoder.max_length} tokens. Shorten "
+                "it, or raise `max_length`."
+            )
 
     def logits(self, texts: Sequence[str], last_layer: np.ndarray | None = None) -> np.ndarray:
         pairs = [(text, hypothesis) for text in texts for hypothesis in self._hypotheses]

@@ -20,9 +20,10 @@ def ranking_findings(evidence: Evidence) -> Iterator[Finding]:
         for number, (domain, verdict) in enumerate(list(verdicts.items())[:MOST_SHOWN]):
             said = list(_sentences(verdict))
             if number == 0 and len(verdicts) > 1:
-                wins = sum(each.best == verdict.best for each in verdicts.values())
-                said.insert(
-                    1, f"{quoted(verdict.best)} ranks first in {wins} of {len(verdicts)} domains."
+                ranks = pd.concat([each.rows for each in verdicts.values()]).query("rank == 1")
+                wins = (ranks["assessment"] == verdict.best).sum()
+                said.append(
+                    f"None is ahead of {quoted(verdict.best)} in {wins} of {len(verdicts)} domains."
                 )
             question = f"Which classifier should you use on {quoted(domain)}?"
             yield Finding(question, " ".join(said), _anchor(group))
@@ -55,26 +56,29 @@ def _anchor(group: Sequence[str]) -> str:
 
 
 def _sentences(verdict: RankingVerdict) -> Iterator[str]:
-    first, second, *others = verdict.rows.itertuples()
+    first, *others = verdict.rows.itertuples()
     best, is_measured = quoted(first.assessment), first.basis == "measured"
+    if same := [quoted(row.assessment) for row in others if not row.disagreement]:
+        yield f"{listing([best, *same])} agree on every text."
+    if not (others := [row for row in others if row.disagreement]):
+        return
+    closest = max(others, key=lambda row: row.high)
     by = f"by your {first.labels:,} labels" if is_measured else "by the estimate"
-    ends = f"{_RANGES[first.basis]} {_ends(-second.high, -second.low)}"
-    lead = f"{100 * abs(second.difference):.1f} points of accuracy ahead of"
-    lead += f" {quoted(second.assessment)} ({ends})"
-    if verdict.tied:
-        tied = listing(map(quoted, [first.assessment, *verdict.tied]))
-        yield f"{tied} cannot be told apart yet: {by}, {best} is {lead}."
+    ends = f"{_RANGES[first.basis]} {_ends(-closest.high, -closest.low)}"
+    lead = f"{100 * abs(closest.difference):.1f} points of accuracy ahead of"
+    lead += f" {quoted(closest.assessment)} ({ends})"
+    if tied := [quoted(row.assessment) for row in others if row.high >= 0]:
+        yield f"{listing([best, *tied])} cannot be told apart yet: {by}, {best} is {lead}."
     else:
         yield f"{'Use' if is_measured else 'Probably'} {best}: {by}, it is {lead}."
-    behind = [quoted(row.assessment) for row in (second, *others) if row.high < 0]
-    if behind and others:
+    if tied and not is_measured:
+        yield (
+            f"Those two disagree on {share(closest.disagreement)} of the texts, and one sheet of "
+            "labels tests every classifier."
+        )
+    behind = [quoted(row.assessment) for row in others if row.high < 0]
+    if behind and others[1:]:
         yield f"{'Clearly' if is_measured else 'Probably'} worse: {first_few(behind, 5)}."
-    if not verdict.tied:
-        return
-    if not (apart := max(row.disagreement for row in (second, *others) if row.high >= 0)):
-        yield "They agree on every text."
-    elif not is_measured:
-        yield f"They disagree on up to {share(apart)} of the texts. One sheet of labels tests all."
 
 
 def _ends(low: float, high: float) -> str:

@@ -18,7 +18,7 @@ _SET_ASIDE = {
         "The measured scores are of the texts whose class can be told.",
     ),
     SetAside.SEVERAL: (
-        "name several classes for one text, or people disagree on it",
+        "name a class and something else, or people disagree on a text",
         "Give each of those texts one label.",
     ),
     SetAside.GONE: (
@@ -120,13 +120,14 @@ def _unmatched(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[Pr
     old, new = (rows["texts"][(rows["domain"] == "") == is_old].sum() for is_old in (True, False))
     counts = rows.groupby("answer")["texts"].sum().sort_values(ascending=False, kind="stable")
     answers = [" ".join(answer.split())[:_LONGEST_ANSWER] for answer in counts.index if answer]
+    examples = f", with answers such as {listing(map(quoted, answers[:3]))}" if answers else ""
     yield (
         f"some answers of {called(name)} match no class.",
         f"That is so for {old:,} of the {domains[0].labelled_texts:,} labelled texts and {new:,} "
         f"of the {sum(row.texts for row in domains):,} new ones"
-        f"{f', with answers such as {listing(map(quoted, answers[:3]))}' if answers else ''}. They "
-        "count as errors, and the table `unmatched` lists them. If one is a class, declare it "
-        "with --new-class, or rename it with the option `labels`.",
+        f"{examples}. They count as errors, as an empty answer does, and the table `unmatched` "
+        "lists them. If one is a class, declare it "
+        "with --new-class or `new_classes`.",
     )
 
 

@@ -48,7 +48,12 @@ class Assess(Stage):
     def jobs(cls, plan: Plan) -> Iterator[Self]:
         study = plan.study
         for name, assessment in plan.assessments.items():
-            filled = assessment.new_labels
+            rivals = next((group for group in study.rivals if assessment in group), [])
+            labelling = next((a for a in (assessment, *rivals) if a.new_labels), assessment)
+            filled, classes = (
+                labelling.new_labels,
+                [*assessment.new_classes, *labelling.new_classes],
+            )
             yield cls(
                 assessment=name,
                 **assessment.model_dump(include={"model", "use_labels", "to_label"}),
@@ -57,10 +62,10 @@ class Assess(Stage):
                 renamed=effective_options(assessment.labelled)[0].labels,
                 new_labels=filled and plan.reading(assessment.with_label_map(filled)),
                 target_accuracy=assessment.target_accuracy,
-                new_classes=assessment.new_classes,
+                new_classes=list(dict.fromkeys(classes)),
                 trains=bool(assessment.train),
                 is_zero_shot=bool(assessment.zero_shot),
-                is_ranked=any(assessment in group for group in study.rivals),
+                is_ranked=bool(rivals),
                 seed=study.seed,
                 trained_by=[
                     earlier

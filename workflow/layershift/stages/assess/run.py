@@ -11,7 +11,8 @@ import numpy as np
 from layershift import store, text_pairs
 from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.labels import LabelMismatchError, check_labelled
-from layershift.assessment.logged import Log, LogReader
+from layershift.assessment.logs.log import Log
+from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.new_labels import Entry, Label, Labels, to_label
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains, Options
@@ -73,6 +74,7 @@ def run(settings: Assess, job: Job) -> None:
         except LabelMismatchError as error:
             raise InputError(_how_to_rename(error, settings.renamed)) from None
         unseen = {d: training.without_their_labels(d, texts[d], labels[d]) for d in rows}
+        results = results.with_classes_of(unseen, options)
         domains = results.with_labels(unseen, options)
         tables = results.tables_of(domains, options.target_accuracy, gone)
         data = training_set(results, domains, settings.seed) if settings.trains else {}
