@@ -94,7 +94,11 @@ def conditions(name, new, rng):
 
 
 def hint3():
-    """The labelled queries all fit a class. The new ones are another half, or the longer half."""
+    """The new queries are a random half, or the longer half.
+
+    Queries of no intent are a class of their own, or else are left out. If they then arrive among
+    the new ones alone, any answer to them is an error.
+    """
     for bot in ("curekart", "sofmattress"):
         paths = {
             s: Path(os.environ["LAYERSHIFT_MIRROR"], f"hint3/{s}_{bot}.csv.gz") for s in SERVICES
@@ -117,14 +121,15 @@ def hint3():
         ]
         orders = {f"half {n}": rng.permutation(len(rows)) for n in range(3)}
         for split, order in (orders | {"length": np.argsort(list(map(len, queries.keys)))}).items():
-            old, every = map(queries.take, np.array_split(order, 2))
-            old, new = (side.take(~np.isin(side.labels, list(NO_CLASS))) for side in (old, every))
-            cases = [
-                *conditions(split, new, rng),
-                ({"target": split, "condition": "out of scope"}, every),
-            ]
-            cases[0][0]["condition"] = NATURAL if split == "length" else NO_SHIFT
-            yield {"family": "hint3 services", "source": f"{bot} {split}"}, old, systems, cases
+            halves = list(map(queries.take, np.array_split(order, 2)))
+            fitting = [side.take(~np.isin(side.labels, list(NO_CLASS))) for side in halves]
+            for name, (old, new) in {"all": halves, "in scope": fitting}.items():
+                cases = conditions(split, new, rng)
+                cases[0][0]["condition"] = NATURAL if split == "length" else NO_SHIFT
+                if name == "in scope":
+                    cases.append(({"target": split, "condition": "out of scope"}, halves[1]))
+                keys = {"family": "hint3 services", "source": f"{bot} {split} {name}"}
+                yield keys, old, systems, cases
 
 
 def taxinli():

@@ -195,6 +195,7 @@ def test_python_ranks_logs_and_models_and_gives_each_alone(model_folder, classif
         "“lazy” still work" not in repr(found)
         and "“lazy” still work" in found.save(tmp_path / "a.html").read_text()
     )
+    assert found.tables["assessed"]["texts"].dtype == int
     assert found["lazy"].verdicts["may"].now["accuracy"].value == 0.5
     models = {"head": classifier, "same": classifier}
     found = layershift.assess(

@@ -103,9 +103,7 @@ class Assessment:
             own.tables_of(self._domains[name], options.target_accuracy, gone)
             for name, own in rivals.items()
         ]
-        tables = {
-            name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]
-        }
+        tables = {name: _joined([part[name] for part in parts]) for name in parts[0]}
         tables[RETRAINED.name] = RETRAINED.frame(retrained)
         if len(rivals) > 1:
             opinions = {name: own.opinions(self._domains[name]) for name, own in rivals.items()}
@@ -231,3 +229,8 @@ class Assessment:
         self._options, assessed = self._options._replace(seed=seed), self._assessed
         rows = assessed.results.rows
         return list(new_labels.to_label(assessed.texts, rows, self._labels, count, seed))
+
+
+def _joined(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """An empty part would turn counts into floats."""
+    return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)

@@ -33,9 +33,12 @@ Problem = tuple[str, str]  # a title and a text
 def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[Finding]:
     """`domains` are the assessment's rows of `assessed`."""
     yield from _accuracy(tables, name, domains[0])
+    # Rivals have the same labels, so the best of them warns of the classes for all.
+    ranks = rows_with(tables["ranking"], assessment=name)["rank"] if "ranking" in tables else ()
+    is_behind = min(ranks, default=1) > 1
+    of_classes = [*_rare_classes(tables, name, domains[0]), *_further_classes(tables, name)]
     problems = [
-        *_rare_classes(tables, name, domains[0]),
-        *_further_classes(tables, name),
+        *(() if is_behind else of_classes),
         *_set_aside(tables, name),
         *_unmatched(tables, name, domains),
         *_conflicts(name, domains[0]),
