@@ -63,6 +63,7 @@ def test_the_files_for_labelling_tools_come_back_as_those_export_them(tmp_path, 
     assert choices == [
         each["text"] for each in json.loads((tmp_path / "doccano/labels.json").read_text())
     ]
+    assert (tmp_path / "doccano/to_label.jsonl").read_bytes().isascii()
     records = pd.read_json(tmp_path / "doccano/to_label.jsonl", lines=True, dtype=False)
     records = records.assign(id=range(4), label=[["a"], [], ["b"], ["a"]], Comments=[[]] * 4)
     records.to_json(tmp_path / "admin.jsonl", orient="records", lines=True)

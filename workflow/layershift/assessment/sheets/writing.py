@@ -1,6 +1,7 @@
 """The texts to label as a table, as a workbook, and as files for doccano and Label Studio."""
 
 import itertools
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from layershift.assessment.new_labels import CANNOT_TELL, NONE_OF_THESE, TO_LABEL
 from layershift.assessment.sheets.reading import TOOLS_ID
 from layershift.corpora.labels import label_key
-from layershift.disk import atomic_write, write_json, write_rows
+from layershift.disk import atomic_write, write_json
 from layershift.hashing import file_hash
 
 Rows = Sequence[Mapping[str, Any]]
@@ -33,9 +34,7 @@ def write_sheets(folder: Path, rows: Rows, classes: Iterable[str]) -> list[Path]
         # The byte order mark tells Excel the encoding.
         "to_label{}.csv": lambda path: TO_LABEL.write(path, rows, encoding="utf-8-sig"),
         "to_label{}.xlsx": lambda path: _write_workbook(path, rows, choices),
-        "doccano/to_label{}.jsonl": lambda path: write_rows(
-            path, ({**t, "label": []} for t in tasks)
-        ),
+        "doccano/to_label{}.jsonl": lambda path: _write_for_doccano(path, tasks),
         "label_studio/to_label{}.json": lambda path: write_json(path, [{"data": t} for t in tasks]),
     }
     record = folder / ".last-written"
@@ -90,6 +89,11 @@ def _cell(sheet: Any, text: str, **style: Any) -> Any:
 def _printable(text: str) -> str:
     """Without the characters that XML cannot hold."""
     return ILLEGAL_CHARACTERS_RE.sub(" ", text).translate({0xFFFE: " ", 0xFFFF: " "})
+
+
+def _write_for_doccano(path: Path, tasks: Rows) -> None:
+    """In ASCII, since doccano guesses the encoding, and takes a few accents for Latin-1."""
+    path.write_text("".join(f"{json.dumps({**task, 'label': []})}\n" for task in tasks))
 
 
 def _label_studio_config(choices: Sequence[str]) -> bytes:
