@@ -193,6 +193,8 @@ def test_groups_named_like_handles_stay_apart_and_copies_join_them(write, tmp_pa
     new = {"name": "new", "files": [str(old)]}
     assessment = {"name": "a", "model": "m", "labelled": labelled, "new": new}
     plan = in_process.plan_of(tmp_path, assessments=[assessment])
-    in_process.run(plan, plan.jobs(AssessedTexts)[0], {}, texts="a.jsonl", labels="a.json")
+    in_process.run(
+        plan, plan.jobs(AssessedTexts)[0], {}, texts="a.jsonl", labels="a.json", logged="log.json"
+    )
     sizes = Counter(row["group"] for row in read_rows(plan.results / "a.jsonl"))
     assert sorted(sizes.values())[-1] >= 21 and len(sizes) > 5

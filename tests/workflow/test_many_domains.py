@@ -135,7 +135,9 @@ def test_a_killed_job_keeps_its_shards_and_copies_are_embedded_once(
         tmp_path, models=models, assessments=[assessment], embed={"shard_size": 30}
     )
     in_process.run(plan, plan.jobs(Pin)[0], {}, pin="pin.json")
-    in_process.run(plan, plan.jobs(AssessedTexts)[1], {}, texts="a.jsonl", labels="a.json")
+    in_process.run(
+        plan, plan.jobs(AssessedTexts)[1], {}, texts="a.jsonl", labels="a.json", logged="log.json"
+    )
     job, passes, pool = plan.jobs(AssessedVectors)[1], [], layershift.Encoder.pool
 
     def dying_once(encoder, ids, *others):
