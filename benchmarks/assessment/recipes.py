@@ -1,4 +1,4 @@
-"""Which recipe should `--train` use?
+"""Which training recipe is best for `--train`?
 
 python benchmarks/assessment/recipes.py [TASK ...]
 
