@@ -23,8 +23,9 @@ from pairs import NATURAL, in_other_domains, labelled
 
 from layershift.adaptation import retraining
 from layershift.adaptation.loop import train
+from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.new_labels import NONE_OF_THESE, Label, labelling_order, text_ids
-from layershift.assessment.results import AssessedDomains, Labelled, New
+from layershift.assessment.results import AssessedDomains
 from layershift.assessment.training_set import training_set
 from layershift.verdicts.deployment import DeploymentVerdict, PairedTest
 

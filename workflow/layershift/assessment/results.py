@@ -9,15 +9,14 @@ import pandas as pd
 
 from layershift import text_pairs
 from layershift.assessment import by_class, domain_rows, losses, ranking, repeats, tables
-from layershift.assessment.answers import Answers, further_classes
 from layershift.assessment.assessor import Assessor
+from layershift.assessment.given_labels import GivenLabels
 from layershift.assessment.inputs import Labelled, New
-from layershift.assessment.label_sample import LabelSample, label_sample
-from layershift.assessment.labels import UNLABELLED, class_numbers, classes_of
+from layershift.assessment.labels import class_numbers, classes_of
 from layershift.assessment.learning import LabelModel
 from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.new_classes import NONE, KnownClasses, may_lack_a_class
-from layershift.assessment.new_labels import Entry, Label, Labels, labelling_order, text_ids
+from layershift.assessment.new_labels import Entry, Labels
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ranges import quantiles_of
 from layershift.assessment.with_labels import WithLabels
@@ -25,11 +24,9 @@ from layershift.config import TO_LABEL
 from layershift.corpora.labels import label_key
 from layershift.errors import InputError
 from layershift.tables import Rows, Table
-from layershift.verdicts.classifier import NO_CLASS, Kind, Labelling, SetAside, verdict_of
+from layershift.verdicts.classifier import NO_CLASS, Kind, SetAside, verdict_of
 
 TextsT = TypeVar("TextsT", Labelled, New)
-
-_MOST_UNUSABLE = 1 / 3  # of the answers, beyond which they count as texts that were skipped
 
 
 class Options(NamedTuple):
@@ -103,7 +100,8 @@ class AssessedDomains:
         """A logged answer that matched no class matches one that these labels or options add."""
         if not self._log_reader:
             return self
-        further = {*self._answers(labels, options)[2].values(), *options.new_classes}
+        given = GivenLabels(labels, self.rows, self.classes, options.new_classes)
+        further = {*given.further.values(), *options.new_classes}
         if not (reader := self._log_reader.declaring(sorted(further))):
             return self
         texts = self.labelled, self.new.items()
@@ -111,11 +109,14 @@ class AssessedDomains:
 
     def with_labels(self, labels: Labels, options: Options = _DEFAULTS) -> dict[str, WithLabels]:
         """Each domain with its labels, and with what they teach."""
-        entries, answers, further = self._answers(labels, options)
-        return {
-            name: self._with_labels(name, own, answers, further, options)
-            for name, own in entries.items()
-        }
+        given = GivenLabels(labels, self.rows, self.classes, options.new_classes)
+        domains = {}
+        for name, found in self._found.items():
+            own = given.of_domain(
+                name, self.new[name].texts, found, options.seed, options.use_labels
+            )
+            domains[name] = self._label_model.taught(own) if own.can_teach else own
+        return domains
 
     def tables(self, labels: Labels, options: Options = _DEFAULTS) -> dict[str, pd.DataFrame]:
         return self.tables_of(self.with_labels(labels, options), options.target_accuracy)
@@ -161,19 +162,6 @@ class AssessedDomains:
         old = ranking.of_labelled(labelled, self.assessor.labels, self.classes)
         return [old, *map(ranking.of_new, domains.values())]
 
-    def _answers(
-        self, labels: Labels, options: Options
-    ) -> tuple[dict[str, list[Label | None]], Answers, dict[str, str]]:
-        """The labels of each domain's `rows`, what they mean, and the further classes in them."""
-        entries = {
-            name: [labels[name][row] if name in labels else None for row in rows]
-            for name, rows in self.rows.items()
-        }
-        given = [label for own in entries.values() for label in own if label]
-        answers = Answers([*self.classes, *options.new_classes], given)
-        usable = [label for label in given if not answers.why_unusable(label)]
-        return entries, answers, further_classes(usable, self.classes, options.new_classes)
-
     def _with_log(self, texts: TextsT) -> TextsT:
         if not (self._log_reader and texts.log):
             return texts
@@ -195,35 +183,6 @@ class AssessedDomains:
     @functools.cached_property
     def _known_classes(self) -> KnownClasses:
         return KnownClasses(self.assessor.labelled, self.labelled.texts)
-
-    def _with_labels(
-        self,
-        name: str,
-        entries: list[Label | None],
-        answers: Answers,
-        further: Mapping[str, str],
-        options: Options,
-    ) -> WithLabels:
-        set_aside = [(e, why) for e in entries if e and (why := answers.why_unusable(e))]
-        usable = [e.name if e and not answers.why_unusable(e) else None for e in entries]
-        classes = [*self.classes, *sorted({further[n] for n in usable if n and n in further})]
-        labels = class_numbers((n and further.get(n, n) for n in usable), classes)
-        is_answered = np.array([entry is not None for entry in entries])
-        if len(set_aside) > _MOST_UNUSABLE * is_answered.sum():
-            is_answered = labels != UNLABELLED
-        sample = self._sample(name, is_answered, options.seed)
-        sample = sample._replace(measures=sample.measures & (labels != UNLABELLED))
-        domain = WithLabels(
-            self._found[name], classes, labels, sample, options.use_labels, set_aside
-        )
-        return self._label_model.taught(domain) if domain.can_teach else domain
-
-    def _sample(self, domain: str, is_labelled: np.ndarray, seed: int) -> LabelSample:
-        if not is_labelled.any():
-            return LabelSample(is_labelled, Labelling.NONE)
-        rows = self.rows[domain]
-        order = labelling_order(text_ids(self.new[domain].texts), rows, seed)
-        return label_sample(is_labelled, np.searchsorted(rows, order), self._found[domain])
 
     def _rows(
         self, name: str, domain: WithLabels, target: float | None
@@ -264,11 +223,7 @@ class AssessedDomains:
 
     def _of_texts(self, name: str) -> dict[str, Any]:
         """The columns of `assessed` that no new label changes."""
-        layer, labels, places = (
-            self.assessor.probe_layer,
-            self.labelled.labels,
-            self.labelled.places,
-        )
+        layer, (_, labels, _, places, _) = self.assessor.probe_layer, self.labelled
         conflict = (f"“{labels[row]}” at {places[row]}" for row in next(iter(self._conflicts), ()))
         return {
             "classifier": str(self._kind) if layer is None else f"probe on layer {layer}",

@@ -113,10 +113,8 @@ def written_study(
         dict(each) for each in earlier.get("assessments") or [texts.inherited] * len(assessments)
     ]
     first, given = stored[0], options.pop("new_labels", {})
-    before, classes = (
-        _still_there(first.get("new_labels", {})),
-        _with_earlier_classes(first, options),
-    )
+    before = _still_there(first.get("new_labels", {}))
+    classes = _with_earlier_classes(first, options)
     options.pop("new_classes", None)
     options |= {"train": first.get("train") or True} if options.pop("train") else {}
     if "zero_shot" in options:

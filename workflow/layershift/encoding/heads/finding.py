@@ -33,9 +33,8 @@ def head_of(encoder: Encoder, zero_shot: ZeroShot | None = None) -> Head | None:
     of_head = [key for key in unused if not _OF_NO_CLASSIFIER.search(key)]
     has_head = any(map(_CLASSIFIER.search, of_head))
     # Under a stock class with another task, such a layer is that task's.
-    if not any(
-        "For" in n or "LM" in n for n in config.architectures or () if hasattr(transformers, n)
-    ):
+    stock = [each for each in config.architectures or () if hasattr(transformers, each)]
+    if not any("For" in each or "LM" in each for each in stock):
         has_head |= any(map(_OWN_LAYER.search, of_head))
     if not (has_head or is_saved_as(config, "Classification")):
         if zero_shot:
