@@ -141,9 +141,11 @@ def _by_name(model: ModelLike | Mapping[Any, ModelLike] | None) -> Mapping[str, 
 
 
 def _zero_shot(asked: bool | str, labels: list[str], options: Options) -> ZeroShot | None:
+    if not asked:
+        return None
     classes = list(dict.fromkeys([*classes_of(labels, (), None), *options.new_classes]))
     given = {"classes": classes} | ({"hypothesis": asked} if isinstance(asked, str) else {})
-    return validate(ZeroShot, given, "`zero_shot`") if asked else None
+    return validate(ZeroShot, given, "`zero_shot`")
 
 
 def _of_model(

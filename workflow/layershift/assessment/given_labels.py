@@ -34,8 +34,9 @@ class GivenLabels:
             for name, own in rows.items()
         }
         given = [label for own in self._labels.values() for label in own if label]
-        self._why_unusable = Answers([*classes, *declared], given).why_unusable
-        usable = [label for label in given if not self._why_unusable(label)]
+        answers, distinct = Answers([*classes, *declared], given), {x.name: x for x in given}
+        self._why_unusable = {name: answers.why_unusable(x) for name, x in distinct.items()}
+        usable = [label for label in given if not self._why_unusable[label.name]]
         self.further = further_classes(usable, classes, declared)
 
     def of_domain(
@@ -44,9 +45,9 @@ class GivenLabels:
         """`texts` are all of the domain's, and `seed` is that of its sheets."""
         given, further, rows = self._labels[name], self.further, self._rows[name]
         set_aside = [
-            (label, why) for label in given if label and (why := self._why_unusable(label))
+            (label, why) for label in given if label and (why := self._why_unusable[label.name])
         ]
-        usable = [x.name if x and not self._why_unusable(x) else None for x in given]
+        usable = [x.name if x and not self._why_unusable[x.name] else None for x in given]
         classes = [*self._classes, *sorted({further[n] for n in usable if n and n in further})]
         labels = class_numbers((n and further.get(n, n) for n in usable), classes)
         is_answered = np.array([label is not None for label in given])

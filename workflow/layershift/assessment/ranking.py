@@ -52,13 +52,9 @@ def of_labelled(labelled: Predictions, labels: np.ndarray, classes: Sequence[str
 
 
 def of_new(domain: WithLabels) -> Opinion:
-    labels = (
-        domain.measuring if domain.sample.is_enough else np.full(len(domain.labels), UNLABELLED)
-    )
-    rows = evenly_spaced(len(labels))
-    rows = np.union1d(
-        rows, (labelled := np.flatnonzero(labels != UNLABELLED))[evenly_spaced(len(labelled))]
-    )
+    labels = np.full(len(domain.labels), UNLABELLED) if domain.judged is None else domain.judged
+    labelled = np.flatnonzero(labels != UNLABELLED)
+    rows = np.union1d(evenly_spaced(len(labels)), labelled[evenly_spaced(len(labelled))])
     found, probabilities = domain.found, domain.guesses[rows].astype(np.float32)
     classes = np.array(domain.classes)
     return Opinion(

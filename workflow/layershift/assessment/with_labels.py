@@ -44,7 +44,7 @@ class WithLabels:
 
     @property
     def judged(self) -> np.ndarray | None:
-        """The same, if the findings go by them."""
+        """The `measuring` labels, if the findings go by them."""
         return self.measuring if self.sample.is_enough else None
 
     @property

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from layershift.report.assessment.classes import suffering_class
-from layershift.report.assessment.rows import scores_of
 from layershift.report.evidence import Evidence
 from layershift.report.shift.comparison import Comparison, comparisons_of
 from layershift.report.wording import Finding
@@ -80,7 +79,8 @@ def _assessed(evidence: Evidence) -> Iterator[Json]:
     for row in evidence.rows("assessed").itertuples():
         verdict = evidence.verdicts[row.assessment][row.domain]
         keys = {"assessment": row.assessment, "domain": row.domain}
-        estimates = scores_of(evidence.tables, row.assessment, row.domain).to_dict("index")
+        rows = evidence.rows("estimates", **keys).set_index(["estimator", "metric"])
+        estimates = rows[["value", "low", "high"]].to_dict("index")
         scores = {
             key: {metric: score for (own, metric), score in estimates.items() if own == name}
             for key, name in _SCORES.items()

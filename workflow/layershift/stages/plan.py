@@ -61,6 +61,7 @@ class Plan:
         self.probes = {probe.name: probe for probe in study.probes if study.models_of(probe)}
         self.assessments = {assessment.name: assessment for assessment in study.active_assessments}
         self.retrained = {a.retrained: a for a in self.assessments.values() if a.retrained}
+        self.rivals = {each.name: group for group in study.rivals for each in group}
         self.assessed_slices = dict(self._assessed_slices())
         self.assessed = dict(self._assessed())
         self.selections = {selection.name: selection for selection in study.active_selections}

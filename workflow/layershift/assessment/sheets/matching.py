@@ -17,6 +17,8 @@ def with_handed_back(
 
     Two labels for a text in one sheet are a disagreement. In two sheets, the user has to choose.
     """
+    if not entries:  # which spares hashing every text
+        return labels, []
     rows = {d: {key: row for row, key in enumerate(text_ids(t))} for d, t in texts.items()}
     places = [_place_of(entry, rows) for entry in entries]
     matched = [(entry, *place) for entry, place in zip(entries, places, strict=True) if place]

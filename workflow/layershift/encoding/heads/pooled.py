@@ -29,8 +29,7 @@ class PooledHead:
     def __init__(self, model: Any, encoder: Encoder, whole: WholeModel) -> None:
         self._model, self._encoder, self._whole = model, encoder, whole
         self.labels, self.pooling = whole.labels, "mean"
-        tokenizer = encoder.pretrained.checkpoint.tokenizer(as_saved=True)
-        self._cuts_left = tokenizer.truncation_side == "left"
+        self._cuts_left = whole.tokenizer.truncation_side == "left"
 
     @classmethod
     def of(cls, model: Any, encoder: Encoder, whole: WholeModel) -> Self | None:

@@ -41,8 +41,8 @@ class WholeModel:
         model, encoder = self._model, self._encoder
         alike, logits = defaultdict(list), dict[tuple[str, ...], np.ndarray]()
         for parts in dict.fromkeys(inputs):
-            row = self._tokenizer(*parts, truncation=truncation, max_length=encoder.max_length)
-            ends = row["input_ids"].count(self._tokenizer.eos_token_id)  # BART's must be as many
+            row = self.tokenizer(*parts, truncation=truncation, max_length=encoder.max_length)
+            ends = row["input_ids"].count(self.tokenizer.eos_token_id)  # BART's must be as many
             alike[len(row["input_ids"]), ends].append((parts, row))
         can_batch = getattr(model.config.get_text_config(), "pad_token_id", None) is not None
         for (length, _), rows in alike.items():
@@ -66,7 +66,8 @@ class WholeModel:
             return model.to(encoder.device)
 
     @functools.cached_property
-    def _tokenizer(self) -> Any:
+    def tokenizer(self) -> Any:
+        """Unlike the encoder's, it cuts texts on the side that it was saved with."""
         return self._encoder.pretrained.checkpoint.tokenizer(as_saved=True)
 
 

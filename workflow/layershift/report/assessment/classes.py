@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from scipy.stats import binomtest
 
-from layershift.report.assessment.rows import Tables
+from layershift.report.assessment.rows import Tables, is_measured
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.render.layout import Block, Listing, listing_of
 from layershift.report.wording import (
@@ -129,7 +129,7 @@ def _candidates(candidates: pd.DataFrame) -> Iterator[str]:
 
 def _further(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     further = shares[shares["estimated_high"].isna()].sort_values("measured", ascending=False)
-    if row.basis == "measured" and (total := further["measured"].sum()):
+    if is_measured(row) and (total := further["measured"].sum()):
         ends = binomtest(round(total * row.measuring_labels), row.measuring_labels).proportion_ci()
         names = first_few(list(map(quoted, further["label"])), _MOST_NAMED)
         yield (

@@ -48,7 +48,7 @@ class Assess(Stage):
     def jobs(cls, plan: Plan) -> Iterator[Self]:
         study = plan.study
         for name, assessment in plan.assessments.items():
-            rivals = next((group for group in study.rivals if assessment in group), [])
+            rivals = plan.rivals.get(name, [])
             labelling = next((a for a in (assessment, *rivals) if a.new_labels), assessment)
             filled, classes = (
                 labelling.new_labels,

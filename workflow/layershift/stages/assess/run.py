@@ -48,7 +48,7 @@ def run(settings: Assess, job: Job) -> None:
     }
     entries = _handed_back(settings.new_labels.source, job) if settings.new_labels else []
     classes = [*filter(None, labelled.labels), *settings.new_classes]
-    labels, gone = with_handed_back(texts, labels, entries, classes) if entries else (labels, [])
+    labels, gone = with_handed_back(texts, labels, entries, classes)
     options = Options(**settings.model_dump(include=set(Options._fields)))
     training = _TrainingTexts(settings, job)
 

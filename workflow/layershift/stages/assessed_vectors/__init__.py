@@ -37,7 +37,7 @@ class AssessedVectors(Encoding, Batchable):
             assessed, is_batch = plan.assessed[name], name in together
             model, domains = assessed.model, plan.domains_like(assessed)
             assessment = plan.assessments[assessed.assessment]
-            group = next((each for each in plan.study.rivals if assessment in each), [])
+            group = plan.rivals.get(assessment.name, [])
             yield cls(
                 **cls.of_model(plan, model) | {"layers": None},
                 assessed="" if is_batch else name,
