@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import pandas as pd
 
@@ -13,6 +13,21 @@ from layershift.report.wording import Finding
 Tags = Mapping[str, str | Sequence[str]]
 
 Row = Mapping[str, object]
+
+
+class Marked(NamedTuple):
+    """A table cell whose middle is highlighted. All three parts are plain text.
+
+    >>> str(Marked("I met ", "Ada Lovelace", " in Paris"))
+    'I met [Ada Lovelace] in Paris'
+    """
+
+    before: str
+    marked: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"{self.before}[{self.marked}]{self.after}"
 
 
 @dataclass(frozen=True)
