@@ -372,6 +372,14 @@ stance-hillary:
 
 # Intents. Queries that fit no intent are labelled NO_NODES_DETECTED in HINT3, and oos in CLINC150.
 
+nlupp-banking: &nlupp
+  description: Queries with any number of intents (NLU++)
+  licence: CC BY 4.0
+  citation: Casanueva, Vulić, Spithourakis and Budzianowski 2022, NLU++
+  files: [nlupp/banking.*]
+  options: {format: json, text_column: text, label_column: intents}
+nlupp-hotels: {<<: *nlupp, files: [nlupp/hotels.*]}
+
 hint3-curekart-train: &hint3
   description: Queries that a shop's experts wrote to train its chatbot (HINT3)
   licence: ODbL 1.0

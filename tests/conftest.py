@@ -9,6 +9,7 @@ import pytest
 import threadpoolctl
 import torch
 
+import tagging
 import tiny
 
 MIRROR = Path(os.environ.get("LAYERSHIFT_MIRROR") or Path(__file__).parents[2] / "shared/corpora")
@@ -66,6 +67,11 @@ def model_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def classifier(tmp_path_factory):
     return tiny.build_classifier("bert", tmp_path_factory.mktemp("classifier"), steps=25)
+
+
+@pytest.fixture(scope="session")
+def tagger(tmp_path_factory):
+    return tagging.build_tagger("bert", tmp_path_factory.mktemp("tagger"), steps=40)
 
 
 @pytest.fixture(scope="session")

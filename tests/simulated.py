@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from layershift.assessment.domain_results import Options
 from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.new_labels import Label
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Options
+from layershift.assessment.results import AssessedDomains
 from layershift.report.assessment.findings import assessment_findings
 
 HIDDEN = 24

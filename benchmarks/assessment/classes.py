@@ -25,6 +25,8 @@ from layershift.verdicts.classifier import Labelling
 
 FEWEST_TEXTS = 5  # of a class, for its true score to count
 
+METRICS = ("precision", "recall")
+
 
 def halves():
     """One half of each classifier's labelled texts, assessed from the other."""
@@ -61,7 +63,7 @@ def of_case(truth, found, count, ends, rng):
     )
     domain = WithLabels(found, list(classes), labels, sample)
     table = by_class.class_scores(domain, ends)
-    true = {metric: true_scores(found, truth, metric) for metric in by_class.METRICS}
+    true = {metric: true_scores(found, truth, metric) for metric in METRICS}
     table["true"] = [true[row.metric][row.label] for row in table.itertuples()]
     worst = suffering_class(table)
     known = table[table["basis"] == ("measured" if count else "estimated")].dropna()
@@ -82,7 +84,7 @@ def of_case(truth, found, count, ends, rng):
 
 if __name__ == "__main__":
     cases, stored = list(label_cases(("probe", "head"))), ranges.quantiles_of()
-    found = {metric: errors(cases, metric) for metric in by_class.METRICS}
+    found = {metric: errors(cases, metric) for metric in METRICS}
     if "--calibrate" in sys.argv:
         store({metric: quantiles(rows, metric) for metric, rows in found.items()})
     without = {

@@ -11,10 +11,11 @@ import pandas as pd
 from domains import MINILM, MULTILINGUAL, NO_CLASS, WHOLE, embedded, texts
 from sklearn.cluster import KMeans
 
+from layershift.assessment.domain_results import Options
 from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.new_labels import NONE_OF_THESE, Label, labelling_order, text_ids
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Options
+from layershift.assessment.results import AssessedDomains
 
 FEWEST_TEXTS = 10  # that a class must have among the new texts to be left out
 # The model, the labelled and the new corpora, the classes to leave out, the labels and the draws.

@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 from layershift import InputError
 from layershift.assessment.answers import further_classes
 from layershift.assessment.assessor import Assessor
+from layershift.assessment.domain_results import Options
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.new_labels import Label
-from layershift.assessment.results import Options
 from layershift.report.assessment.findings import assessment_findings
 from simulated import NAMES, assessed, domain, named, score, tables_of
 from simulated import said as words_of

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from layershift.assessment.domain_results import Options
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.new_labels import NONE_OF_THESE, to_label
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import Options
 from simulated import NAMES, assessed, domain, named, said, score, tables_of, texts_of
 
 

@@ -7,12 +7,13 @@ from scipy.special import softmax
 
 import layershift
 import tiny
+from layershift.assessment.domain_results import Options
 from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.logs.log import Log
 from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.ranking import rankings
-from layershift.assessment.results import AssessedDomains, Options
+from layershift.assessment.results import AssessedDomains
 from layershift.errors import InputError
 from layershift.report.assessment.ranking import _sentences
 from layershift.verdicts.ranking import RankingVerdict
@@ -147,7 +148,7 @@ def test_the_finding_gives_the_lead_over_the_classifier_that_may_be_as_good():
     rows = rows.assign(
         low=[None, -0.1, -0.2], high=[None, -0.02, 0.04], labels=99, disagreement=[0, 0.1, 0.4]
     )
-    assert " ".join(_sentences(RankingVerdict(rows))) == (
+    assert " ".join(_sentences(RankingVerdict(rows), "accuracy")) == (
         "“a” and “c” cannot be told apart yet: by your 99 labels, “a” is 8.0 points of accuracy "
         "ahead of “c” (95% interval −4.0 to 20.0). Clearly worse: “b”."
     )

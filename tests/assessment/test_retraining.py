@@ -6,8 +6,8 @@ import transformers
 
 import layershift
 import tiny
+from layershift.assessment.domain_results import Options
 from layershift.assessment.labels import UNLABELLED
-from layershift.assessment.results import Options
 from layershift.assessment.training_set import training_set
 from layershift.verdicts.deployment import Deployment, DeploymentVerdict, PairedTest
 from simulated import assessed, domain, named, texts_of

@@ -143,7 +143,9 @@ def test_a_sheet_without_ids_labels_each_copy_of_a_text(write):
 
 def test_the_copy_of_all_labels_loses_no_answer(tmp_path):
     for name in ("a", "?", "b", "b"):
-        ledger.keep(tmp_path, [Entry("march", CAFE, Label(name, "here"))], "ab", None)
+        ledger.keep(
+            tmp_path, [Entry("march", CAFE, Label(name, "here"))], "ab", "single_label", None
+        )
         assert handed_back(tmp_path / "all_labels.csv") == {"café au lait": name.replace("?", "a")}
     assert set(pd.read_csv(tmp_path / "all_labels.csv")["other_answers"].item().split()) == {*"a?"}
 

@@ -118,14 +118,14 @@ def test_a_model_that_does_not_classify_has_no_head(auto, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"problem_type": "multi_label_classification"}, "several labels at once"),
+        ({"problem_type": "multi_label_classification"}, "several labels.*--task multi_label"),
         ({"problem_type": "regression"}, "gives a score"),
-        ({"architectures": ["BertForTokenClassification"]}, "tags words"),
+        ({"architectures": ["BertForTokenClassification"]}, "tags words.*--task word_tags"),
     ],
 )
 def test_a_head_that_does_not_choose_one_class_is_refused(changes, message, tmp_path):
     edit(tiny.build_classifier("bert", tmp_path) / "config.json", **changes)
-    with pytest.raises(InputError, match=f"{message}.*--prediction-column"):
+    with pytest.raises(InputError, match=message):
         head_of(Encoder(tmp_path))
 
 

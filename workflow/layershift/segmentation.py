@@ -13,6 +13,9 @@ _SYLLABLE, _LETTER = regex.compile(f"[{_SYLLABIC}ー]"), regex.compile(f"[{_ALPH
 _RUN = regex.compile(f"([{_SYLLABIC}ー]+|[{_ALPHABETIC}]+)")
 _BETWEEN_SYLLABLES = regex.compile(f"(?<=[{_SYLLABIC}ー]) (?=[{_SYLLABIC}ー])")
 _WORD_OR_MARK = re.compile(r"\w+|[^\w\s]")
+_SPACED_LETTERS = regex.compile(
+    rf"(?:(?![{_SYLLABIC}{_ALPHABETIC}ー])[\p{{L}}\p{{M}}\p{{N}}]){{2}}"
+)
 _GRAPHEME = regex.compile(r"\X")
 _SYLLABLES_PER_WORD, _LETTERS_PER_WORD = 2, 4
 _LONGEST_TEXT = 400  # characters
@@ -62,6 +65,15 @@ def terms(text: str) -> list[str]:
     """
     runs = (run for run in _RUN.findall(text) if _SYLLABLE.match(run))
     return tokens(text) + [pair for run in runs for pair in _pairs(list(run))]
+
+
+def is_within_word(text: str, position: int) -> bool:
+    """Whether letters or digits of a script with spaces stand on both sides of the position.
+
+    >>> is_within_word("Oslo's", 2), is_within_word("Oslo's", 4), is_within_word("北京", 1)
+    (True, False, False)
+    """
+    return position > 0 and bool(_SPACED_LETTERS.match(text, position - 1))
 
 
 def unspaced(text: str) -> str:

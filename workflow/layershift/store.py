@@ -139,10 +139,13 @@ class Layers:
 class Layer:
     """One layer of a dataset as it is stored, or some of its `rows`, which are in order.
 
-    A slice of it is read when it is asked for. An array of rows gives another `Layer`.
+    A slice of it is read when it is asked for. An array of rows gives another `Layer`. A dataset
+    that has no axis of layers takes no `number`.
     """
 
-    def __init__(self, dataset: h5py.Dataset, number: int, rows: np.ndarray | None = None) -> None:
+    def __init__(
+        self, dataset: h5py.Dataset, number: int | None = None, rows: np.ndarray | None = None
+    ) -> None:
         self._dataset, self._number, self._rows = dataset, number, rows
 
     @classmethod
@@ -150,17 +153,20 @@ class Layer:
         return [cls(dataset, number) for number in range(len(dataset))]
 
     def __len__(self) -> int:
-        return self._dataset.shape[1] if self._rows is None else len(self._rows)
+        return self._dataset.shape[-2] if self._rows is None else len(self._rows)
 
     def __getitem__(self, rows: slice | np.ndarray) -> Any:
         if self._rows is None and isinstance(rows, slice):
-            return self._dataset[self._number, rows]
+            return self._read(rows)
         own = rows if self._rows is None else self._rows[rows]
         if isinstance(own, np.ndarray) and isinstance(rows, slice):
             ranges = np.split(own, np.flatnonzero(np.diff(own // _MOST_READ)) + 1)
-            read = (self._dataset[self._number, r[0] : r[-1] + 1][r - r[0]] for r in ranges)
+            read = (self._read(slice(r[0], r[-1] + 1))[r - r[0]] for r in ranges)
             return np.concatenate(list(read))
         return Layer(self._dataset, self._number, np.asarray(own))
+
+    def _read(self, rows: slice) -> np.ndarray:
+        return self._dataset[rows if self._number is None else (self._number, rows)]
 
 
 def kept_layers(attributes: Mapping[str, Any], count: int) -> list[int]:
@@ -172,6 +178,17 @@ def add_column(file: h5py.File, name: str, length: int, dtype: Any) -> h5py.Data
     if np.dtype(dtype).kind in "UO":  # HDF5 has no checksum for strings of varying length
         return file.create_dataset(name, (length,), dtype=h5py.string_dtype())
     return file.create_dataset(name, (length,), dtype=dtype, fletcher32=True)
+
+
+def append(file: h5py.File, name: str, rows: np.ndarray) -> None:
+    """To a dataset of [rows, columns], which the first call creates."""
+    if name not in file:
+        width = rows.shape[1]
+        sizes = {"maxshape": (None, width), "chunks": (_CHUNK_ROWS, width)}
+        file.create_dataset(name, (0, width), rows.dtype, fletcher32=True, **sizes)
+    start = len(dataset := file[name])
+    dataset.resize(start + len(rows), axis=0)
+    dataset[start:] = rows
 
 
 def poolings(file: h5py.File, asked: Sequence[str] = ()) -> list[str]:

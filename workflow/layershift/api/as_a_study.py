@@ -11,8 +11,8 @@ from layershift import config
 from layershift.adaptation.retraining import Base
 from layershift.api import checking
 from layershift.assessment.comparing import Embedded, ShiftSettings, compare
+from layershift.assessment.domain_results import DomainResults
 from layershift.assessment.new_labels import Texts
-from layershift.assessment.results import AssessedDomains
 from layershift.config import FEWEST_NEW, UNNAMED, Model, Study, TrainingSource
 from layershift.config.assessments import NewSource
 from layershift.corpora.reading import Slice
@@ -25,14 +25,14 @@ from layershift.stages.tables import all_tables
 class Classifier(NamedTuple):
     """What is kept of an assessed classifier. That is not the weights, which may be large."""
 
-    results: AssessedDomains
+    results: DomainResults[Any]
     model: Model
     base: Base
     device: torch.device
     tokenizer: Any
 
     @classmethod
-    def of(cls, results: AssessedDomains, encoder: Encoder, has_head: bool) -> Self:
+    def of(cls, results: DomainResults[Any], encoder: Encoder, has_head: bool) -> Self:
         name = (
             Path(encoder.model).name or "model"
             if results.name == UNNAMED or results.labelled.log
@@ -68,7 +68,11 @@ def evidence_of(classifiers: Sequence[Classifier], periods: list[Slice]) -> Evid
     source = TrainingSource.model_construct()
     assessments = [
         config.Assessment.model_construct(
-            name=each.results.name, model=each.model.name, labelled=source, new=sources
+            name=each.results.name,
+            model=each.model.name,
+            labelled=source,
+            new=sources,
+            task=each.results.task,
         )
         for each in classifiers
     ]

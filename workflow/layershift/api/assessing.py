@@ -4,15 +4,17 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, get_args
 
 from layershift import text_pairs
-from layershift.api import inputs, labelling
+from layershift.api import inputs, items, labelling
 from layershift.api.as_a_study import Classifier, evidence_of, periods_of
 from layershift.api.assessment import Assessed, Assessment, with_decisions
 from layershift.api.logs import Logs, logs_of
+from layershift.assessment.domain_results import DomainResults, Options
 from layershift.assessment.groups import check_groups, groups_of
 from layershift.assessment.inputs import Labelled, New
+from layershift.assessment.items.results import AssessedItems
 from layershift.assessment.labels import (
     LabelMismatchError,
     check_labelled,
@@ -24,18 +26,34 @@ from layershift.assessment.logs.log import Log
 from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.new_labels import Texts
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Options
+from layershift.assessment.results import AssessedDomains
 from layershift.config import UNNAMED
-from layershift.config.assessments import SMALL_ENCODER, ZeroShot
+from layershift.config.assessments import (
+    SMALL_ENCODER,
+    TAGGING,
+    TaskName,
+    ZeroShot,
+    only_for_one_label,
+)
 from layershift.config.files import validate
 from layershift.corpora.account import DOUBTS, SEVERAL_LABELS, Doubt
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.heads.base import Head
-from layershift.encoding.heads.finding import head_of
+from layershift.encoding.heads.finding import head_for
+from layershift.encoding.heads.tagger import Tagger
+from layershift.encoding.heads.task import stated_task, task_of
 from layershift.encoding.strings import as_list, checked_strings, is_column
-from layershift.errors import InputError
+from layershift.errors import InputError, suggest
 
 ModelLike: TypeAlias = Encoder | str | os.PathLike[str]
+
+
+class _HowToRun(NamedTuple):
+    """`is_tokenised` says by domain whether a tagger is given words. None is the labelled texts."""
+
+    task: TaskName
+    zero_shot: ZeroShot | None
+    is_tokenised: Mapping[Any, bool]
 
 
 def assess(
@@ -51,6 +69,7 @@ def assess(
     predictions: Any = None,
     new_predictions: Mapping[Any, Any] | None = None,
     zero_shot: bool | str = False,
+    task: TaskName | None = None,
 ) -> Assessment:
     """How each `new` domain differs from labelled texts, and how a classifier will do on it.
 
@@ -58,8 +77,10 @@ def assess(
         model: A hub id, a folder or an `Encoder`. The classifier is the model's own head, or else
             a linear probe on its best layer. Several models, by name, are also ranked. With
             `predictions` it gives only the second opinion, and None is a small encoder.
-        texts: Labelled texts that the model was not trained on. A pair of texts is a tuple.
-        labels: The true class of each of the `texts`.
+        texts: Labelled texts that the model was not trained on. A pair of texts is a tuple. For
+            a tagger, a text is a string or a list of words.
+        labels: The true class of each of the `texts`. For a multi-label head it is a list of
+            classes, and for a tagger a list of tags or of (start, end, type) in characters.
         new: The texts of each new domain, by its name, or pandas' `groupby`. Names that are pandas
             `Period`s give a timeline, from which periods of too few texts are left out.
         new_labels: True classes of some new texts. For a domain, it has one entry per text, with
@@ -77,6 +98,8 @@ def assess(
         new_predictions: The same for each new domain, by its name.
         zero_shot: Whether the model is an NLI model that chooses among the names of the classes.
             It may be the hypothesis, as in "This ticket is about {}."
+        task: `single_label`, `multi_label`, `entities` or `word_tags`. By default it is the one
+            that the model's config states.
 
     Returns:
         The findings, verdicts and tables, a report to `save`, and a corrected model to `train`.
@@ -87,49 +110,77 @@ def assess(
         >>> found.save("report.html")  # doctest: +SKIP
     """
     options = with_decisions(Options(), target_accuracy, new_classes)
-    strings, values = _strings(texts, "texts"), labelling.one_each(labels, "labels")
-    names, documents = _names_of(values, len(strings)), _documents(groups, len(strings))
-    originals, rows = dict(zip(names, values, strict=True)), _with_one_label(names)
+    has_logs = predictions is not None or new_predictions is not None
+    task = _task(task, model, "`predictions`" if has_logs else "`zero_shot`" if zero_shot else "")
+    strings, has_words = _strings(texts, "texts", task)
+    values = (labelling.one_each if task == "single_label" else items.cells)(labels, "labels")
+    names, documents = _names_of(values, len(strings), task), _documents(groups, len(strings))
+    originals = dict(zip(names, values, strict=True))
+    rows = _with_one_label(names) if task == "single_label" else list(range(len(names)))
     count = len(strings)
     strings, names, documents = (
         [own[n] for n in rows if own] for own in (strings, names, documents)
     )
-    check_labelled(names, "`texts`")
+    check_labelled(names, "`texts`", task)
     check_groups(numbers := groups_of(strings, documents), "`texts`")
     if not (parts := inputs.by_key(new)):
         raise InputError('Name the new texts, as in assess(model, texts, labels, {"march": new}).')
-    domains = {str(key): _strings(part, f"new[{key!r}]") for key, part in parts.items()}
+    read = {str(key): _strings(part, f"new[{key!r}]", task) for key, part in parts.items()}
+    domains = {domain: part for domain, (part, _) in read.items()}
     periods = periods_of(parts, domains)
     if any(each.size for each in periods):
         domains = {each.domain: domains[each.domain] for each in periods if each.size}
     for domain, part in domains.items():
         check_new(len(part), f"The domain {domain!r}")
     unlabelled = {domain: [None] * len(part) for domain, part in domains.items()}
-    given, classes = {} if new_labels is None else new_labels, [*names, *options.new_classes]
-    of_new = labelling.joined(domains, unlabelled, given, periods, classes)
+    given = {} if new_labels is None else new_labels
+    classes = [*(names if task == "single_label" else ()), *options.new_classes]
+    of_new = labelling.joined(domains, unlabelled, given, periods, classes, task)
 
     logs: Mapping[str, Any] = {}
-    if predictions is not None or new_predictions is not None:
+    if has_logs:
         sizes = {domain: len(part) for domain, part in domains.items()}
         logs = logs_of(UNNAMED, predictions, new_predictions, count, sizes)
     places = [f"texts[{n}]" for n in rows]
     labelled = Labelled(Predictions(groups=numbers), names, strings, places)
-    how = _zero_shot(zero_shot, names, options)
+    tokenised = {None: has_words} | {domain: own for domain, (_, own) in read.items()}
+    how = _HowToRun(task, _zero_shot(zero_shot, names, options), tokenised)
     try:
         if logs:
-            classifiers = _logged(model, labelled, rows, domains, logs, options, how)
+            classifiers = _logged(model, labelled, rows, domains, logs, options, how.zero_shot)
         else:
             classifiers = {
                 n: _of_model(n, m, labelled, domains, how) for n, m in _by_name(model).items()
             }
     except LabelMismatchError as error:
-        mapping = {originals[old]: new for old, new in error.mapping.items()}
+        mapping = {originals.get(old, old): new for old, new in error.mapping.items()}
+        what = "the texts of any" if task == "single_label" else "any"
         raise InputError(
             f"{error} This map agrees best with the model's predictions. If it is right, rename "
-            f"the labels by it, and leave out the texts of any that it maps to None: {mapping}"
+            f"the labels by it, and leave out {what} that it maps to None: {mapping}"
         ) from None
     context = evidence_of(list(classifiers.values()), periods)
     return Assessment(Assessed(classifiers, domains, originals, context), *of_new, options)
+
+
+def _task(
+    task: TaskName | None, model: ModelLike | Mapping[Any, ModelLike] | None, needs_one_label: str
+) -> TaskName:
+    """`needs_one_label` names an argument that was given, and that no other task takes."""
+    if task is not None and task not in get_args(TaskName):
+        raise InputError(f"There is no task {task!r}. {suggest(str(task), get_args(TaskName))}")
+    if needs_one_label and task not in (None, "single_label"):
+        raise InputError(only_for_one_label(needs_one_label, task))
+    if task or needs_one_label:
+        return task or "single_label"
+    models = _by_name(model).values()
+    stated = (
+        task_of(m.pretrained.checkpoint.config.to_dict())
+        if isinstance(m, Encoder)
+        else stated_task(os.fspath(m))
+        for m in models
+    )
+    return next(filter(None, stated), "single_label")
 
 
 def _by_name(model: ModelLike | Mapping[Any, ModelLike] | None) -> Mapping[str, ModelLike]:
@@ -149,14 +200,19 @@ def _zero_shot(asked: bool | str, labels: list[str], options: Options) -> ZeroSh
 
 
 def _of_model(
-    name: str, model: ModelLike, labelled: Labelled, new: Texts, zero_shot: ZeroShot | None
+    name: str, model: ModelLike, labelled: Labelled, new: Texts, how: _HowToRun
 ) -> Classifier:
     encoder = model if isinstance(model, Encoder) else Encoder(model)
-    head = head_of(encoder, zero_shot)
-    passes = ((domain, _read(encoder, head, texts)) for domain, texts in new.items())
-    labelled, classes = _read_labelled(encoder, head, labelled), head.labels if head else ()
+    head = head_for(encoder, how.task, how.zero_shot)
+    passes = ((d, _read(encoder, head, texts, how.is_tokenised[d])) for d, texts in new.items())
+    labelled = _read_labelled(encoder, head, labelled, how.is_tokenised[None])
+    given = name, labelled, passes, head.labels if head else ()
     try:
-        results = AssessedDomains(name, labelled, passes, classes, is_zero_shot=bool(zero_shot))
+        results: DomainResults[Any] = (
+            AssessedDomains(*given, is_zero_shot=bool(how.zero_shot))
+            if how.task == "single_label"
+            else AssessedItems(*given, how.task)
+        )
     except LabelMismatchError as error:
         raise LabelMismatchError(f"{encoder.model}: {error}", error.mapping) from None
     return Classifier.of(results, encoder, has_head=bool(head))
@@ -189,8 +245,10 @@ def _logged(
     return classifiers
 
 
-def _strings(texts: Iterable[Any], what: str) -> list[str]:
-    """A tuple or list of two strings is a pair."""
+def _strings(texts: Iterable[Any], what: str, task: TaskName) -> tuple[list[str], bool]:
+    """With whether they are a tagger's lists of words. Else two strings are a pair."""
+    if task in TAGGING:
+        return items.with_words(texts, what)
     if is_column(texts):
         texts = [
             text_pairs.joined(*checked_strings(text, f"{what}[{row}]"))
@@ -198,11 +256,13 @@ def _strings(texts: Iterable[Any], what: str) -> list[str]:
             else text
             for row, text in enumerate(as_list(texts))
         ]
-    return checked_strings(texts, what)
+    return checked_strings(texts, what), False
 
 
-def _read_labelled(encoder: Encoder, head: Head | None, labelled: Labelled) -> Labelled:
-    predictions = _read(encoder, head, labelled.texts).predictions
+def _read_labelled(
+    encoder: Encoder, head: Head | Tagger | None, labelled: Labelled, is_tokenised: bool = False
+) -> Labelled:
+    predictions = _read(encoder, head, labelled.texts, is_tokenised).predictions
     return labelled._replace(predictions=replace(predictions, groups=labelled.predictions.groups))
 
 
@@ -214,18 +274,24 @@ def _documents(groups: Iterable[Any] | None, count: int) -> list[str]:
     return list(map(str, documents))
 
 
-def _read(encoder: Encoder, head: Head | None, texts: Sequence[str]) -> New:
+def _read(
+    encoder: Encoder, head: Head | Tagger | None, texts: Sequence[str], is_tokenised: bool = False
+) -> New:
     tokens = encoder.tokenise(texts)
     pooled = encoder.pool(tokens.ids, ["mean", head.pooling] if head else ["mean"])
-    logits = head.logits(texts, pooled[head.pooling][-1]) if head else None
+    predictions = Predictions(pooled["mean"])
+    if isinstance(head, Tagger):
+        predictions = replace(predictions, words=head.read(texts, is_tokenised))
+    elif head:
+        predictions = replace(predictions, scores=head.logits(texts, pooled[head.pooling][-1]))
     truncated = sum(length > encoder.max_length for length in tokens.full_lengths) / len(texts)
-    return New(Predictions(pooled["mean"], logits), texts, {"text": texts}, truncated)
+    return New(predictions, texts, {"text": texts}, truncated)
 
 
-def _names_of(labels: list[Any], count: int) -> list[str]:
+def _names_of(labels: list[Any], count: int, task: TaskName) -> list[str]:
     if len(labels) != count:
         raise InputError(f"There are {count:,} texts and {len(labels):,} labels. Match them.")
-    if "" in (names := list(map(labelling.name_of, labels))):
+    if "" in (names := list(map(labelling.name_of if task == "single_label" else str, labels))):
         raise InputError(f"labels[{names.index('')}] is empty. Fill it in, or leave its text out.")
     return names
 

@@ -15,14 +15,15 @@ from layershift.api import labelling
 from layershift.api.as_a_study import Classifier, evidence_of
 from layershift.api.results import Results
 from layershift.assessment import new_labels
+from layershift.assessment.domain_results import DomainResults, Options
 from layershift.assessment.new_labels import Entry, Labels, Texts
 from layershift.assessment.ranking import rankings
-from layershift.assessment.results import AssessedDomains, Options
+from layershift.assessment.results import AssessedDomains
 from layershift.assessment.sheets.writing import write_sheets
 from layershift.assessment.tables import RANKING, RETRAINED
 from layershift.assessment.training_set import training_set
 from layershift.config import TO_LABEL
-from layershift.config.assessments import Decisions
+from layershift.config.assessments import Decisions, only_for_one_label
 from layershift.config.files import validate
 from layershift.encoding.devices import must_fit
 from layershift.errors import InputError, suggest
@@ -54,7 +55,7 @@ class Assessed(NamedTuple):
     context: Evidence
 
     @property
-    def results(self) -> AssessedDomains:
+    def results(self) -> DomainResults[Any]:
         """Those of the first classifier. All have the same texts and rows."""
         return next(iter(self.classifiers.values())).results
 
@@ -107,7 +108,9 @@ class Assessment:
         tables[RETRAINED.name] = RETRAINED.frame(retrained)
         if len(rivals) > 1:
             opinions = {name: own.opinions(self._domains[name]) for name, own in rivals.items()}
-            tables[RANKING.name] = RANKING.frame(rankings(opinions, list(assessed.texts)))
+            tables[RANKING.name] = RANKING.frame(
+                rankings(opinions, list(assessed.texts), assessed.results.task)
+            )
         evidence = replace(context, tables={**context.tables, **tables})
         own = {
             n: [*assessment_findings(tables, n, _HOW_TO_LABEL, evidence.verdicts[n])]
@@ -132,7 +135,8 @@ class Assessment:
         self.verdicts = classifier_verdicts(tables, evidence.leading[0])
         self.deployment = deployment_of(tables[RETRAINED.name]) if retrained else None
         originals = labelling.with_further(assessed.originals, tables["class_shares"]["label"])
-        for table in self.tables.values():  # labels that were numbers are numbers again
+        # Labels that were numbers are numbers again.
+        for table in self.tables.values() if assessed.results.task == "single_label" else ():
             for column in _OF_CLASSES & set(table.select_dtypes("str")):
                 table[column] = [originals.get(n, n or None) for n in table[column]]
 
@@ -152,7 +156,8 @@ class Assessment:
         """
         results = self._assessed.results
         choices = results.choices(self._domains[results.name], self._options)
-        return write_sheets(Path(folder).expanduser(), self._to_label(count, seed), choices)
+        rows = self._to_label(count, seed)
+        return write_sheets(Path(folder).expanduser(), rows, choices, results.task)
 
     def with_labels(
         self,
@@ -170,8 +175,8 @@ class Assessment:
         """
         options = with_decisions(self._options, target_accuracy, new_classes)
         assessed, classes = self._assessed, [*self._assessed.results.classes, *options.new_classes]
-        periods = assessed.context.slices[""]
-        joined, gone = labelling.joined(assessed.texts, self._labels, labels, periods, classes)
+        how = assessed.context.slices[""], classes, assessed.results.task
+        joined, gone = labelling.joined(assessed.texts, self._labels, labels, *how)
         return Assessment(assessed, joined, list(dict.fromkeys([*self._gone, *gone])), options)
 
     def train(
@@ -186,6 +191,8 @@ class Assessment:
         results, device = classifier.results, classifier.device
         if others:
             raise InputError(f"Choose a classifier to train, as in [{results.name!r}].train().")
+        if not isinstance(results, AssessedDomains):
+            raise InputError(only_for_one_label("`train`", results.task))
         if path.exists() and (path.is_file() or any(path.iterdir())):
             raise InputError(f"{path} is already there. Name a new folder for the model.")
         data = training_set(results, self._domains[results.name], seed)

@@ -1,16 +1,17 @@
 """Labels as Python gives them: columns, a filled-in frame, or the path of a sheet."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from layershift.api import inputs
+from layershift.api import inputs, items
 from layershift.assessment.new_labels import Entry, Label, Labels, Texts, text_ids
 from layershift.assessment.sheets.matching import with_handed_back
 from layershift.assessment.sheets.reading import read_sheets
 from layershift.config import Source
+from layershift.config.assessments import TaskName
 from layershift.corpora.labels import unwrapped
 from layershift.corpora.reading import Slice
 from layershift.encoding.strings import as_list, is_column
@@ -24,17 +25,18 @@ def joined(
     earlier: Labels,
     labels: NewLabels,
     periods: Sequence[Slice],
-    classes: Iterable[str],
+    classes: Collection[str],
+    task: TaskName,
 ) -> tuple[Labels, list[Entry]]:
     """All labels, and those whose texts are gone. Periods of too few texts lose theirs."""
     thin = {each.domain for each in periods if not each.size}
     if thin and (by_key := inputs.by_key(labels)):
         labels = {key: own for key, own in by_key.items() if str(key) not in thin}
     if isinstance(labels, str | os.PathLike):
-        entries, _ = read_sheets(Source(files=[os.fspath(labels)]))
+        entries, _ = read_sheets(Source(files=[os.fspath(labels)]), task)
     else:
-        entries = [entry for entry in _entries(texts, labels) if entry.label.name]
-    found, gone = with_handed_back(texts, earlier, entries, classes)
+        entries = [entry for entry in _entries(texts, labels, task) if entry.label.name]
+    found, gone = with_handed_back(texts, earlier, entries, classes, task)
     if gone and len(gone) == len(entries):
         raise InputError(
             f"{gone[0].label.place}: no new text has the id {gone[0].id!r}, and no other label "
@@ -50,7 +52,7 @@ def one_each(labels: Iterable[Any], what: str) -> list[Any]:
     values = labels.tolist() if hasattr(labels, "tolist") else as_list(labels)
     values = [next(iter(v), None) if isinstance(v, list) and not v[1:] else v for v in values]
     if not all(map(pd.api.types.is_scalar, values)):
-        raise InputError(f"{what} has several labels for a text. Pass one label for each text.")
+        raise InputError(f"{what} has several labels for a text. Pass one each, or set `task`.")
     return values
 
 
@@ -66,18 +68,19 @@ def with_further(originals: Mapping[str, Any], classes: Iterable[str]) -> dict[s
     return {name: int(name) for name in classes if are_numbers and name.isdecimal()} | {**originals}
 
 
-def _entries(texts: Texts, labels: NewLabels) -> Iterator[Entry]:
+def _entries(texts: Texts, labels: NewLabels, task: TaskName) -> Iterator[Entry]:
+    cells_of, named = (one_each, name_of) if task == "single_label" else (items.cells, items.cell)
     if isinstance(labels, pd.DataFrame):
         if missing := {"domain", "id", "label"} - set(labels):
             raise InputError(f"The labels lack the column {min(missing)!r}, which `to_label` has.")
         for index, row in labels.iterrows():
-            label = Label(name_of(row["label"]), f"labels.loc[{index!r}]")
+            label = Label(named(row["label"]), f"labels.loc[{index!r}]")
             yield Entry(str(row["domain"]), row["id"], label, str(row.get("text", "")))
         return
     if not (isinstance(labels, Mapping) or hasattr(labels, "ngroups")):
         raise InputError('Name the domain of the labels, as in {"march": labels}.')
     for key, part in inputs.by_key(labels).items():
-        domain, values = str(key), one_each(part, f"new_labels[{key!r}]")
+        domain, values = str(key), cells_of(part, f"new_labels[{key!r}]")
         if domain not in texts:
             raise InputError(f"There is no new domain {domain!r}. {suggest(domain, texts)}")
         if len(values) != len(texts[domain]):
@@ -86,4 +89,4 @@ def _entries(texts: Texts, labels: NewLabels) -> Iterator[Entry]:
                 "labels. Give one for each text, with None where there is no label."
             )
         for row, (own, value) in enumerate(zip(text_ids(texts[domain]), values, strict=True)):
-            yield Entry(domain, own, Label(name_of(value), f"new_labels[{key!r}][{row}]"))
+            yield Entry(domain, own, Label(named(value), f"new_labels[{key!r}][{row}]"))

@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 from layershift.assessment.labels import some_of
 from layershift.assessment.new_labels import CANNOT_TELL, NONE_OF_THESE, Label
-from layershift.corpora.labels import has_several, label_key
+from layershift.config.assessments import TaskName
+from layershift.corpora import items
+from layershift.corpora.labels import has_several, is_unsure, label_key, labels_in
 from layershift.errors import InputError, suggest
 from layershift.verdicts.classifier import SetAside
 
-_UNSURE = re.compile(
-    r"[\W_]+|x+|nan|null|#?n/?a|n\.a\.|unsure|not sure|unclear|unknown|ambiguous|no idea|idk|dunno"
-    r"|tbd|todo|skip(ped)?|(cannot|can ?not|can['’]?t)[ _](tell|say)|(do not|don['’]?t)[ _]know"
-)
 _NO_CLASS = re.compile(r"none(.of.(these|them|the.above))?|no.class|out.of.scope|oos")
+_DISAGREEMENT = "(people disagree)"
 _BETWEEN_CLASSES = re.compile(r"[#,;/|+&(\n]| or | and ")
 
 
@@ -27,9 +26,9 @@ class Answers:
         self._keys = self._known | set(map(label_key, [*names, NONE_OF_THESE, CANNOT_TELL]))
 
     def why_unusable(self, label: Label) -> SetAside | None:
-        if (key := label_key(label.name)) in self._known:
+        if label_key(label.name) in self._known:
             return None
-        if _UNSURE.fullmatch(key):
+        if is_unsure(label.name):
             return SetAside.UNSURE
         parts = map(label_key, _BETWEEN_CLASSES.split(label.name))
         is_several = has_several(label.name, self._keys) or not self._known.isdisjoint(parts)
@@ -49,6 +48,61 @@ class Answers:
         if NONE_OF_THESE in keys and self._known.isdisjoint(keys):
             return later if keys[0] == NONE_OF_THESE else earlier
         return None
+
+    def merged(self, earlier: Label, later: Label) -> Label:
+        """Of one sheet. A disagreement becomes a list of the labels, which no later row settles."""
+        names = [name for label in (earlier, later) for name in labels_in(label.name)]
+        found = self.settled(earlier, later) if len(names) == 2 else None
+        return found or earlier._replace(name=str(list(dict.fromkeys(names))))
+
+    def read(self, label: Label, text: str) -> Label:
+        """The label in a form that can be compared with others for that text."""
+        return label
+
+
+class ItemAnswers(Answers):
+    """For a task with items. `renamed` is the option `labels` of the answers' file."""
+
+    def __init__(
+        self, task: TaskName, classes: Iterable[str], renamed: Mapping[str, str | None] = {}
+    ) -> None:
+        super().__init__(classes, ())
+        self._task, self._renamed = task, renamed
+
+    def why_unusable(self, label: Label) -> SetAside | None:
+        if label.name == _DISAGREEMENT:
+            return SetAside.SEVERAL
+        is_class = label_key(label.name) in self._known
+        return SetAside.UNSURE if is_unsure(label.name) and not is_class else None
+
+    def merged(self, earlier: Label, later: Label) -> Label:
+        is_open = _DISAGREEMENT not in (earlier.name, later.name)
+        found = self.settled(earlier, later) if is_open else None
+        return found or earlier._replace(name=_DISAGREEMENT)
+
+    def read(self, label: Label, text: str) -> Label:
+        if self.why_unusable(label):
+            return label
+        try:
+            return label._replace(name=items.written(self.items_of(label, text)))
+        except items.DisagreementError:
+            return label._replace(name=_DISAGREEMENT)
+
+    def items_of(self, label: Label, text: str) -> frozenset[items.Item]:
+        known = self._known | set(map(label_key, self._renamed))
+        found = items.items_at(label.place, label.name, text, self._task, known)
+        return items.renamed(found, self._renamed)
+
+
+def answers_for(
+    task: TaskName,
+    classes: Iterable[str],
+    given: Iterable[Label],
+    renamed: Mapping[str, str | None] = {},
+) -> Answers:
+    return (
+        Answers(classes, given) if task == "single_label" else ItemAnswers(task, classes, renamed)
+    )
 
 
 def further_classes(

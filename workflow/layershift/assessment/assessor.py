@@ -86,7 +86,7 @@ class Assessor:
         labelled = self.labelled.with_opinions(default=of_labelled, in_scope=of_labelled)
         shift = observation.logits.shift if observation else 0
         new = new.with_opinions(default=posterior.probabilities, in_scope=posterior.in_scope)
-        return Conclusions(labelled, new, self.scores, posterior, shift, constants.margin)
+        return Conclusions(labelled, new, self.scores, shift, posterior, constants.margin)
 
     def _logits(self, predictions: Predictions) -> np.ndarray | None:
         """The classifier's logits, where a bare label is a logit of 1."""

@@ -1,14 +1,11 @@
-"""All that follows for some new texts without their labels."""
+"""All that follows without their labels for new texts that have one class each."""
 
 import functools
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from layershift.assessment import estimators
-from layershift.assessment.inference import Interval
-from layershift.assessment.predictions import Predictions
+from layershift.assessment.estimated import Estimated, Signs
 from layershift.assessment.ranges import Uncertainty, Z, unit_of
 from layershift.assessment.second_opinion import Posterior
 
@@ -17,24 +14,20 @@ _FAR_MOVED = 0.2
 
 
 @dataclass(frozen=True)
-class Conclusions:
-    """The estimates, likely errors, class shares and corrected labels of the `new` texts.
+class Conclusions(Estimated):
+    """With likely errors, class shares and corrected labels. `margin` is the correction's."""
 
-    `scores` are measured on the labelled texts. `shift` is 0 for the labelled texts' domain and 1
-    for any clearly different one. `margin` is that of the correction.
-    """
-
-    labelled: Predictions
-    new: Predictions
-    scores: Mapping[str, Interval]
     posterior: Posterior
-    shift: float
     margin: float
 
-    @functools.cached_property
-    def estimates(self) -> dict[str, estimators.Scores]:
-        """By estimator and metric."""
-        return estimators.estimate(self.labelled, self.new)
+    @property
+    def signs(self) -> Signs:
+        numbers = self.error_probability, self.posterior.out_of_scope
+        return Signs(numbers, self.new.predicted, self.new.features)
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return len(self.labelled.predicted), len(self.new.predicted)
 
     @functools.cached_property
     def error_probability(self) -> np.ndarray:
@@ -59,14 +52,10 @@ class Conclusions:
         return sizes / sizes.sum()
 
     def uncertainty(self, metric: str) -> Uncertainty:
-        """Of the default estimate. Both the labelled and the new texts are samples."""
-        value, low, high = self.scores[metric]
-        deviation = max(high - value, value - low) / 1.96
-        noise = deviation * np.sqrt(self._sampling * len(self.labelled.predicted))
         # A class that has nearly vanished may be absent, and a macro average then leaves it out.
         may_lack_a_class = self.new.task.metrics[metric].is_macro and self._moved > _FAR_MOVED
         alternative = self.estimates["default"]["accuracy"] if may_lack_a_class else 0
-        return Uncertainty(Z * noise, self._unit, alternative)
+        return super().uncertainty(metric)._replace(alternative=alternative)
 
     def share_uncertainties(self) -> list[Uncertainty]:
         """Of each of the `shares`."""
@@ -75,29 +64,13 @@ class Conclusions:
         units = np.sqrt(middle * (1 - middle)) * self._unit
         return list(map(Uncertainty, Z * np.sqrt(variances), units))
 
-    def class_uncertainties(
-        self, scores: np.ndarray, labelled: np.ndarray, texts: np.ndarray
-    ) -> list[Uncertainty]:
-        """Of each class's precision or recall, which are of so many labelled and new texts."""
-        smoothed = (scores * texts + 1) / (texts + 2)
-        variances = smoothed * (1 - smoothed) * (1 / (labelled + 1) + 1 / (texts + 1))
-        return [Uncertainty(Z * deviation, self._unit) for deviation in np.sqrt(variances)]
-
-    @functools.cached_property
-    def independent_labelled(self) -> int:
-        """How many independent texts the labelled ones are worth: Kish's effective sample size."""
-        groups = self.labelled.groups
-        sizes = np.ones(len(self.labelled.predicted)) if groups is None else np.bincount(groups)
-        return round(sizes.sum() ** 2 / np.square(sizes).sum())
+    def _unit_at(self, value: float) -> float:
+        return self._unit
 
     @property
     def _old_shares(self) -> np.ndarray:
         assert self.labelled.truth is not None
         return self.labelled.truth.mean(axis=0)
-
-    @property
-    def _sampling(self) -> float:
-        return 1 / self.independent_labelled + 1 / len(self.new.predicted)
 
     @property
     def _moved(self) -> float:

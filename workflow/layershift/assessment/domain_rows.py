@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from layershift.assessment.inference import expected_width, measure
-from layershift.assessment.labels import UNLABELLED
+from layershift.assessment.items.with_labels import ItemsWithLabels
 from layershift.assessment.new_labels import Label
 from layershift.assessment.review import acceptance, curve
 from layershift.assessment.shares import risen_class
@@ -15,9 +14,10 @@ from layershift.assessment.with_labels import WithLabels
 from layershift.verdicts.classifier import SetAside
 
 Row = dict[str, Any]
+AnyWithLabels = WithLabels | ItemsWithLabels
 
 
-def estimates(domain: WithLabels, quantiles: Mapping[str, Sequence[float]]) -> Iterator[Row]:
+def estimates(domain: AnyWithLabels, quantiles: Mapping[str, Sequence[float]]) -> Iterator[Row]:
     found, sample = domain.found, domain.sample
     for estimator, by_metric in found.estimates.items():
         for metric, value in by_metric.items():
@@ -31,10 +31,7 @@ def estimates(domain: WithLabels, quantiles: Mapping[str, Sequence[float]]) -> I
         return
     # Labels of only a part of the texts leave the score on the others wholly open.
     cover, weight = sample.cover, None if sample.is_representative else 0
-    judged = {"measured": found.new.predicted, "measured_corrected": found.corrected()}
-    judged |= {} if domain.learnt is None else {"measured_learnt": domain.cross_fitted}
-    for estimator, predicted in judged.items():
-        scores = measure(predicted, domain.measuring, domain.guesses, weight)
+    for estimator, scores in domain.measured(weight).items():
         for metric, (value, low, high) in scores.items():
             ends = {"low": cover * low, "high": cover * high + (1 - cover)}
             yield {"estimator": estimator, "metric": metric, "value": value, **ends}
@@ -54,12 +51,11 @@ def predictions(domain: WithLabels) -> pd.DataFrame:
     )
 
 
-def review(domain: WithLabels, target: float) -> tuple[Row, list[Row], np.ndarray]:
+def review(domain: AnyWithLabels, target: float) -> tuple[Row, list[Row], np.ndarray]:
     """The threshold, the curve, and the accepted texts. A known error is never among those."""
-    error, labels = domain.error_probability, domain.labels
+    error = domain.error_probability
     found = acceptance(error, domain.is_wrong, target)
-    is_known_error = (labels != UNLABELLED) & (labels != domain.found.new.predicted)
-    accepted = (error <= found.threshold) & ~is_known_error
+    accepted = (error <= found.threshold) & ~domain.is_known_error
     row = found._asdict() | {"outcome": str(found.outcome), "target": target}
     return (
         row | {"share": accepted.mean()},
@@ -86,6 +82,7 @@ def shares(domain: WithLabels, quantiles: Sequence[float]) -> pd.DataFrame:
             "predicted": of(found.new.predicted),
             "estimated": np.pad(found.shares, (0, len(domain.classes) - len(ends))),
             "measured": of(domain.labels[domain.sample.measures]),
+            "is_further": np.arange(len(domain.classes)) >= len(ends),
         }
     ).join(ranges)
 
@@ -94,28 +91,33 @@ def set_aside(label: Label, reason: SetAside) -> Row:
     return {"reason": str(reason), "label": label.name, "source": label.place}
 
 
-def summary(domain: WithLabels, class_shares: pd.DataFrame, more: int) -> Row:
+def summary(domain: AnyWithLabels, more: int) -> Row:
     """Of `assessed`. `more` is the number of labels whose effect is forecast."""
-    found, sample, is_labelled = domain.found, domain.sample, domain.labels != UNLABELLED
-    remoteness, count = found.posterior.remoteness, sample.measures.sum()
-    sizes = found.independent_labelled, len(is_labelled), count if sample.is_enough else 0
+    sample, is_labelled = domain.sample, domain.is_labelled
     more = min(more, (~is_labelled).sum() - len(domain.set_aside))
-    accuracy = found.estimates["default"]["accuracy"]
-    width = expected_width(found.new.predicted, domain.judged, domain.guesses, more, accuracy)
     return {
-        "labelled_texts": len(found.labelled.predicted),
-        "labelled_confidence": found.labelled.confidence.mean(),
+        "labelled_texts": domain.found.sizes[0],
         "texts": len(is_labelled),
-        "confidence": found.new.confidence.mean(),
         "labels": is_labelled.sum(),
+        "basis": "measured" if sample.is_enough else "estimated",
+        "measuring_labels": sample.measures.sum(),
+        "labels_cover": float(sample.cover),
+        "label_sample": str(sample.kind),
+        "next_labels": more,
+        "next_width": domain.next_width(more),
+    }
+
+
+def of_one_label(domain: WithLabels, class_shares: pd.DataFrame) -> Row:
+    """The other columns of `assessed`, where each text has one class."""
+    found, sample, remoteness = domain.found, domain.sample, domain.found.posterior.remoteness
+    count = sample.measures.sum() if sample.is_enough else 0
+    sizes = found.independent_labelled, len(domain.labels), count
+    return {
+        "labelled_confidence": found.labelled.confidence.mean(),
+        "confidence": found.new.confidence.mean(),
         "changed": (domain.corrected != found.new.predicted).sum(),
         "remote": remoteness.clear_share if remoteness else np.nan,
         "out_of_scope": remoteness.share_of_no_class if remoteness else np.nan,
         "risen_class": risen_class(class_shares.set_index("label"), *sizes),
-        "basis": "measured" if sample.is_enough else "estimated",
-        "measuring_labels": count,
-        "labels_cover": float(sample.cover),
-        "label_sample": str(sample.kind),
-        "next_labels": more,
-        "next_width": width,
     }

@@ -31,6 +31,8 @@ def default(labelled: Predictions, new: Predictions) -> Scores:
     """The second opinion. A macro average leaves out the classes that it takes to be absent."""
     old_side, new_side = (side.opinions["default"] for side in (labelled, new))
     of_all = _anchored(labelled, new, old_side, new_side)
+    if not any(metric.is_macro for metric in new.task.metrics.values()):
+        return of_all
     of_present = _anchored(
         labelled,
         new,

@@ -6,9 +6,10 @@ import numpy as np
 
 from layershift.assessment.answers import Answers, further_classes
 from layershift.assessment.conclusions import Conclusions
+from layershift.assessment.estimated import Signs
 from layershift.assessment.label_sample import LabelSample, label_sample
 from layershift.assessment.labels import UNLABELLED, class_numbers
-from layershift.assessment.new_labels import Labels, labelling_order, text_ids
+from layershift.assessment.new_labels import Label, Labels, labelling_order, text_ids
 from layershift.assessment.with_labels import WithLabels
 from layershift.verdicts.classifier import Labelling
 
@@ -50,12 +51,24 @@ class GivenLabels:
         usable = [x.name if x and not self._why_unusable[x.name] else None for x in given]
         classes = [*self._classes, *sorted({further[n] for n in usable if n and n in further})]
         labels = class_numbers((n and further.get(n, n) for n in usable), classes)
-        is_answered = np.array([label is not None for label in given])
-        if len(set_aside) > _MOST_UNUSABLE * is_answered.sum():
-            is_answered = labels != UNLABELLED
-        sample = LabelSample(is_answered, Labelling.NONE)
-        if is_answered.any():
-            order = np.searchsorted(rows, labelling_order(text_ids(texts), rows, seed))
-            sample = label_sample(is_answered, order, found)
-        sample = sample._replace(measures=sample.measures & (labels != UNLABELLED))
+        sample = sample_of(given, labels != UNLABELLED, texts, rows, seed, found.signs)
         return WithLabels(found, classes, labels, sample, use_labels, set_aside)
+
+
+def sample_of(
+    given: Sequence[Label | None],
+    is_usable: np.ndarray,
+    texts: Sequence[str],
+    rows: np.ndarray,
+    seed: int,
+    signs: Signs,
+) -> LabelSample:
+    """Which of the labels that were `given` for these `rows` of the `texts` measure them."""
+    is_answered = np.array([label is not None for label in given])
+    if (is_answered & ~is_usable).sum() > _MOST_UNUSABLE * is_answered.sum():
+        is_answered = is_usable
+    sample = LabelSample(is_answered, Labelling.NONE)
+    if is_answered.any():
+        order = np.searchsorted(rows, labelling_order(text_ids(texts), rows, seed))
+        sample = label_sample(is_answered, order, signs)
+    return sample._replace(measures=sample.measures & is_usable)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import binom, chi2_contingency, ks_2samp
 from scipy.stats.contingency import crosstab
 
-from layershift.assessment.conclusions import Conclusions
+from layershift.assessment.estimated import Signs
 from layershift.config import ENOUGH_COVER
 from layershift.config.assessments import ENOUGH_LABELS
 from layershift.measures import two_sample
@@ -46,7 +46,7 @@ class LabelSample(NamedTuple):
         return self.is_representative and count >= min(ENOUGH_LABELS, len(self.measures))
 
 
-def label_sample(is_labelled: np.ndarray, order: np.ndarray, found: Conclusions) -> LabelSample:
+def label_sample(is_labelled: np.ndarray, order: np.ndarray, signs: Signs) -> LabelSample:
     """`order` lists the rows as they are offered for labelling.
 
     A sheet is filled in from the top, so gaps in that order are rows that were skipped, or that
@@ -62,12 +62,12 @@ def label_sample(is_labelled: np.ndarray, order: np.ndarray, found: Conclusions)
     reached = in_order[: ranks[-1] + 1]
     if top := _filled_top(reached):
         of_top = np.isin(np.arange(len(order)), order[:top]) & is_labelled
-        if _cover(is_labelled, np.sort(order[top:]), found) < 1 or _is_sheet(in_order[top:]):
+        if _cover(is_labelled, np.sort(order[top:]), signs) < 1 or _is_sheet(in_order[top:]):
             return LabelSample(of_top, Labelling.SHEET, float(reached[:top].mean()))
         return LabelSample(is_labelled, Labelling.ASSUMED_RANDOM)
     if _is_sheet(in_order):
         return LabelSample(is_labelled, Labelling.SHEET, float(reached.mean()))
-    cover = _cover(is_labelled, np.arange(len(order)), found)
+    cover = _cover(is_labelled, np.arange(len(order)), signs)
     return LabelSample(is_labelled, Labelling.ASSUMED_RANDOM, cover)
 
 
@@ -86,37 +86,37 @@ def _filled_top(reached: np.ndarray) -> int:
     return length if binom.sf(top.sum() - 1, length, rest.mean()) < _LEVEL / 10 else 0
 
 
-def _cover(is_labelled: np.ndarray, rows: np.ndarray, found: Conclusions) -> float:
+def _cover(is_labelled: np.ndarray, rows: np.ndarray, signs: Signs) -> float:
     """The share of these `rows` that labels from outside a sheet stand for."""
     chosen = is_labelled[rows]
     positions = np.flatnonzero(chosen)
     is_inside = np.isin(np.arange(len(rows)), np.arange(positions[0], positions[-1] + 1))
     is_bunched = len(positions) * is_inside.mean() ** (len(positions) - 1) < _LEVEL
-    if is_bunched and _p_value(found, rows, is_inside) < _LEVEL_IF_BUNCHED:
+    if is_bunched and _p_value(signs, rows, is_inside) < _LEVEL_IF_BUNCHED:
         return float(is_inside.mean())
-    is_alike = all(test(found, rows, chosen) > _LEVEL_OF_TEXTS for test in (_p_value, _by_vectors))
+    is_alike = all(test(signs, rows, chosen) > _LEVEL_OF_TEXTS for test in (_p_value, _by_vectors))
     return 1 if is_alike else float(chosen.mean())
 
 
-def _by_vectors(found: Conclusions, rows: np.ndarray, is_inside: np.ndarray) -> float:
+def _by_vectors(signs: Signs, rows: np.ndarray, is_inside: np.ndarray) -> float:
     """The p-value of the shift between these of the `rows` and the others."""
     sides = [rows[is_inside], rows[~is_inside]]
-    if min(map(len, sides)) < _FEWEST_TO_TEST or not len(found.new.features):
+    if min(map(len, sides)) < _FEWEST_TO_TEST or not len(signs.features):
         return 1
     sides = [side[:: 1 + len(side) // _MOST_COMPARED] for side in sides]
-    layers = (np.concatenate([v[s][:] for s in sides]) for v in upper_layers([*found.new.features]))
+    layers = (np.concatenate([v[s][:] for s in sides]) for v in upper_layers([*signs.features]))
     centred = [(v - v.mean(axis=0)).astype(np.float32) for v in layers if not is_one_point(v)]
     return two_sample.p_value(centred, len(sides[0]), 0)
 
 
-def _p_value(found: Conclusions, rows: np.ndarray, is_inside: np.ndarray) -> float:
+def _p_value(signs: Signs, rows: np.ndarray, is_inside: np.ndarray) -> float:
     """Of the hypothesis that the classifier sees these of the `rows` as it sees the others."""
     if is_inside.all():
         return 1
-    signs = (found.error_probability[rows], found.posterior.out_of_scope[rows])
-    p_values = [ks_2samp(x[is_inside], x[~is_inside], method="asymp").pvalue for x in signs]
+    numbers = (each[rows] for each in signs.numbers)
+    p_values = [ks_2samp(x[is_inside], x[~is_inside], method="asymp").pvalue for x in numbers]
     # The test needs several texts in each cell, so rare classes are pooled.
-    predicted, smaller = found.new.predicted[rows], min(is_inside.mean(), 1 - is_inside.mean())
+    predicted, smaller = signs.category[rows], min(is_inside.mean(), 1 - is_inside.mean())
     pooled = np.where(np.bincount(predicted)[predicted] * smaller < 5, -1, predicted)
     p_values.append(chi2_contingency(crosstab(is_inside, pooled).count).pvalue)
     return float(np.nanmin(p_values) * len(p_values))

@@ -22,13 +22,15 @@ class LabelMismatchError(InputError):
         self.mapping = mapping
 
 
-def check_labelled(labels: Sequence[str], what: str) -> None:
+def check_labelled(labels: Sequence[str], what: str, task: str = "single_label") -> None:
     counts = Counter(map(label_key, labels)).most_common()
     if len(labels) < FEWEST_LABELLED:
         raise InputError(
             f"{what} has too few labelled texts: {len(labels)}. "
             f"Give at least {FEWEST_LABELLED}, and some hundreds for a useful estimate."
         )
+    if task != "single_label":  # its classes are known only with the head's
+        return
     if len(counts) == 1:
         raise InputError(
             f"{what} has only one class, {labels[0]!r}. Give labelled texts of two classes or more."

@@ -17,6 +17,11 @@ _SHARE_PRIOR = 0.05  # of the old shares in the Gaussian mixture, as a share of 
 _RIDGE = 0.05  # of the mean variance, added to the covariance
 
 
+def shift_at(distance: float) -> float:
+    """0 for another sample of the labelled domain, and 1 for any clearly different domain."""
+    return min(1, distance / _FAR)
+
+
 class Logits(NamedTuple):
     """Both are [texts, classes]. In `smoothed`, each text's neighbours have a say.
 
@@ -29,8 +34,7 @@ class Logits(NamedTuple):
 
     @property
     def shift(self) -> float:
-        """0 for another sample of the labelled domain, and 1 for any clearly different domain."""
-        return min(1, self.distance / _FAR)
+        return shift_at(self.distance)
 
     def of(self, rows: np.ndarray) -> "Logits":
         return Logits(self.plain[rows], self.smoothed[rows], self.distance)

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from layershift.assessment.tasks import SINGLE_LABEL, Task
+from layershift.encoding.words import TaggedWords
 from layershift.registry.estimators import Need
 
 # Arrays of [texts, dimensions], such as a model's layers, the most abstract one last.
@@ -30,6 +31,7 @@ class Predictions:
     out together. `truth` marks the true classes of labelled texts, and each of the `opinions`
     guesses the probabilities of those marks. The `Assessor` fills in these two. If it
     `abstains`, its last class stands for answers that name no class, and is never the true one.
+    A tagger gives `words` in place of scores.
     """
 
     features: Features = ()
@@ -40,6 +42,7 @@ class Predictions:
     truth: np.ndarray | None = None
     opinions: Mapping[str, np.ndarray] = field(default_factory=dict)
     abstains: bool = False
+    words: TaggedWords | None = None
 
     @property
     def offers(self) -> set[Need]:
@@ -78,6 +81,7 @@ class Predictions:
         return replace(
             self,
             features=[vectors[rows] for vectors in self.features],
+            words=self.words and self.words.take(rows),
             opinions={name: opinion[rows] for name, opinion in self.opinions.items()},
             **{name: array[rows] for name, array in arrays.items() if array is not None},
         )

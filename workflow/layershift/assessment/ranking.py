@@ -33,6 +33,23 @@ class Opinion(NamedTuple):
     shift: Any = 0.0
 
 
+class Contributions(NamedTuple):
+    """What each of these `rows` adds to a score that is no plain mean over texts, such as F1.
+
+    The `chances` are by the classifier's second opinion, and the `outcomes` by the labels, or NaN.
+    `predicted` is equal for equal predictions.
+    """
+
+    rows: np.ndarray
+    predicted: np.ndarray
+    chances: np.ndarray
+    outcomes: np.ndarray
+    shift: Any = 0.0
+
+
+AnyOpinion = Opinion | Contributions
+
+
 class _Shared(NamedTuple):
     """`chances` and `outcomes` are [classifiers, texts]. Without a label, the outcome is NaN."""
 
@@ -63,17 +80,20 @@ def of_new(domain: WithLabels) -> Opinion:
 
 
 def rankings(
-    opinions: Mapping[str, Sequence[Opinion]], domains: Sequence[str]
+    opinions: Mapping[str, Sequence[AnyOpinion]], domains: Sequence[str], task: str = ""
 ) -> Iterator[dict[str, Any]]:
     """Each classifier has its opinion of the labelled texts, and then those of the `domains`."""
-    old, quantile = {name: own[0] for name, own in opinions.items()}, quantiles_of()["difference"]
+    old, quantile = (
+        {name: own[0] for name, own in opinions.items()},
+        quantiles_of(task)["difference"],
+    )
     for number, domain in enumerate(domains, 1):
         new = {name: own[number] for name, own in opinions.items()}
         yield from (row | {"domain": domain} for row in ranking(old, new, quantile))
 
 
 def ranking(
-    old: Mapping[str, Opinion], new: Mapping[str, Opinion], quantile: float
+    old: Mapping[str, AnyOpinion], new: Mapping[str, AnyOpinion], quantile: float
 ) -> Iterator[dict[str, Any]]:
     """Rows of `ranking` for one domain, the best first. `quantile` is of the benchmark's errors."""
     before, now = (_shared([side[name] for name in new]) for side in (old, new))
@@ -114,11 +134,21 @@ def uncertainty(deviation: float, shift: float, disagreement: float, texts: int)
     return Uncertainty(Z * np.sqrt(deviation**2 + disagreement / texts), shift * disagreement)
 
 
-def _shared(opinions: Sequence[Opinion]) -> _Shared:
+def _shared(opinions: Sequence[Any]) -> _Shared:
+    rows = np.array(sorted(set.intersection(*(set(own.rows.tolist()) for own in opinions))))
+    if isinstance(opinions[0], Opinion):
+        return _with_one_opinion(opinions, rows)
+    predicted, chances, outcomes = (
+        np.array([getattr(own, name)[np.searchsorted(own.rows, rows)] for own in opinions])
+        for name in _Shared._fields
+    )
+    return _Shared(predicted, chances, np.where(np.isnan(outcomes).any(axis=0), np.nan, outcomes))
+
+
+def _with_one_opinion(opinions: Sequence[Opinion], rows: np.ndarray) -> _Shared:
     """The labels are those of whichever assessment has the most."""
     keys = [list(map(label_key, own.classes)) for own in opinions]
     number = {key: n for n, key in enumerate(dict.fromkeys(key for own in keys for key in own))}
-    rows = np.array(sorted(set.intersection(*(set(own.rows.tolist()) for own in opinions))))
     probabilities, predicted, labels = np.zeros((len(rows), len(number))), [], []
     for own, own_keys in zip(opinions, keys, strict=True):
         columns, at = np.array([number[key] for key in own_keys]), np.searchsorted(own.rows, rows)

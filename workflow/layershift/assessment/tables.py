@@ -40,6 +40,7 @@ CLASS_SHARES = Table(
     measured=float,
     estimated_low=float,
     estimated_high=float,
+    is_further=bool,
 )
 ASSESSED = Table(
     "assessed",
@@ -67,6 +68,21 @@ ASSESSED = Table(
     next_labels=int,
     next_width=float,
     needs_labels=bool,
+    task=str,
+    unscored=str,
+)
+ENTITIES = Table(
+    "entities",
+    assessment=str,
+    domain=str,
+    row=int,
+    start=int,
+    end=int,
+    text=str,
+    predicted=str,
+    error_probability=float,
+    missed=str,
+    is_wrong=bool,
 )
 LOSSES = Table(
     "losses",
@@ -173,4 +189,5 @@ TABLES = (
     REVIEW_CURVE,
     SET_ASIDE,
     UNMATCHED,
+    ENTITIES,
 )

@@ -1,11 +1,12 @@
 """What a classifier is asked to do: its decision rule, its counts and its metrics."""
 
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from layershift.metrics import counts
 from layershift.registry.estimators import Need
@@ -23,7 +24,8 @@ class Metric(NamedTuple):
 class Task:
     """`probabilities` and `decide` take scores, [texts, classes], and `decide` gives labels.
 
-    `marks` turns labels into [texts, classes], from which each text's counts follow.
+    `marks` turns labels into [texts, classes], from which each text's counts follow. The first
+    of the `metrics` is the one to quote.
     """
 
     probabilities: Callable[[np.ndarray], np.ndarray]
@@ -31,6 +33,10 @@ class Task:
     marks: Callable[[np.ndarray, int], np.ndarray]
     metrics: Mapping[str, Metric]
     offers: tuple[Need, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        return next(iter(self.metrics))
 
     def score(self, truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
         """Each metric of the `predicted` labels. `truth` holds marks or their probabilities."""
@@ -56,3 +62,22 @@ SINGLE_LABEL = Task(
     },
     offers=("one label",),
 )
+
+
+def _micro(name: str) -> Metric:
+    functions, weights = (counts.ratio, counts.ratio_gradient), counts.RATIOS[name]
+    value, gradient = (functools.partial(each, weights=weights) for each in functions)
+    return Metric(value, gradient)
+
+
+def _of_items(**metrics: Metric) -> Task:
+    """Its labels are marks already, in rows of which a text may have any number."""
+    return Task(expit, lambda scores: scores > 0, _widened, metrics)
+
+
+def _widened(marks: np.ndarray, classes: int) -> np.ndarray:
+    return np.pad(marks, [(0, 0), (0, classes - marks.shape[1])])
+
+
+SETS = _of_items(**{name: _micro(name) for name in counts.RATIOS})
+WORD_TAGS = _of_items(accuracy=_micro("precision"))

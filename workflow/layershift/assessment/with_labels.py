@@ -1,15 +1,17 @@
 """A new domain with the labels that the user gave, and with what they teach."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from layershift.assessment.conclusions import Conclusions
+from layershift.assessment.inference import Interval, expected_width, measure
 from layershift.assessment.label_sample import LabelSample
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.new_labels import Label
+from layershift.metrics.counts import marks, totals
 from layershift.verdicts.classifier import SetAside
 
 _FEWEST_TO_TEACH = 10
@@ -35,6 +37,34 @@ class WithLabels:
     def measuring(self) -> np.ndarray:
         """The labels that are a random sample."""
         return np.where(self.sample.measures, self.labels, UNLABELLED)
+
+    @property
+    def is_labelled(self) -> np.ndarray:
+        return self.labels != UNLABELLED
+
+    @property
+    def is_known_error(self) -> np.ndarray:
+        return self.is_labelled & (self.labels != self.found.new.predicted)
+
+    def measured(self, weight: float | None) -> dict[str, dict[str, Interval]]:
+        """By estimator and metric: the scores of the predictions and of their corrections."""
+        judged = {
+            "measured": self.found.new.predicted,
+            "measured_corrected": self.found.corrected(),
+        }
+        judged |= {} if self.learnt is None else {"measured_learnt": self.cross_fitted}
+        return {n: measure(own, self.measuring, self.guesses, weight) for n, own in judged.items()}
+
+    def next_width(self, more: int) -> float:
+        """Of the accuracy's interval, with so many more labels."""
+        accuracy = self.found.estimates["default"]["accuracy"]
+        return expected_width(self.found.new.predicted, self.judged, self.guesses, more, accuracy)
+
+    def class_counts(self) -> tuple[np.ndarray, Mapping[str, np.ndarray | int]]:
+        """[classes, 3] by the `judged` labels, and for each metric by class their design effect."""
+        rows, classes = ~np.isnan(self.is_wrong), len(self.classes)
+        sides = (marks(side[rows], classes) for side in (self.labels, self.found.new.predicted))
+        return totals(*sides), {"precision": 1, "recall": 1}
 
     @property
     def can_teach(self) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from layershift.cli.classifiers import Classifier, are_those_of, class_names, entries
 from layershift.cli.continuing import Request, continued
+from layershift.cli.label_columns import as_export, new_domains, with_label_column
 from layershift.cli.studies import (
     Settings,
     as_name,
@@ -19,10 +20,8 @@ from layershift.cli.studies import (
     study_file,
 )
 from layershift.config import Source, SplitBy
-from layershift.config.assessments import Decisions
+from layershift.config.assessments import Decisions, TaskName
 from layershift.config.files import validate
-from layershift.corpora.readers.columns import MissingColumnError
-from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 
 _OF_THE_TEXTS = ("new_labels", "new_classes")
@@ -45,9 +44,10 @@ def of_files(
     new: Sequence[Source],
     classifiers: Sequence[Classifier],
     split_by: SplitBy | None,
+    task: TaskName,
 ) -> AssessedSources:
-    labelled = _with_label_column(labelled)
-    domains = _domains(new, labelled.label_column)
+    labelled = with_label_column(labelled, task)
+    domains = new_domains(new, labelled.label_column, task)
     of_new = [_entry(name, source, split_by) for name, source in domains.items()]
     own = _files({"labelled": labelled.model_dump(), "new": of_new})
 
@@ -74,6 +74,7 @@ def of_periods(
     before: datetime.date | None,
     name: str | None,
     renews_reference: bool,
+    task: TaskName,
 ) -> Iterator[AssessedSources]:
     """With `before`, the `first` source is an export. Else it has the labelled texts.
 
@@ -81,13 +82,16 @@ def of_periods(
     """
     if name and name != as_name(name, "study"):
         raise InputError(f"--study takes a plain name, such as {as_name(name, 'study')}.")
-    labelled = None if before else _with_label_column(first)
-    exports = list(_domains(new, labelled.label_column).values()) if labelled else [_export(first)]
+    asked, labelled = first.label_column, None if before else with_label_column(first, task)
+    if labelled:
+        exports = list(new_domains(new, labelled.label_column, task).values())
+    else:
+        exports = [first := as_export(first, task)]
     # The history has its dates in one format.
     periods = split_by.model_dump(exclude={"day_first", "date_format"}, exclude_unset=True)
-    column = first.label_column or "label"
+    column = asked or "label"
     request = Request(
-        classifiers, split_by, before, labelled, exports, name, renews_reference, column
+        classifiers, split_by, before, labelled, exports, name, renews_reference, column, task
     )
     with continued(request) as history:
         entry = _entry(history.about["name"], history.source("new", exports[0]), SplitBy(**periods))
@@ -122,7 +126,14 @@ def written_study(
         options["zero_shot"] = {"classes": names} | options["zero_shot"]
     options |= {"labelled": texts.labelled.model_dump(exclude_unset=True), "new": texts.new}
     for each in stored[: len(assessments)]:
-        for key in ("new_labels", "train", "zero_shot", "prediction_column", "score_column"):
+        for key in (
+            "new_labels",
+            "train",
+            "zero_shot",
+            "prediction_column",
+            "score_column",
+            "task",
+        ):
             each.pop(key, None)
 
     def save(sheets: Settings, files: list[str], **more: Any) -> None:
@@ -156,30 +167,6 @@ def _entry(name: str, source: Source, split_by: SplitBy | None) -> Settings:
     return {"name": name, **source.model_dump(exclude_unset=True), **splitting}
 
 
-def _export(source: Source) -> Source:
-    """The export with its labels. If it holds only new rows, it may lack their column."""
-    column = source.label_column or "label"
-    bare = Source(**source.model_dump(exclude={"label_column"}, exclude_unset=True))
-    if (found := _with_labels(bare, column)) == bare:
-        next(iter(TextStream(bare)), None)  # says so, if the file cannot be read at all
-        print(f"{source.origins[0]} has no column {column!r}, so it brings no labels.")
-    return found
-
-
-def _domains(new: Sequence[Source], label_column: str | None) -> dict[str, Source]:
-    domains: dict[str, Source] = {}
-    for number, source in enumerate(new, 1):
-        name = name_of_file(source)
-        name += f"-{number}" if name in domains else ""
-        domains[name] = _with_labels(source, label_column)
-        if domains[name] != source:
-            print(
-                f"Taking the column {label_column!r} of {source.origins[0]} as true labels. "
-                "If they are not, add --new-option label_column="
-            )
-    return domains
-
-
 def _still_there(sheets: Settings) -> Settings:
     """Labels that were handed back before still count, while their file is there."""
     files = [file for file in Source(**sheets).files if Path(file).is_file()] if sheets else []
@@ -191,35 +178,6 @@ def _with_earlier_classes(earlier: Settings, options: Settings) -> Settings:
     declared = validate(Decisions, {"new_classes": earlier.get("new_classes", [])}, "the study")
     classes = list(dict.fromkeys([*declared.new_classes, *options.get("new_classes", ())]))
     return {"new_classes": classes} if classes else {}
-
-
-def _with_label_column(source: Source) -> Source:
-    """`label`, unless the user names another column or the format has none."""
-    if source.label_column or source.label_files or source.format == "labelled_lines":
-        return source
-    if (found := _with_labels(source, "label")) == source:
-        next(iter(TextStream(source)), None)  # says so, if the file cannot be read at all
-        raise InputError(
-            f"{source.origins[0]} has no column 'label'. Name its labels with --label-column."
-        )
-    return found
-
-
-def _with_labels(source: Source, column: str | None) -> Source:
-    """With that column as its labels, if it has one of that name."""
-    if "label_column" in source.model_fields_set or not column:
-        return source
-    labelled = source.model_copy(update={"label_column": column})
-    try:
-        first = next(texts := iter(TextStream(labelled)), None)
-    except InputError:
-        return source
-    try:  # JSON records have no header, so only their end shows that none has the key
-        if first and first.label is None:
-            next((text for text in texts if text.label is not None), None)
-    except MissingColumnError:
-        return source
-    return labelled
 
 
 def _files(assessment: Settings) -> list[Any]:

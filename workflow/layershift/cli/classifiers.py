@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from layershift.cli.studies import Settings, as_name
 from layershift.config import UNNAMED, Source
-from layershift.config.assessments import SMALL_ENCODER
+from layershift.config.assessments import SMALL_ENCODER, TaskName
 from layershift.corpora.labels import label_key, labels_in
 from layershift.corpora.texts import TextStream
+from layershift.encoding.heads.task import stated_task
 from layershift.errors import InputError
 
 
@@ -40,6 +41,12 @@ def classifiers_of(
     columns = itertools.zip_longest(predictions, (name or None for name in scores))
     model = next(iter(models), SMALL_ENCODER)
     return [Classifier(model, *both) for both in sorted(dict(columns).items())]
+
+
+def task_of(classifiers: Iterable[Classifier]) -> TaskName:
+    """The one that a model states. A log has one label for each text, whatever its encoder is."""
+    stated = (stated_task(each.model) for each in classifiers if not each.prediction_column)
+    return next((task for task in stated if task and task != "single_label"), "single_label")
 
 
 def logged_columns(classifiers: Iterable[Classifier]) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from layershift.cli.classifiers import Classifier, logged_columns
 from layershift.cli.studies import Settings, name_of_file, study_file
 from layershift.config import FEWEST_LABELLED, Source, SplitBy
+from layershift.config.assessments import TaskName
 from layershift.corpora import joining
 from layershift.corpora.exports import Export, read_export
 from layershift.corpora.history import History
@@ -32,6 +33,7 @@ class Request(NamedTuple):
     name: str | None = None
     renews_reference: bool = False
     label_column: str | None = None  # as it was asked for, even if the exports lack it
+    task: TaskName = "single_label"
 
     @property
     def identity(self) -> Settings:
@@ -58,7 +60,9 @@ def continued(request: Request) -> Iterator[History]:
     orders = {each.about.get("day_first") for each in known}
     usual = orders.pop() if len(orders) == 1 else None
     logged = logged_columns(request.classifiers)
-    export = read_export(request.exports, request.split_by, request.before, usual, logged)
+    export = read_export(
+        request.exports, request.split_by, request.before, usual, logged, request.task
+    )
     history = _named(known[0], export, request) if request.name else _chosen(known, export, request)
     _check(export, history, request)
     locks.hold(history.study, is_local=True)

@@ -89,8 +89,9 @@ def _accuracies(found: dict[str, Any], threshold: float) -> Iterator[Outcome]:
         places = next((n for n in (1, 2, 3) if f"{value:.{n}%}" != f"{threshold:.{n}%}"), 1)
         accuracy = bases[basis].format(f"{value:.{places}%}", **each["labels"])
         who = f" of {each['assessment']}" if several else ""
+        metric = "F1" if "f1" in each else "accuracy"
         yield Outcome(
-            f"The accuracy{who} on {each['domain']} is {accuracy}, which "
+            f"The {metric}{who} on {each['domain']} is {accuracy}, which "
             f"{'fails' if fails else 'passes'} the threshold of {100 * threshold:g}%."
             + (f" It may be anywhere from {low:.0%} to {high:.0%}." if is_open else ""),
             fails,

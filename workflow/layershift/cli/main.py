@@ -30,7 +30,7 @@ from layershift.cli.options import (
     split_by_of,
 )
 from layershift.config import DEFAULT_SCORER, LARGEST_SPLIT, TO_LABEL, Pairs, ScorerName
-from layershift.config.assessments import HYPOTHESIS
+from layershift.config.assessments import HYPOTHESIS, TaskName, only_for_one_label
 from layershift.config.files import read_options
 from layershift.config.section import Pooling
 from layershift.errors import InputError
@@ -200,6 +200,10 @@ def assess(
     hypothesis: Annotated[
         str | None, Option(help="For --zero-shot, with {} for the class.", show_default=HYPOTHESIS)
     ] = None,
+    task: Annotated[
+        TaskName | None,
+        Option(help="What the classifier does.", show_default="as the model's config says"),
+    ] = None,
     label_column: Annotated[
         str | None,
         Option(help="The column of true labels. NEW may have it too.", show_default="label"),
@@ -265,11 +269,19 @@ def assess(
 ) -> None:
     """Say how new texts differ, how a classifier does on them, where it fails and what to do."""
     from layershift.cli.assessing import AssessedSources, of_files, of_periods, written_study
-    from layershift.cli.classifiers import classifiers_of
+    from layershift.cli.classifiers import classifiers_of, task_of
     from layershift.cli.running import run_workflow
     from layershift.cli.studies import common_settings
 
     classifiers = classifiers_of(model or (), prediction_column or (), score_column or ())
+    task = task or task_of(classifiers)
+    for flag, given in {
+        "--train": train,
+        "--zero-shot": zero_shot,
+        "--prediction-column": prediction_column,
+    }.items():
+        if given and task != "single_label":
+            raise InputError(only_for_one_label(flag, task))
     if train and classifiers[1:]:
         raise InputError("--train takes one classifier. Rank them first, and then name the best.")
     if hypothesis and not zero_shot:
@@ -291,10 +303,13 @@ def assess(
     if split_by and period:
         day = parsed_day(before, "--before")
         opened: contextlib.AbstractContextManager[AssessedSources]
-        opened = of_periods(known, sources, classifiers, split_by, day, study, renew_reference)
+        opened = of_periods(
+            known, sources, classifiers, split_by, day, study, renew_reference, task
+        )
     else:
-        opened = contextlib.nullcontext(of_files(known, sources, classifiers, split_by))
+        opened = contextlib.nullcontext(of_files(known, sources, classifiers, split_by, task))
     options: dict[str, Any] = {"to_label": to_label, "train": train}
+    options |= {} if task == "single_label" else {"task": task}
     options |= {"target_accuracy": target_accuracy} if target_accuracy else {}
     options |= {"new_classes": new_class} if new_class else {}
     if zero_shot:

@@ -30,7 +30,7 @@ FailBelow = Annotated[
     Option(
         min=0,
         max=1,
-        help="Exit with 3 if the accuracy on a new domain, or on the newest period, is under this.",
+        help="Exit with 3 if the accuracy or F1 on a new domain or the newest period is under it.",
     ),
 ]
 PeriodFlag = Annotated[

@@ -1,6 +1,6 @@
 """The config of an assessment."""
 
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
@@ -27,7 +27,14 @@ CORRECTED = "corrected"  # the name of the model that `train: true` gives
 HYPOTHESIS = "This example is {}."  # as in transformers' pipeline
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
+TaskName = Literal["single_label", "multi_label", "entities", "word_tags"]
 SourceT = TypeVar("SourceT", bound=Source)
+
+TAGGING: tuple[TaskName, ...] = ("entities", "word_tags")
+
+
+def only_for_one_label(what: str, task: str) -> str:
+    return f"{what} is for classifiers that give one label to a text, and the task here is {task}."
 
 
 class NewSource(TrainingSource):
@@ -70,6 +77,7 @@ class Assessment(Decisions):
     prediction_column: Cell | None = added_later(None)
     score_column: Cell | None = added_later(None)
     zero_shot: ZeroShot | None = added_later(None)
+    task: TaskName = added_later("single_label")
 
     @property
     def logged_columns(self) -> list[str]:
@@ -107,4 +115,7 @@ class Assessment(Decisions):
             raise ValueError("`score_column` goes with a `prediction_column`. Name that too.")
         if self.zero_shot and self.prediction_column:
             raise ValueError("logged predictions are not `zero_shot`. Remove one of the two keys.")
+        for key in ("prediction_column", "zero_shot", "train"):
+            if getattr(self, key) and self.task != "single_label":
+                raise ValueError(only_for_one_label(f"`{key}`", self.task))
         return self

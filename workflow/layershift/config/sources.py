@@ -72,6 +72,7 @@ class ReadOptions(Section):
     placeholders: bool = True
     bare: bool = False
     language: str | None = None
+    tokenised: bool = added_later(False)
     _split_column: str | None = PrivateAttr(None)  # from `split_by`, which only a domain can have
     _logged_columns: tuple[str, ...] = PrivateAttr(())  # an assessment's predictions and scores
 

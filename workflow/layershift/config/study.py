@@ -195,7 +195,7 @@ class Study(Section):
         groups, pretrained = defaultdict(list), {model.name for model in self.models}
         for each in self.active_assessments:
             if each.model in pretrained:
-                texts = each.model_dump_json(include={"labelled", "new"})
+                texts = each.model_dump_json(include={"labelled", "new", "task"})
                 groups[texts.replace('"./', '"')].append(each)
         return [group for group in groups.values() if group[1:]]
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from layershift import text_pairs
 from layershift.config import Source, SplitBy
+from layershift.config.assessments import TaskName
 from layershift.corpora.history import DatedRow
 from layershift.corpora.periods import Calendar
 from layershift.corpora.texts import TextStream
@@ -37,12 +38,13 @@ def read_export(
     before: datetime.date | None,
     usual_day_first: bool | None = None,
     logged_columns: Sequence[str] = (),
+    task: TaskName = "single_label",
 ) -> Export:
     """Labels stay as the files spell them, so that a study can rename them later."""
     export = Export([], [], Counter(), usual_day_first)
     for source in (source.model_copy(update={"labels": {}}) for source in sources):
         read = functools.partial(TextStream, source, split_column=split_by.column)
-        stream = read(logged_columns=logged_columns)
+        stream = read(logged_columns=logged_columns, task=task)
         calendar = Calendar(split_by, read, stream.account, export.day_first)
         for text in stream:
             days = calendar.days_of(text)

@@ -79,9 +79,9 @@ class History:
         return StoredRows.load(self.file("new.jsonl"))
 
     def source(self, name: str, like: Source) -> Source:
-        """The source that reads one of its files, and renames the labels as `like` does."""
-        labels = like.model_dump(include={"labels"}, exclude_defaults=True)
-        return Source(files=[str(self.file(f"{name}.jsonl"))], format="history", **labels)
+        """The source that reads one of its files, with the `labels` and the words of `like`."""
+        kept = like.model_dump(include={"labels", "tokenised"}, exclude_defaults=True)
+        return Source(files=[str(self.file(f"{name}.jsonl"))], format="history", **kept)
 
     @contextlib.contextmanager
     def undone_on_failure(self) -> Iterator[None]:

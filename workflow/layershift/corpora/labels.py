@@ -5,6 +5,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+_UNSURE = re.compile(
+    r"[\W_]+|x+|nan|null|#?n/?a|n\.a\.|unsure|not sure|unclear|unknown|ambiguous|no idea|idk|dunno"
+    r"|tbd|todo|skip(ped)?|(cannot|can ?not|can['’]?t)[ _](tell|say)|(do not|don['’]?t)[ _]know"
+)
+
 
 def label_key(label: str) -> str:
     """LABEL_1 is what transformers calls a class that nobody named, and pandas makes 1.0 of 1.
@@ -13,6 +18,11 @@ def label_key(label: str) -> str:
     ['very good', '1', '1']
     """
     return re.sub(r"^(?:label_)?(-?\d+)(?:\.0)?$", r"\1", " ".join(label.split()).casefold())
+
+
+def is_unsure(answer: str) -> bool:
+    """Whether it says that the label cannot be told. An empty list says that there is none."""
+    return not answer.startswith(("[]", "[[")) and bool(_UNSURE.fullmatch(label_key(answer)))
 
 
 def labels_in(cell: str) -> list[str]:

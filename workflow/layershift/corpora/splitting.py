@@ -10,6 +10,7 @@ from typing import TypeVar
 import regex
 
 from layershift.config import Sample, SplitBy
+from layershift.config.assessments import TaskName
 from layershift.corpora.periods import Calendar
 from layershift.corpora.readers.columns import fold
 from layershift.corpora.reading import Reading, Slice
@@ -33,12 +34,17 @@ class Splitter:
     """
 
     def __init__(
-        self, name: str, reading: Reading, split_by: SplitBy, logged_columns: Sequence[str] = ()
+        self,
+        name: str,
+        reading: Reading,
+        split_by: SplitBy,
+        logged_columns: Sequence[str] = (),
+        task: TaskName = "single_label",
     ) -> None:
         stream = functools.partial(
             TextStream, reading.source, reading.language_model, split_column=split_by.column
         )
-        self.stream, self._name = stream(logged_columns=logged_columns), name
+        self.stream, self._name = stream(logged_columns=logged_columns, task=task), name
         self._split_by = split_by
         self.calendar = Calendar(split_by, lambda: stream().in_any_language(), self.stream.account)
         self._spellings: dict[str, str] = {}

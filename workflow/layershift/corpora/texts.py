@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pkgutil import resolve_name
 
 from layershift.config import ReadOptions, Source
+from layershift.config.assessments import TaskName
+from layershift.corpora import items
 from layershift.corpora.account import Account
 from layershift.corpora.bare import bare_words
 from layershift.corpora.download import Located, locate
@@ -18,11 +20,10 @@ from layershift.corpora.records import BLANK, Origin, Record, Skip, Text
 from layershift.corpora.sentences import split_sentences
 from layershift.corpora.tweets import is_retweet, normalise_tweet, without_placeholders
 from layershift.errors import InputError
-from layershift.registry.formats import TEXT_FORMATS
+from layershift.registry.formats import ANNOTATED_SUFFIXES, TEXT_FORMATS
 
 _FORMAT_OF_SUFFIX = {s: name for name, entry in TEXT_FORMATS.items() for s in entry.suffixes}
 _WITH_COLUMNS = {"history", *(n for n, f in TEXT_FORMATS.items() if "where" in f.options)} - {"tmx"}
-_ANNOTATED_SUFFIXES = (".conllu", ".conll", ".iob", ".iob2", ".bio")
 _JSON_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; UTF-8 and HDF5 cannot
 
@@ -31,7 +32,8 @@ class TextStream:
     """The texts of a source. While they are read, `account` counts them and what is dropped.
 
     `files` may stand in for those that the source names. Each text has its cell of `split_column`,
-    and those of the `logged_columns`.
+    and those of the `logged_columns`. The `task` says what a label is. Without one it is a text,
+    such as a translation, and stays as it is written.
     """
 
     def __init__(
@@ -41,7 +43,9 @@ class TextStream:
         files: Located | None = None,
         split_column: str | None = None,
         logged_columns: Sequence[str] = (),
+        task: TaskName | None = "single_label",
     ) -> None:
+        self._task = task
         self.account = Account(source.labels)
         self.dropped = self.account.dropped
         located = files or locate(source)
@@ -75,19 +79,18 @@ class TextStream:
         for item in resolve_name(kind.reader)(file, options):
             if isinstance(item, Record) and len(item.text) > LONGEST_TEXT:
                 raise file.too_long(item.line)
-            given = item.label
-            if given is not None and given not in options.labels:
-                given = unwrapped(given)
-            if (label := given) is not None:
-                self.account.see(label)
-                label = options.labels.get(label, label)
+            source = item.source or f"{file.name}:{item.line}" if isinstance(item, Record) else ""
+            if isinstance(item, Record) and options.tokenised:
+                item = item._replace(text=items.of_word_list(item.text))
+            label = self._label(item, options, source)
             cleaned = item if isinstance(item, Skip) else _clean(item.text, options)
-            if isinstance(cleaned, str) and label is None and given is not None:
-                cleaned = Skip("dropped_label")
+            if isinstance(cleaned, str) and isinstance(label, Skip):
+                cleaned = label
+            label = None if isinstance(label, Skip) else label
             if isinstance(cleaned, Skip):
                 self.account.drop(cleaned.reason, label)
                 continue
-            source, document = item.source or f"{file.name}:{item.line}", None
+            document = None
             if item.doubt:
                 self.account.doubt(item.doubt, source)
             if item.group and kind.names_documents:
@@ -104,6 +107,20 @@ class TextStream:
                 else:
                     self.account.drop(BLANK.reason, label)
 
+    def _label(self, item: Record | Skip, options: ReadOptions, place: str) -> str | Skip | None:
+        given = item.label
+        if self._task not in (None, "single_label"):
+            if given is None or isinstance(item, Skip):
+                return None
+            return items.relabelled(given, item.text, self._task, options, self.account, place)
+        if given is not None and given not in options.labels and self._task:
+            given = unwrapped(given)
+        if given is None:
+            return None
+        self.account.see(given)
+        label = options.labels.get(given, given)
+        return Skip("dropped_label") if label is None else label
+
 
 def _format(file: DataFile, options: ReadOptions) -> str:
     kind = options.format or _FORMAT_OF_SUFFIX.get(file.suffix, "lines")
@@ -111,15 +128,16 @@ def _format(file: DataFile, options: ReadOptions) -> str:
         first = next((line for _, line in file.lines() if line.strip()), "")
         if PASSAGE.match(first):
             kind = "pubtator"
-        elif file.suffix in _ANNOTATED_SUFFIXES or _is_structured(first):
+        elif file.suffix in ANNOTATED_SUFFIXES or _is_structured(first):
             raise InputError(
                 f"{file.name} does not look like one text per line. Set `format` to table, to "
-                "jsonl, or to lines if it is so after all. Annotated words are for edge probes."
+                "jsonl, or to lines if it is so after all. Annotated words are for taggers and "
+                "edge probes."
             )
     if kind not in TEXT_FORMATS:
         raise InputError(
-            f"{file.name}: the format {kind!r} holds annotated sentences, for edge probes. "
-            f"Texts come from: {', '.join(TEXT_FORMATS)}."
+            f"{file.name}: the format {kind!r} holds annotated sentences, for taggers and edge "
+            f"probes. Texts come from: {', '.join(TEXT_FORMATS)}."
         )
     for key in dict.fromkeys(key for entry in TEXT_FORMATS.values() for key in entry.options):
         if getattr(options, key) and key not in TEXT_FORMATS[kind].options:

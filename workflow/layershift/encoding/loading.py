@@ -111,10 +111,11 @@ def load(
     return module.eval(), pretrained
 
 
-def load_classifier(checkpoint: Checkpoint, dtype: torch.dtype) -> Any:
-    """The whole model with its sequence classification head."""
+def load_classifier(checkpoint: Checkpoint, dtype: torch.dtype, auto: Any = None) -> Any:
+    """The whole model with the head of that `auto` class, by default for whole texts."""
+    auto = auto or transformers.AutoModelForSequenceClassification
     with explained(checkpoint.id):
-        return _whole(checkpoint, transformers.AutoModelForSequenceClassification, dtype)[0].eval()
+        return _whole(checkpoint, auto, dtype)[0].eval()
 
 
 def text_model(module: Any) -> Any:

@@ -23,6 +23,24 @@ class Window(NamedTuple):
     keep: range
 
 
+class TaggedWords(NamedTuple):
+    """The words of some texts, one after the other.
+
+    `places` has each word's text, its first character and the one after its last. `logits` are
+    [words, tags], and `vectors` [words, hidden] may be read by slices only.
+    """
+
+    places: np.ndarray
+    logits: np.ndarray
+    vectors: Any
+
+    def take(self, texts: np.ndarray) -> "TaggedWords":
+        """Those of these texts, which are in order, and are numbered anew."""
+        rows = np.flatnonzero(np.isin(self.places[:, 0], texts))
+        places = np.c_[np.searchsorted(texts, self.places[rows, 0]), self.places[rows, 1:]]
+        return TaggedWords(places, self.logits[rows], self.vectors[rows])
+
+
 def split_words(tokenizer: Any, sentences: Sequence[Sequence[str]]) -> list[Subwords]:
     """Tokenise every word as it would be after a space in running text.
 

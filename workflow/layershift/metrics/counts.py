@@ -3,7 +3,11 @@
 Counts are [..., classes, 3]. They may be expected counts, and so need not be whole numbers.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
+
+RATIOS = {"f1": (1, 0.5, 0.5), "precision": (1, 1, 0), "recall": (1, 0, 1)}  # weights of the counts
 
 
 def outcomes(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -76,3 +80,20 @@ def accuracy(counts: np.ndarray) -> np.ndarray:
 def accuracy_gradient(counts: np.ndarray) -> np.ndarray:
     """The derivative of `accuracy` by each of [classes, 3], for a fixed number of predictions."""
     return np.broadcast_to(np.array([1, 0, 0]) / counts[:, :2].sum(), counts.shape)
+
+
+def ratio(counts: np.ndarray, weights: Sequence[float]) -> np.ndarray:
+    """The true positives of all classes over a weighted sum of the counts, or 0 if that is 0.
+
+    >>> [float(ratio(np.array([[6, 2, 6]]), weights)) for weights in RATIOS.values()]
+    [0.6, 0.75, 0.5]
+    """
+    right, size = counts[..., 0].sum(axis=-1), (counts @ np.array(weights)).sum(axis=-1)
+    return np.divide(right, size, out=np.zeros(np.shape(size)), where=size > 0)
+
+
+def ratio_gradient(counts: np.ndarray, weights: Sequence[float]) -> np.ndarray:
+    """The derivative of `ratio` by each of [classes, 3]."""
+    size = (counts @ np.array(weights)).sum()
+    slopes = np.array([1, 0, 0]) - ratio(counts, weights) * np.array(weights)
+    return np.broadcast_to(slopes / size if size > 0 else np.zeros(3), counts.shape)

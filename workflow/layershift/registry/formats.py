@@ -54,6 +54,7 @@ TEXT_FORMATS = {
     "tmx": Format("layershift.corpora.readers.tmx:read_tmx", (".tmx",), _COLUMNS),
     "history": Format("layershift.corpora.readers.history:read_history"),
 }
+ANNOTATED_SUFFIXES = (".conllu", ".conll", ".iob", ".iob2", ".bio")
 ANNOTATED_FORMATS = {
     "conllu": Format("layershift.corpora.annotated.conllu:read_conllu"),
     "columns": Format("layershift.corpora.annotated.columns:read_columns"),

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.report.assessment.classes import suffering_class
+from layershift.report.assessment.rows import has_one_label
 from layershift.report.evidence import Evidence
 from layershift.report.shift.comparison import Comparison, comparisons_of
 from layershift.report.wording import Finding
@@ -44,7 +45,7 @@ def _domains(evidence: Evidence, deciding: Mapping[str, Comparison], assessed: l
     for name, counts in evidence.counts.items():
         domains[name]["texts"] = counts["sampled"]
     for row in assessed:  # of several assessments of a domain, the first
-        own = {key: row[key] for key in ("texts", "classifier", "accuracy")}
+        own = {key: row[key] for key in ("texts", "classifier", row["metric"])}
         domains[row["domain"]] = (
             {"verdict": Standing.NOT_COMPARED} | own | domains.get(row["domain"], {})
         )
@@ -88,7 +89,11 @@ def _assessed(evidence: Evidence) -> Iterator[Json]:
         worst = suffering_class(evidence.rows("classes", **keys))
         shares, texts = (evidence.rows(name, **keys) for name in ("class_shares", "predictions"))
         is_error = (texts["label"] != "") & (texts["label"] != texts["predicted"])
+        if not has_one_label(row):  # where two spellings of a label may mean the same
+            is_error = evidence.rows("entities", **keys).groupby("row")["is_wrong"].any()
         yield keys | {
+            "task": row.task or "single_label",
+            "metric": verdict.headline,
             "texts": row.texts,
             "labelled_texts": row.labelled_texts,
             "classifier": verdict.loss,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from layershift.report.assessment.blocks import headline_panel
 from layershift.report.assessment.findings import domain_anchor
-from layershift.report.assessment.rows import assessed_rows, is_probe
+from layershift.report.assessment.rows import assessed_rows, headline_of, is_probe
 from layershift.report.evidence import Evidence
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
 from layershift.report.shift.blocks import by_layer_panel, shift_panels, terms_cell
@@ -76,7 +76,7 @@ def overview(evidence: Evidence) -> Block:
         *_which_are_shown(evidence, found, len(rows)),
         *_gaps(found),
         *_stand_ins(evidence),
-        *(["The scores are accuracies."] if has_assessed_periods(evidence) else []),
+        *_what_the_scores_are(evidence),
         *_formatting(found),
         *_assumed_random(shown),
     ]
@@ -100,7 +100,9 @@ def _panels(evidence: Evidence) -> Iterator[Panel]:
         yield from filter(None, [by_layer_panel(evidence)])
         return
     dated = [name for name in evidence.leading if timeline_of(evidence, evidence.verdicts[name])]
-    yield from (headline_panel(evidence, name, "accuracy") for name in dated)
+    yield from (
+        headline_panel(evidence, name, headline_of(evidence.tables, name)[0]) for name in dated
+    )
     yield from itertools.islice(shift_panels(evidence), 1)
     yield from (shares_over_time(evidence, name) for name in dated)
 
@@ -120,9 +122,17 @@ def _which_are_shown(evidence: Evidence, found: list[Comparison], count: int) ->
         yield f"Of {count} domains, these are the newest."
     elif count > MOST_ROWS:
         by = ["the largest shift"] if evidence.domains else []
-        by += ["the lowest accuracy"] if evidence.study.active_assessments else []
+        by += [f"the lowest {headline_of(evidence.tables, n)[1]}" for n in evidence.leading[:1]]
         yield f"Of {count} domains, these have {' or '.join(by)}."
         yield from ranking_note(found)
+
+
+def _what_the_scores_are(evidence: Evidence) -> Iterator[str]:
+    """Over time, no column's name says so."""
+    metrics = dict(headline_of(evidence.tables, name) for name in evidence.leading)
+    if has_assessed_periods(evidence):
+        names = ("accuracies" if metric == "accuracy" else "F1 scores" for metric in metrics)
+        yield f"The scores are {' or '.join(names)}."
 
 
 def _gaps(found: list[Comparison]) -> Iterator[str]:
@@ -155,15 +165,17 @@ def _formatting(found: list[Comparison]) -> Iterator[str]:
 
 
 def _of_assessment(verdict: ClassifierVerdict, row: Any, is_period: bool) -> dict[str, str]:
-    estimated, measured = (_with_range(s["accuracy"]) for s in (verdict.estimated, verdict.now))
+    metric = verdict.headline
+    estimated, measured = (_with_range(s[metric]) for s in (verdict.estimated, verdict.now))
     measured += "*" if row.label_sample == Labelling.ASSUMED_RANDOM else ""
-    scores = [estimated, measured if verdict.measured else ""]
+    scores, loss = [estimated, measured if verdict.measured else ""], str(verdict.loss)
+    if verdict.lower == ["macro_f1"]:  # which the other cells do not show
+        before, now = (side["macro_f1"].value for side in (verdict.before, verdict.now))
+        loss += f": macro F1 from {before:.0%} to {now:.0%}"
     if is_period:
-        loss = f"{verdict.loss} (macro F1)" if verdict.lower == ["macro_f1"] else verdict.loss
         return dict(zip(("Estimated", "Measured", "Classifier"), [*scores, loss], strict=True))
-    before = f"{verdict.before['accuracy'].value:.0%}"
-    columns = ("Accuracy before", "Estimated now", "Measured now")
-    return dict(zip(columns, [before, *scores], strict=True))
+    columns = ("Classifier", f"{metric.capitalize()} before", "Estimated now", "Measured now")
+    return dict(zip(columns, [loss, f"{verdict.before[metric].value:.0%}", *scores], strict=True))
 
 
 def _with_range(score: Score) -> str:

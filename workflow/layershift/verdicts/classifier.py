@@ -9,7 +9,8 @@ import pandas as pd
 
 from layershift.registry.estimators import COMPARABLE
 
-METRICS = ("accuracy", "macro_f1")
+METRICS = ("accuracy", "macro_f1")  # of a classifier that gives one label to a text
+_DECIDING = (*METRICS, "f1")  # precision may fall while recall rises
 SMALL_LOSS = 0.05
 NO_CLASS = "(no class)"  # what is predicted where a logged answer matches none
 _DISAGREEMENT = 0.1  # between the highest and the lowest estimate of accuracy
@@ -71,7 +72,7 @@ Scores = Mapping[str, Score]  # by metric
 
 @dataclass(frozen=True)
 class ClassifierVerdict:
-    """`before` is on the labelled texts. `accuracies` has each estimator's estimate.
+    """`before` is on the labelled texts. `accuracies` has each estimator's `headline` metric.
 
     `measured` is given only if the new texts have enough labels to go by.
     """
@@ -80,6 +81,11 @@ class ClassifierVerdict:
     estimated: Scores
     accuracies: Mapping[str, float]
     measured: Scores | None = None
+
+    @property
+    def headline(self) -> str:
+        """The metric to quote: the accuracy, or for entities and several labels the F1."""
+        return next(iter(self.before))
 
     @property
     def basis(self) -> Literal["measured", "estimated"]:
@@ -93,7 +99,7 @@ class ClassifierVerdict:
     def lower(self) -> list[str]:
         """The metrics that show a loss. An estimate's range has the labelled texts' noise in it."""
         old = {m: score.low if self.measured else score.value for m, score in self.before.items()}
-        return [metric for metric in METRICS if self.now[metric].high < old[metric]]
+        return [m for m in _DECIDING if m in old and self.now[m].high < old[m]]
 
     @property
     def loss(self) -> Loss:
@@ -101,7 +107,7 @@ class ClassifierVerdict:
             return Loss.MEASURED if self.lower else Loss.NO_CLEAR_LOSS
         if self.lower:
             return Loss.PROBABLE
-        is_small = self.now["accuracy"].low >= self.before["accuracy"].value - SMALL_LOSS
+        is_small = self.now[self.headline].low >= self.before[self.headline].value - SMALL_LOSS
         return Loss.NO_SIGN if is_small else Loss.UNCLEAR
 
     @property
@@ -121,7 +127,7 @@ class ClassifierVerdict:
 def classifier_verdicts(
     tables: Mapping[str, pd.DataFrame], assessment: str
 ) -> dict[str, ClassifierVerdict]:
-    """By new domain, with the lowest accuracy first."""
+    """By new domain, with the lowest score first."""
     assessed, estimates = (
         tables[name][tables[name]["assessment"] == assessment] for name in ("assessed", "estimates")
     )
@@ -130,7 +136,7 @@ def classifier_verdicts(
         domain: verdict_of(rows, basis[domain] == "measured")
         for domain, rows in estimates.groupby("domain", sort=False)
     }
-    return dict(sorted(verdicts.items(), key=lambda item: item[1].now["accuracy"].value))
+    return dict(sorted(verdicts.items(), key=lambda item: item[1].now[item[1].headline].value))
 
 
 def verdict_of(rows: pd.DataFrame, is_measured: bool) -> ClassifierVerdict:
@@ -138,6 +144,6 @@ def verdict_of(rows: pd.DataFrame, is_measured: bool) -> ClassifierVerdict:
     scores: dict[str, dict[str, Score]] = {}
     for row in rows.itertuples():
         scores.setdefault(row.estimator, {})[row.metric] = Score(row.value, row.low, row.high)
-    accuracies = {name: own["accuracy"].value for name, own in scores.items()}
+    accuracies = {name: own[rows["metric"].iloc[0]].value for name, own in scores.items()}
     measured = scores["measured"] if is_measured else None
     return ClassifierVerdict(scores["no_change"], scores["default"], accuracies, measured)

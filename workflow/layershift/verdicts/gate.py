@@ -26,11 +26,16 @@ class AccuracyVerdict(NamedTuple):
 
 
 def accuracy_verdict(assessed: Mapping[str, Any], threshold: float) -> AccuracyVerdict:
-    accuracy, labels = Score(*map(assessed["accuracy"].get, Score._fields)), assessed["labels"]
-    highest = 1 - labels["errors"] / assessed["texts"]
+    """For entities and several labels, the F1 stands for the accuracy."""
+    score, labels = assessed[assessed.get("metric", "accuracy")], assessed["labels"]
+    accuracy, has_one_label = (
+        Score(*map(score.get, Score._fields)),
+        assessed.get("task", "single_label") == "single_label",
+    )
+    highest = 1 - labels["errors"] / assessed["texts"] if has_one_label else 1
     if highest < threshold <= accuracy.value:
         return AccuracyVerdict(Score(highest, 0, highest), Basis.KNOWN_ERRORS, True, False)
-    if assessed["accuracy"]["basis"] == "measured":
+    if score["basis"] == "measured":
         is_assumed = labels["sample"] == Labelling.ASSUMED_RANDOM
         basis = Basis.ASSUMED_RANDOM if is_assumed else Basis.LABELS
     elif labels["sample"] == Labelling.NOT_RANDOM:

@@ -1,21 +1,27 @@
 """From the filled-in rows of sheets to the texts that they label."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from layershift.assessment.answers import Answers
+from layershift.assessment.answers import Answers, answers_for
 from layershift.assessment.new_labels import Entry, Label, Labels, Texts, text_id, text_ids
-from layershift.corpora.labels import labels_in
+from layershift.config.assessments import TaskName
 from layershift.errors import InputError, suggest
 
 _Rows = Mapping[str, Mapping[str, int]]  # by domain and id
 
 
 def with_handed_back(
-    texts: Texts, labels: Labels, entries: Sequence[Entry], classes: Iterable[str] = ()
+    texts: Texts,
+    labels: Labels,
+    entries: Sequence[Entry],
+    classes: Collection[str] = (),
+    task: TaskName = "single_label",
+    renamed: Mapping[str, str | None] = {},
 ) -> tuple[Labels, list[Entry]]:
     """The labels with the entries among them, and the entries whose texts are gone.
 
     Two labels for a text in one sheet are a disagreement. In two sheets, the user has to choose.
+    The entries' items are `renamed` here, since reading them takes their texts.
     """
     if not entries:  # which spares hashing every text
         return labels, []
@@ -23,16 +29,18 @@ def with_handed_back(
     places = [_place_of(entry, rows) for entry in entries]
     matched = [(entry, *place) for entry, place in zip(entries, places, strict=True) if place]
     _check_texts(matched, texts, rows)
-    given = (label for own in labels.values() for label in own if label)
-    answers = Answers(classes, [*given, *(entry.label for entry in entries)])
+    given = [*(x for own in labels.values() for x in own if x), *(e.label for e in entries)]
+    answers, of_sheets = (answers_for(task, classes, given, names) for names in ({}, renamed))
 
     by_sheet: dict[tuple[str, str, int], Label] = {}
     for entry, domain, row in matched:
-        earlier = by_sheet.get(key := (entry.sheet, domain, row), entry.label)
-        by_sheet[key] = _of_one_sheet(earlier, entry.label, answers)
+        label = of_sheets.read(entry.label, texts[domain][row])
+        earlier = by_sheet.get(key := (entry.sheet, domain, row), label)
+        by_sheet[key] = answers.merged(earlier, label)
     joined = {domain: list(earlier) for domain, earlier in labels.items()}
     for (_, domain, row), label in by_sheet.items():
-        joined[domain][row] = _of_two_sheets(joined[domain][row] or label, label, answers)
+        earlier = answers.read(joined[domain][row] or label, texts[domain][row])
+        joined[domain][row] = _of_two_sheets(earlier, label, answers)
     return joined, [entry for entry, place in zip(entries, places, strict=True) if not place]
 
 
@@ -69,13 +77,6 @@ def _check_texts(matched: Sequence[tuple[Entry, str, int]], texts: Texts, rows: 
             f"{apart[0].label.place}: the id is that of another text{more}. One column may have "
             "been sorted alone. If the labels go with the texts beside them, delete those ids."
         )
-
-
-def _of_one_sheet(earlier: Label, later: Label, answers: Answers) -> Label:
-    """A disagreement becomes a list of the labels, which no further row settles."""
-    names = [name for label in (earlier, later) for name in labels_in(label.name)]
-    found = answers.settled(earlier, later) if len(names) == 2 else None
-    return found or earlier._replace(name=str(list(dict.fromkeys(names))))
 
 
 def _of_two_sheets(earlier: Label, later: Label, answers: Answers) -> Label:

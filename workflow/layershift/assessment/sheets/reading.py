@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from layershift.assessment.new_labels import TEXT_ID, Entry, Label, text_ids
 from layershift.config import ReadOptions, Source
+from layershift.config.assessments import TaskName
 from layershift.corpora.account import Account
 from layershift.corpora.download import locate
 from layershift.corpora.files import UNDECODED, DataFile
+from layershift.corpora.items import NOTHING
 from layershift.corpora.readers.columns import MissingColumnError
 from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
@@ -27,7 +29,12 @@ class _Column(NamedTuple):
 
 
 class _Sheet:
-    def __init__(self, source: Source, file: DataFile, options: ReadOptions) -> None:
+    def __init__(
+        self, source: Source, file: DataFile, options: ReadOptions, task: TaskName
+    ) -> None:
+        self._task: TaskName | None = task if task == "single_label" else None
+        if not self._task:  # items are read and renamed once their texts are known
+            options = options.model_copy(update={"labels": {}})
         self._source, self._file = source, replace(file, is_strict=False)
         self._options = options.model_copy(update={"label_column": options.label_column or "label"})
         self._stated = source.model_fields_set & {"text_column", "group_column"}
@@ -42,7 +49,7 @@ class _Sheet:
         rows = [row for row in (texts | ids).values() if row.label]
         if len(rows) < self._labels():
             raise InputError(f"{self._file.name} has a label in a row without an id or a text.")
-        for row in rows:
+        for row in rows if self._task else _as_far_as_filled(rows):
             place, label = row.source, str(row.label)
             if UNDECODED.search(label):
                 raise InputError(f"{place}: the label's {self._file.not_decoded}")
@@ -81,7 +88,7 @@ class _Sheet:
         update = {key: value for key, value in columns.items() if value and key not in self._stated}
         files = [(self._file, self._options.model_copy(update=update))]
         try:
-            stream = TextStream(self._source, files=files)
+            stream = TextStream(self._source, files=files, task=self._task)
             return _Column({row.source: row for row in stream}, stream.account)
         except MissingColumnError as error:
             if error.column != domain or not domain:
@@ -89,9 +96,21 @@ class _Sheet:
         return self._column(name, None)
 
 
-def read_sheets(source: Source) -> tuple[list[Entry], int]:
+def _as_far_as_filled(rows: list[Text]) -> Iterator[Text]:
+    """doccano gives an empty list both for a text without items and for one that nobody has seen.
+
+    A sheet is filled in from the top, so it means the former up to a domain's last label.
+    """
+    domains = ["" if row.group == row.text else row.group for row in rows]
+    last = {domain: n for n, domain in enumerate(domains) if rows[n].label != "[]"}
+    for number, row in enumerate(rows):
+        if number <= last.get(domains[number], -1):
+            yield row._replace(label=NOTHING) if row.label == "[]" else row
+
+
+def read_sheets(source: Source, task: TaskName = "single_label") -> tuple[list[Entry], int]:
     """The rows that are filled in, and how many more the option `labels` drops."""
-    sheets = [_Sheet(source, *located) for located in locate(source)]
+    sheets = [_Sheet(source, *located, task) for located in locate(source)]
     if not (entries := [entry for sheet in sheets for entry in sheet.entries()]):
         files = ", ".join(source.files)
         raise InputError(f"{files} has no label yet. Fill in its column `label`, and save it.")

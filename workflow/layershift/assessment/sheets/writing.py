@@ -15,9 +15,12 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from layershift.assessment.new_labels import CANNOT_TELL, NONE_OF_THESE, TO_LABEL
 from layershift.assessment.sheets.reading import TOOLS_ID
+from layershift.config.assessments import TAGGING, TaskName
+from layershift.corpora.items import HOW_TO_WRITE
 from layershift.corpora.labels import label_key
 from layershift.disk import atomic_write, write_json
 from layershift.hashing import file_hash
+from layershift.segmentation import shortened
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -25,15 +28,18 @@ _WIDTHS = {"A": 4, "B": 14, "C": 7, "D": 28, "E": 100}  # by column, in characte
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 
-def write_sheets(folder: Path, rows: Rows, classes: Iterable[str]) -> list[Path]:
+def write_sheets(
+    folder: Path, rows: Rows, classes: Iterable[str], task: TaskName = "single_label"
+) -> list[Path]:
     """Gives the four files of texts. One that was edited stays, and the next gets a number."""
     by_key = {label_key(name): name for name in (NONE_OF_THESE, CANNOT_TELL)}
     choices = [*(name for name in classes if label_key(name) not in by_key), *by_key.values()]
+    choices = choices[:-2] if task in TAGGING else choices
     tasks = [{"text": row["text"], TOOLS_ID: row["id"], "domain": row["domain"]} for row in rows]
     writers: dict[str, Callable[[Path], None]] = {
         # The byte order mark tells Excel the encoding.
         "to_label{}.csv": lambda path: TO_LABEL.write(path, rows, encoding="utf-8-sig"),
-        "to_label{}.xlsx": lambda path: _write_workbook(path, rows, choices),
+        "to_label{}.xlsx": lambda path: _write_workbook(path, rows, choices, task),
         "doccano/to_label{}.jsonl": lambda path: _write_for_doccano(path, tasks),
         "label_studio/to_label{}.json": lambda path: write_json(path, [{"data": t} for t in tasks]),
     }
@@ -46,11 +52,11 @@ def write_sheets(folder: Path, rows: Rows, classes: Iterable[str]) -> list[Path]
             write(partial)
     record.write_text("\n".join(map(file_hash, paths)))
     write_json(folder / "doccano/labels.json", [{"text": name} for name in choices])
-    (folder / "label_studio/config.xml").write_bytes(_label_studio_config(choices))
+    (folder / "label_studio/config.xml").write_bytes(_label_studio_config(choices, task))
     return paths
 
 
-def _write_workbook(path: Path, rows: Rows, choices: Sequence[str]) -> None:
+def _write_workbook(path: Path, rows: Rows, choices: Sequence[str], task: TaskName) -> None:
     workbook = openpyxl.Workbook(write_only=True)
     sheet, listed = workbook.create_sheet("to_label"), workbook.create_sheet("classes")
     for column, width in _WIDTHS.items():
@@ -66,6 +72,10 @@ def _write_workbook(path: Path, rows: Rows, choices: Sequence[str]) -> None:
         errorStyle="warning",
         error="This is none of the listed classes. Keep it as a new class?",
     )
+    if task != "single_label":  # the list gives way to a hint
+        hint = f"{HOW_TO_WRITE[task]} The classes are {', '.join(choices)}."
+        drop_down = DataValidation(showInputMessage=True, prompt=shortened(_printable(hint), 250))
+        listed.sheet_state = "visible"
     drop_down.add(f"D2:D{max(2, len(rows) + 1)}")
     sheet.data_validations.append(drop_down)
     sheet.append([_cell(sheet, name, font=Font(bold=True)) for name in TO_LABEL.columns])
@@ -96,10 +106,13 @@ def _write_for_doccano(path: Path, tasks: Rows) -> None:
     path.write_text("".join(f"{json.dumps({**task, 'label': []})}\n" for task in tasks))
 
 
-def _label_studio_config(choices: Sequence[str]) -> bytes:
+def _label_studio_config(choices: Sequence[str], task: TaskName) -> bytes:
     view = etree.Element("View")
     etree.SubElement(view, "Text", name="text", value="$text")
-    field = etree.SubElement(view, "Choices", name="label", toName="text", choice="single")
+    tag, how = "Choice", {"choice": "single" if task == "single_label" else "multiple"}
+    if task in TAGGING:
+        tag, how = "Label", {}
+    field = etree.SubElement(view, f"{tag}s", {"name": "label", "toName": "text"} | how)
     for name in choices:
-        etree.SubElement(field, "Choice", value=_printable(name))
+        etree.SubElement(field, tag, value=_printable(name))
     return bytes(etree.tostring(view, encoding="utf-8", pretty_print=True))

@@ -60,7 +60,7 @@ def find_roles(file: DataFile, head: list[Rows], options: ReadOptions, task: str
 
 def _word_column(file: DataFile, sentences: list[list[list[str]]]) -> int:
     """The first, unless that is a running number."""
-    if len(sentences[0][0]) == 2:
+    if len(sentences[0][0]) <= 2:
         return 0
     longer = [{row[0] for row in sentence} for sentence in sentences if len(sentence) > 1]
     if longer and all(len(firsts) == 1 for firsts in longer):

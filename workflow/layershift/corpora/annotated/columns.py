@@ -22,7 +22,7 @@ _HEAD_SENTENCES = 200
 
 
 def read_columns(file: DataFile, options: ReadOptions, task: str | None) -> Iterator[Sentence]:
-    sentences = _sentences(file)
+    sentences = _sentences(file, fewest=2 if task else 1)
     if not (head := list(itertools.islice(sentences, _HEAD_SENTENCES))):
         return
     if task == "coref":
@@ -40,12 +40,12 @@ def read_columns(file: DataFile, options: ReadOptions, task: str | None) -> Iter
         yield Sentence([row[roles.word] for _, row in rows], targets, f"{file.name}:{rows[0][0]}")
 
 
-def _sentences(file: DataFile) -> Iterator[Rows]:
+def _sentences(file: DataFile, fewest: int) -> Iterator[Rows]:
     width = 0
     for block in blocks(file.lines()):
         rows = [(number, _split(line)) for number, line in block if not _NOT_A_WORD.match(line)]
         for number, row in rows:
-            if len(row) != (width := width or max(2, len(row))):
+            if len(row) != (width := width or max(fewest, len(row))):
                 raise file.error(
                     number,
                     f"{len(row)} columns, where a word and its tags take {width}. Put tabs or "

@@ -45,7 +45,8 @@ def _of_frame(file: DataFile, frame: Any, options: ReadOptions) -> Iterator[Reco
 
 def _of_dataset(file: DataFile, dataset: Any, options: ReadOptions) -> Iterator[Record | Skip]:
     features = (dataset.features or {}).items()
-    classes = {column: kind.names for column, kind in features if hasattr(kind, "int2str")}
+    kinds = ((column, getattr(kind, "feature", kind)) for column, kind in features)
+    classes = {column: kind.names for column, kind in kinds if hasattr(kind, "int2str")}
     return _records(file, _rows(dataset.with_format("arrow").iter(_BATCH)), options, classes)
 
 
@@ -53,7 +54,8 @@ def _stored_classes(schema: Any, options: ReadOptions) -> dict[str, list[str]]:
     """The names that `Dataset.to_parquet` stores, unless the options name their numbers."""
     stored = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
     features = (stored.get("info", {}).get("features") or {}).items()
-    classes = {c: f["names"] for c, f in features if _is_class_label(f)}
+    kinds = ((c, f.get("feature", f)) for c, f in features if isinstance(f, dict))
+    classes = {column: kind["names"] for column, kind in kinds if _is_class_label(kind)}
     mentions = [*options.where.items(), *((options.label_column, key) for key in options.labels)]
     return {
         column: names
@@ -154,6 +156,8 @@ def _records(
     classes: Mapping[str, list[str]] = {},
 ) -> Iterator[Record | Skip]:
     def cell(name: str, value: Any) -> Any:
+        if name in classes and isinstance(value, list):
+            return [cell(name, each) for each in value]
         if name in classes and isinstance(value, int) and value < len(classes[name]):
             return classes[name][value] if value >= 0 else None
         if isinstance(value, float):  # one gap makes pandas write whole numbers as 1.0 and NaN

@@ -8,6 +8,7 @@ from typing import Any
 
 from layershift.config import ReadOptions
 from layershift.corpora.files import DataFile
+from layershift.corpora.items import joined_words
 from layershift.corpora.readers import label_studio
 from layershift.corpora.readers.columns import (
     find_text_column,
@@ -144,7 +145,6 @@ def read_records(
     values = ((line, label_studio.as_record(value)) for line, value in values)
     head = list(itertools.islice(values, _HEAD_RECORDS))
     columns = options.text_column or [_text_column(file, [value for _, value in head])]
-    is_as_named = bool(options.text_column) and not options.tweets
     unseen, keys = {*columns, *named_columns(options)}, dict[str, None]()
     for line, value in itertools.chain(head, values):
         if value is None:
@@ -163,7 +163,7 @@ def read_records(
             yield Skip("retweet", label or None)
             continue
         parts = [
-            (part, [t for name in columns for t in _texts(file, line, part, name, is_as_named)])
+            (part, [t for name in columns for t in _texts(file, line, part, name, options)])
             for part in _one_per_item(record, columns)
         ]
         if not (found := [text for _, texts in parts for text in texts]):
@@ -230,8 +230,9 @@ def _strings(value: Any) -> Iterator[str]:
 
 
 def _texts(
-    file: DataFile, line: int, record: dict[str, Any], column: str, is_as_named: bool
+    file: DataFile, line: int, record: dict[str, Any], column: str, options: ReadOptions
 ) -> list[str]:
+    is_as_named = bool(options.text_column) and not options.tweets
     may_be_cut = column in ("text", "full_text") and not is_as_named
     value = _tweet_text(record) if may_be_cut else _lookup(record, column)
     parts = value if isinstance(value, list) else [] if value is None else [value]
@@ -239,8 +240,10 @@ def _texts(
         raise file.error(line, f"{column!r} is not text. Name a key inside it, as {column}.key.")
     if any(isinstance(part, bytes) for part in parts):
         raise file.error(line, f"{column!r} holds bytes, not text. Decode them, and save it again.")
+    if options.tokenised and isinstance(value, list):
+        return [joined_words(map(str, value))]
     if len(parts) > 1 and all(str(part).isascii() and " " not in str(part) for part in parts):
-        raise file.error(line, f"{column!r} is a list of words. Join them into one string.")
+        raise file.error(line, f"{column!r} is a list of words. Set `tokenised: true`.")
     return [str(part) for part in parts if part is not None]
 
 

@@ -23,3 +23,14 @@ def not_assessable(model: str, reason: str) -> InputError:
         f"{model} {reason}. If you can get one label for each text from it, log those in a column, "
         "and assess them with --prediction-column, or in Python as `predictions`."
     )
+
+
+def other_task(model: str, task: str) -> InputError:
+    does = {
+        "single_label": "gives one label to a text",
+        "multi_label": "gives several labels at once",
+    }
+    return InputError(
+        f"{model} {does.get(task, 'tags words')}. Give its assessment `task: {task}`, or in the "
+        f"command --task {task}."
+    )

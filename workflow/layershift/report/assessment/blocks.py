@@ -1,6 +1,6 @@
 """The charts and tables of an assessment, and their places on the page."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,20 +10,27 @@ from layershift.config import UNNAMED
 from layershift.report.assessment.classes import class_block, new_class_blocks
 from layershift.report.assessment.correction import changed_share
 from layershift.report.assessment.deployment import deployment_blocks
+from layershift.report.assessment.errors import error_listings
 from layershift.report.assessment.findings import domain_anchor
 from layershift.report.assessment.losses import loss_blocks
 from layershift.report.assessment.review import review_blocks
-from layershift.report.assessment.rows import MOST_SHOWN, assessed_rows, is_measured
+from layershift.report.assessment.rows import (
+    MOST_SHOWN,
+    assessed_rows,
+    has_one_label,
+    is_measured,
+    metric_name,
+    metrics_of,
+    share_title,
+)
 from layershift.report.evidence import Evidence
 from layershift.report.render.charts import Bars, Intervals
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
 from layershift.report.render.over_time import OverTime
 from layershift.report.timeline.panels import over_time, span_of, timeline_of
 from layershift.report.wording import ESTIMATORS, with_ends
-from layershift.segmentation import shortened
 from layershift.verdicts.classifier import Labelling
 
-_METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro F1"}
 _HEADLINE = {"default": "estimated without labels", "measured": "by your labels"}
 _PICKED = "by labels that are not random"
 _CORRECTED = {
@@ -38,19 +45,19 @@ _SHARES = {
     "estimated": "new texts: true, as estimated",
     "measured": "new texts: by your labels",
 }
-_TEXTS_LISTED, _CLASSES_DRAWN = 10, 8
+_CLASSES_DRAWN = 8
 
 
 def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
     """Whether the classifier still works, on demand each domain's likely errors, and the causes."""
     anchor, rows = f"assessment-{name}", _rows(evidence, name)
-    domains = [row.domain for row in rows]
+    domains, metrics = [row.domain for row in rows], list(metrics_of(evidence.tables, name))
     folds = [
         Block(
             f"The likeliest errors and the predictions in {row.domain}",
             domain_anchor(name, row.domain),
             panels=[_shares_panel(evidence, name, row.domain)],
-            listings=[_likeliest_errors(evidence, name, row.domain), *_remote(evidence, name, row)],
+            listings=list(error_listings(evidence, name, row)),
         )
         for row in rows
     ]
@@ -62,12 +69,12 @@ def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
         f"estimates-{name}",
         panels=[
             _scores_panel(evidence, name, f"{anchor}-{metric}", metric, ESTIMATORS, domains)
-            for metric in _METRICS
+            for metric in metrics
         ],
         listings=[_estimates(evidence, name), _class_shares(evidence, name)],
     )
-    # Over time, the first screen has the accuracy.
-    metrics = list(_METRICS)[1:] if timeline_of(evidence, domains) else _METRICS
+    # Over time, the first screen has the first metric.
+    metrics = metrics[1:] if timeline_of(evidence, domains) else metrics
     panels = [headline_panel(evidence, name, metric) for metric in metrics]
     is_key = domains[0] not in evidence.periods  # else the newest period leads the report
     yield Block(anchor=anchor, panels=panels, folds=[*folds, every_estimator], is_key=is_key)
@@ -83,13 +90,22 @@ def headline_panel(evidence: Evidence, name: str, metric: str) -> Panel:
 
 def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
     """What to accept and which classes to add, the corrections, and what to label."""
-    rows, panels = _rows(evidence, name), []
+    rows = _rows(evidence, name)
     for blocks_of, anchor, heading in (
         (review_blocks, f"review-{name}", "What to accept in the other domains"),
         (new_class_blocks, f"new-classes-{name}", "Classes to add for the other domains"),
     ):
         blocks = [block for row in rows for block in blocks_of(evidence, name, row.domain)]
         yield from _first_in_view(blocks, anchor, heading)
+    if has_one_label(rows[0]):
+        yield _correction_block(evidence, name, rows)
+    yield from deployment_blocks(evidence, name)
+    if any(row.next_labels > 0 or not is_measured(row) for row in rows):
+        yield Block(anchor=f"labelling-{name}", is_key=True)
+
+
+def _correction_block(evidence: Evidence, name: str, rows: Sequence[Any]) -> Block:
+    panels = []
     if measured := [row.domain for row in rows if is_measured(row)]:
         panel = _scores_panel(
             evidence, name, f"correction-{name}", "macro_f1", _CORRECTED, measured
@@ -105,10 +121,7 @@ def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
         title = _title(name, "The predictions that the correction changes")
         panels.append(Panel(f"changed-{name}", title, "", chart, pd.DataFrame(bars)))
     note = "The corrected labels are in the column `corrected` of tables/predictions.csv."
-    yield Block(anchor=f"correction-{name}", notes=[note], panels=panels, is_key=True)
-    yield from deployment_blocks(evidence, name)
-    if changed or any(row.next_labels > 0 for row in rows):
-        yield Block(anchor=f"labelling-{name}", is_key=True)
+    return Block(anchor=f"correction-{name}", notes=[note], panels=panels, is_key=True)
 
 
 def _first_in_view(blocks: Sequence[Block], anchor: str, heading: str) -> Iterator[Block]:
@@ -130,6 +143,11 @@ def _title(name: str, title: str) -> str:
     return title if name == UNNAMED else f"{title} ({name})"
 
 
+def _titled(metric: str) -> str:
+    title = metric_name(metric)
+    return title[0].upper() + title[1:]
+
+
 def _scores_panel(
     evidence: Evidence,
     name: str,
@@ -138,7 +156,7 @@ def _scores_panel(
     estimators: Mapping[str, str],
     domains: Sequence[str],
 ) -> Panel:
-    rows, title = evidence.rows("estimates", assessment=name, metric=metric), _METRICS[metric]
+    rows, title = evidence.rows("estimates", assessment=name, metric=metric), _titled(metric)
     is_before = rows["estimator"] == "no_change"
     before = float(rows["value"][is_before].iloc[0])
     rows = rows.assign(name=rows["domain"], series=rows["estimator"].map(estimators))
@@ -169,7 +187,13 @@ def _shares_panel(evidence: Evidence, name: str, domain: str) -> Panel:
         f"shares-{name}.{domain}",
         _title(name, f"Class shares in {domain}"),
         "The classes whose shares differ most." if is_cut else "",
-        Bars("Share of the texts", list(shares.index), list(shares), is_grouped=True, format="%"),
+        Bars(
+            share_title(evidence.tables, name),
+            list(shares.index),
+            list(shares),
+            is_grouped=True,
+            format="%",
+        ),
         shares.stack().reset_index(name="value"),
     )
 
@@ -182,7 +206,7 @@ def _estimates(evidence: Evidence, name: str) -> Listing:
         (
             {"Domain": domain, "Estimator": ESTIMATORS[str(estimator)]}
             | {
-                _METRICS[row["metric"]]: with_ends(*row[["value", "low", "high"]])
+                _titled(row["metric"]): with_ends(*row[["value", "low", "high"]])
                 for _, row in scores.iterrows()
             }
             for (domain, estimator), scores in rows.groupby(["domain", "estimator"], sort=False)
@@ -191,9 +215,12 @@ def _estimates(evidence: Evidence, name: str) -> Listing:
 
 
 def _class_shares(evidence: Evidence, name: str) -> Listing:
+    rows = evidence.rows("class_shares", assessment=name)
+    is_estimated = rows["estimated"].notna().any()
+    caption = f"Each class's {share_title(evidence.tables, name).lower()}."
+    of_estimate = " The estimate is of the texts that fit a class, with its 90% range."
     return listing_of(
-        "Each class's share of the texts. The estimate is of the texts that fit a class, with its "
-        "90% range.",
+        caption + (of_estimate if is_estimated else ""),
         (
             {
                 "Domain": row.domain,
@@ -203,51 +230,11 @@ def _class_shares(evidence: Evidence, name: str) -> Listing:
                 "New: predicted": f"{row.predicted:.1%}",
                 "New: true, as estimated": with_ends(
                     row.estimated, row.estimated_low, row.estimated_high
-                ),
+                )
+                if is_estimated
+                else "",
             }
             | ({} if pd.isna(row.measured) else {"New: by your labels": f"{row.measured:.1%}"})
-            for row in evidence.rows("class_shares", assessment=name).itertuples()
+            for row in rows.itertuples()
         ),
-    )
-
-
-def _likeliest_errors(evidence: Evidence, name: str, domain: str) -> Listing:
-    def cells(row: Any) -> dict[str, str]:
-        chance = f"{row.error_probability:.0%}"
-        return {
-            "Chance of an error": chance,
-            "Predicted": row.predicted,
-            "Corrected": row.corrected,
-        }
-
-    rows = evidence.rows("predictions", assessment=name, domain=domain)
-    caption = f"The likeliest errors in {domain}. tables/predictions.csv has every text."
-    return _highest(caption, rows, "error_probability", cells)
-
-
-def _remote(evidence: Evidence, name: str, assessed: Any) -> Iterator[Listing]:
-    def cells(row: Any) -> dict[str, str]:
-        return {"Out of scope": f"{row.out_of_scope:.2f}", "Predicted": row.predicted}
-
-    if assessed.remote > 0:
-        rows = evidence.rows("predictions", assessment=name, domain=assessed.domain)
-        caption = f"The texts of {assessed.domain} that are furthest from all labelled texts."
-        yield _highest(caption, rows, "out_of_scope", cells)
-
-
-def _highest(
-    caption: str, rows: pd.DataFrame, column: str, cells: Callable[[Any], dict[str, str]]
-) -> Listing:
-    """The distinct texts that are highest in that column, each after its `cells`."""
-    is_repeat = (rows["text"] != "") & rows["text"].duplicated()
-    rows = rows[~is_repeat]
-    return listing_of(
-        caption,
-        (
-            cells(row)
-            | ({"Your label": row.label} if rows["label"].any() else {})
-            | ({"Text": shortened(row.text)} if row.text else {})
-            | {"Source": row.source}
-            for row in rows.nlargest(_TEXTS_LISTED, column).itertuples()
-        ),
-    )
+    ).without_empty_columns()

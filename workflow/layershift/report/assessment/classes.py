@@ -6,7 +6,13 @@ from typing import Any
 import pandas as pd
 from scipy.stats import binomtest
 
-from layershift.report.assessment.rows import Tables, is_measured
+from layershift.report.assessment.rows import (
+    Tables,
+    further_of,
+    has_one_label,
+    is_measured,
+    metric_name,
+)
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.render.layout import Block, Listing, listing_of
 from layershift.report.wording import (
@@ -21,6 +27,7 @@ from layershift.report.wording import (
     with_range,
 )
 
+_ORDER = {"precision": 0, "recall": 1, "f1": 2}
 _MOST_NAMED, _TERMS_NAMED = 3, 2
 
 
@@ -54,9 +61,9 @@ def class_block(evidence: Evidence, name: str, domain: str) -> Block:
         _scores(evidence.rows("classes", **keys)),
     )
     anchor = classes_anchor(name, domain)
-    fold = Block(
-        f"Precision, recall and confusions by class in {domain}", f"{anchor}-all", listings=tables
-    )
+    what = "F1" if "f1" in set(evidence.rows("classes", **keys)["metric"]) else "confusions"
+    heading = f"Precision, recall and {what} by class in {domain}"
+    fold = Block(heading, f"{anchor}-all", listings=tables)
     return Block(domain, anchor, folds=[fold])
 
 
@@ -77,7 +84,7 @@ def new_class_blocks(evidence: Evidence, name: str, domain: str) -> Iterator[Blo
     )
     listings = [table.without_empty_columns()] if len(table.rows) else []
     shares = evidence.rows("class_shares", assessment=name, domain=domain)
-    if listings or shares["estimated_high"].isna().any():
+    if listings or len(further_of(shares)):
         yield Block(domain, _anchor(name, domain), listings=listings)
 
 
@@ -93,7 +100,7 @@ def _suffering(classes: pd.DataFrame) -> Iterator[str]:
     if worst.basis != "measured":
         verb, now = "seems to suffer", f"about {with_range(ends, '90% range')}"
     yield (
-        f"{quoted(worst.label)} {verb} most: its {worst.metric} is {now}, against "
+        f"{quoted(worst.label)} {verb} most: its {metric_name(worst.metric)} is {now}, against "
         f"{worst.before:.0%} on the original texts."
     )
 
@@ -128,8 +135,8 @@ def _candidates(candidates: pd.DataFrame) -> Iterator[str]:
 
 
 def _further(shares: pd.DataFrame, row: Any) -> Iterator[str]:
-    further = shares[shares["estimated_high"].isna()].sort_values("measured", ascending=False)
-    if is_measured(row) and (total := further["measured"].sum()):
+    further = further_of(shares).sort_values("measured", ascending=False)
+    if is_measured(row) and has_one_label(row) and (total := further["measured"].sum()):
         ends = binomtest(round(total * row.measuring_labels), row.measuring_labels).proportion_ci()
         names = first_few(list(map(quoted, further["label"])), _MOST_NAMED)
         yield (
@@ -149,7 +156,7 @@ def _scores(classes: pd.DataFrame) -> Listing:
 
     worst_first = classes.sort_values("loss", ascending=False, kind="stable")
     by_class = (
-        dict(cells(str(label), rows.sort_values("metric")))
+        dict(cells(str(label), rows.sort_values("metric", key=lambda names: names.map(_ORDER))))
         for label, rows in worst_first.groupby("label", sort=False)
     )
     caption = "A score from labels has a 95% interval, and an estimated one a 90% range."

@@ -5,7 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from layershift.report.assessment.rows import MOST_SHOWN, Tables, is_measured, scores_of
+from layershift.corpora.items import HOW_TO_WRITE
+from layershift.report.assessment.rows import (
+    MOST_SHOWN,
+    Tables,
+    has_one_label,
+    headline_of,
+    is_measured,
+    scores_of,
+)
 from layershift.report.assessment.warnings import called
 from layershift.report.evidence import rows_with
 from layershift.report.wording import Finding, brief, quoted, share, with_range
@@ -25,11 +33,12 @@ def labelling_findings(
     """How to check an estimate, or what the next labels would add to a measured score."""
     open_rows = [row for row in domains if row.next_labels > 0]
     if not all(map(is_measured, domains)):
+        how = f"{how_to_label} {HOW_TO_WRITE.get(domains[0].task, '')}".strip()
         first = [row for row in open_rows if not is_measured(row)][:1]
         yield Finding(
             f"How can you check the estimates for {called(name)}?",
             "A change in what the labels mean cannot be seen without labels, and it can make the "
-            f"estimates far too high. {how_to_label}",
+            f"estimates far too high. {how}",
             f"labelling-{name}",
             detail=" ".join(_narrowing(tables, name, row) for row in first),
         )
@@ -47,11 +56,12 @@ def changed_share(tables: Tables, name: str, row: Any) -> float:
 def _narrowing(tables: Tables, name: str, row: Any) -> str:
     where, width = f"On {quoted(row.domain)}", f"about {100 * row.next_width:.0f}"
     if not is_measured(row):
-        interval = f"an interval up to {width} points wide"
+        interval = f"an interval {'up to ' if has_one_label(row) else ''}{width} points wide"
         return f"{where}, {row.next_labels:.0f} labels would give {interval}."
-    _, low, high = scores_of(tables, name, row.domain).loc[("measured", "accuracy")]
+    metric, title = headline_of(tables, name)
+    _, low, high = scores_of(tables, name, row.domain).loc[("measured", metric)]
     return (
-        f"{where}, the next {row.next_labels:.0f} labels would narrow the interval of the accuracy "
+        f"{where}, the next {row.next_labels:.0f} labels would narrow the interval of the {title} "
         f"from {100 * (high - low):.0f} points to {width}."
     )
 
@@ -60,6 +70,18 @@ def _tallies(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[str]
     """The worst domains gain most, so of many domains they alone would flatter the correction."""
     if len(domains) < MOST_SHOWN:
         return
+    learnt = [
+        scores["value"].xs("accuracy", level="metric")[["measured", "measured_learnt"]].round(2)
+        for row in domains
+        if is_measured(row) and row.labels < row.texts
+        if "measured_learnt" in (scores := scores_of(tables, name, row.domain)).index
+    ]
+    if learnt:
+        yield (
+            "By cross-validation, the correction with your labels raises the accuracy in "
+            f"{sum(after > before for before, after in learnt)} of {len(learnt)} partly labelled "
+            f"domains, and lowers it in {sum(after < before for before, after in learnt)}."
+        )
     gains = [_f1s(scores_of(tables, name, row.domain)) for row in domains if is_measured(row)]
     if gains:
         yield (

@@ -17,8 +17,10 @@ from layershift.report.assessment.rows import (
     Tables,
     Verdicts,
     assessed_rows,
+    has_one_label,
     is_measured,
     is_probe,
+    metric_name,
     scores_of,
 )
 from layershift.report.assessment.warnings import assessment_warnings, called
@@ -34,7 +36,6 @@ NEEDS_LABELS = (
     "For this kind of classifier, the estimate has proved no better than assuming no change, so "
     "label some new texts."
 )
-_METRICS = {"accuracy": "accuracy", "macro_f1": "macro F1"}
 _LOSSES = {
     Loss.MEASURED: "{} does worse",
     Loss.NO_CLEAR_LOSS: "there is no clear loss",
@@ -64,12 +65,14 @@ def assessment_findings(
         )
         yield from loss_findings(tables, name, row)
         question = f"How do its predictions change on {quoted(row.domain)}?"
-        yield brief(question, _shift(shares, row), own, _confidence(row))
+        changes = _shift(shares, row) if has_one_label(row) else _item_shift(shares, row)
+        yield brief(question, changes, own, _confidence(row))
         if row.remote > 0:
             yield brief(f"Do some texts of {quoted(row.domain)} fit no class?", _remote(row), own)
         yield from class_findings(tables, name, row)
         yield from review_findings(tables, name, row)
-    yield correction_finding(tables, name, domains)
+    if has_one_label(domains[0]):
+        yield correction_finding(tables, name, domains)
     yield from deployment_findings(tables, name)
     yield from labelling_findings(tables, name, domains, how_to_label)
 
@@ -86,11 +89,11 @@ def verdict_in_words(
     loss = _LOSSES[verdict.loss].format(who)
     if who != "it" and who not in loss:
         loss += f" for {who}"
-    return [f"{loss[0].upper()}{loss[1:]}: {first}", *more]
+    return [f"{loss[0].upper()}{loss[1:]}: {first}", *filter(None, more)]
 
 
 def _measured(verdict: ClassifierVerdict, row: Any) -> Iterator[str]:
-    first, second = _compared(verdict, "95% interval")
+    first, *others = _compared(verdict, "95% interval")
     source = f"{'all ' if row.labels == row.texts else ''}{row.measuring_labels:,} new texts"
     yield f"by the labels of {source}, its {first}."
     if row.label_sample == Labelling.ASSUMED_RANDOM:
@@ -101,13 +104,13 @@ def _measured(verdict: ClassifierVerdict, row: Any) -> Iterator[str]:
         yield f"That contradicts the estimate without labels, {estimate}."
     else:
         yield f"The estimate without labels is {estimate}."
-    if others := row.labels - row.measuring_labels:
-        yield f"Your other {others:,} labels are no random sample, and do not count here."
-    yield f"Its {second}."
+    if unused := row.labels - row.measuring_labels:
+        yield f"Your other {unused:,} labels are no random sample, and do not count here."
+    yield f"Its {', and its '.join(others)}." if others else ""
 
 
 def _estimated(verdict: ClassifierVerdict, scores: pd.DataFrame, row: Any) -> Iterator[str]:
-    first, second = _compared(verdict, "90% range", "about ")
+    first, *others = _compared(verdict, "90% range", "about ")
     yield f"its {first}."
     if row.needs_labels:
         yield NEEDS_LABELS
@@ -117,25 +120,26 @@ def _estimated(verdict: ClassifierVerdict, scores: pd.DataFrame, row: Any) -> It
         values = verdict.comparable
         ends = (end(values, key=values.__getitem__) for end in (min, max))
         low, high = (f"{values[name]:.0%} ({ESTIMATORS[name]})" for name in ends)
-        yield f"The estimators disagree: their accuracies run from {low} to {high}."
+        what = "accuracies" if verdict.headline == "accuracy" else "F1 scores"
+        yield f"The estimators disagree: their {what} run from {low} to {high}."
     if row.labels and row.labels_cover >= ENOUGH_COVER:
-        accuracy = with_range(scores.loc[("measured", "accuracy")], "95% interval")
+        score = with_range(scores.loc[("measured", verdict.headline)], "95% interval")
         texts = "one new text" if row.measuring_labels == 1 else f"{row.measuring_labels} new texts"
-        yield f"By the labels of only {texts}, its accuracy is {accuracy}."
-    yield f"Its {second}."
+        yield f"By the labels of only {texts}, its {metric_name(verdict.headline)} is {score}."
+    yield f"Its {', and its '.join(others)}." if others else ""
 
 
 def _compared(verdict: ClassifierVerdict, kind: str, about: str = "") -> list[str]:
     """Each metric against its score on the labelled texts, and first one that shows a loss."""
     return [
-        f"{_METRICS[metric]} is {about}{with_range(verdict.now[metric], kind)}, "
+        f"{metric_name(metric)} is {about}{with_range(verdict.now[metric], kind)}, "
         f"against {verdict.before[metric].value:.0%} on the original texts"
         for metric in _losses_first(verdict)
     ]
 
 
 def _losses_first(verdict: ClassifierVerdict) -> list[str]:
-    return list(dict.fromkeys([*verdict.lower, *_METRICS]))
+    return list(dict.fromkeys([*verdict.lower, *verdict.before]))
 
 
 def _classifier(row: Any) -> Iterator[str]:
@@ -166,6 +170,16 @@ def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     yield "COT, COTT and the aligned layers assume that they have not."
 
 
+def _item_shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
+    label = (shares["predicted"] - shares["labelled_predicted"]).abs().idxmax()
+    now, before = (f"{shares.at[label, side]:.0%}" for side in ("predicted", "labelled_predicted"))
+    yield {
+        "entities": f"It finds {quoted(label)} in {now} of these texts and in",
+        "word_tags": f"It gives {quoted(label)} to {now} of these words and to",
+        "multi_label": f"It gives {quoted(label)} to {now} of these texts and to",
+    }[row.task] + f" {before} of the original ones."
+
+
 def _remote(row: Any) -> Iterator[str]:
     count = f"About {row.remote * row.texts:,.0f} of the {row.texts:,} texts ({share(row.remote)})"
     if row.out_of_scope > 0:
@@ -180,9 +194,10 @@ def _remote(row: Any) -> Iterator[str]:
 def _confidence(row: Any) -> Iterator[str]:
     if pd.isna(row.confidence):
         return
+    what = "" if has_one_label(row) else " in a text's least certain decision"
     yield (
-        f"Its mean confidence is {row.confidence:.0%} here and {row.labelled_confidence:.0%} on "
-        "the original texts."
+        f"Its mean confidence{what} is {row.confidence:.0%} here and "
+        f"{row.labelled_confidence:.0%} on the original texts."
     )
 
 

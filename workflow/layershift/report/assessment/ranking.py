@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from layershift.report.assessment.rows import MOST_SHOWN
+from layershift.report.assessment.rows import MOST_SHOWN, headline_of
 from layershift.report.evidence import Evidence
 from layershift.report.render.charts import Intervals
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
@@ -18,7 +18,7 @@ _RANGES = {"measured": "95% interval", "estimated": "90% range"}
 def ranking_findings(evidence: Evidence) -> Iterator[Finding]:
     for group, verdicts in evidence.rankings.items():
         for number, (domain, verdict) in enumerate(list(verdicts.items())[:MOST_SHOWN]):
-            said = list(_sentences(verdict))
+            said = list(_sentences(verdict, headline_of(evidence.tables, group[0])[1]))
             if number == 0 and len(verdicts) > 1:
                 ranks = pd.concat([each.rows for each in verdicts.values()]).query("rank == 1")
                 wins = (ranks["assessment"] == verdict.best).sum()
@@ -32,7 +32,7 @@ def ranking_findings(evidence: Evidence) -> Iterator[Finding]:
 def ranking_blocks(evidence: Evidence) -> Iterator[Block]:
     for group, verdicts in evidence.rankings.items():
         rows = pd.concat([verdict.rows for verdict in verdicts.values()])
-        shown = list(verdicts)[:MOST_SHOWN]
+        shown, (_, metric) = list(verdicts)[:MOST_SHOWN], headline_of(evidence.tables, group[0])
         drawn = rows[rows["domain"].isin(shown)]
         names = list(next(iter(verdicts.values())).rows["assessment"])
         data = {
@@ -42,12 +42,14 @@ def ranking_blocks(evidence: Evidence) -> Iterator[Block]:
         }
         panel = Panel(
             _anchor(group),
-            "Each classifier's accuracy, less that of the best",
+            f"Each classifier's {metric}, less that of the best",
             "A bar that reaches 0 cannot be told from the best.",
-            Intervals("Difference in accuracy", names, shown, format="~%"),
+            Intervals(f"Difference in {metric}", names, shown, format="~%"),
             pd.DataFrame(data | {end: drawn[end].fillna(0) for end in ("low", "high")}),
         )
-        fold = Block("The ranking in numbers", f"{_anchor(group)}-all", listings=[_table(rows)])
+        fold = Block(
+            "The ranking in numbers", f"{_anchor(group)}-all", listings=[_table(rows, metric)]
+        )
         yield Block(anchor=_anchor(group), panels=[panel], folds=[fold], is_key=True)
 
 
@@ -55,7 +57,7 @@ def _anchor(group: Sequence[str]) -> str:
     return f"ranking-{group[0]}"
 
 
-def _sentences(verdict: RankingVerdict) -> Iterator[str]:
+def _sentences(verdict: RankingVerdict, metric: str) -> Iterator[str]:
     first, *others = verdict.rows.itertuples()
     best, is_measured = quoted(first.assessment), first.basis == "measured"
     if same := [quoted(row.assessment) for row in others if not row.disagreement]:
@@ -65,7 +67,7 @@ def _sentences(verdict: RankingVerdict) -> Iterator[str]:
     closest = max(others, key=lambda row: row.high)
     by = f"by your {first.labels:,} labels" if is_measured else "by the estimate"
     ends = f"{_RANGES[first.basis]} {_ends(-closest.high, -closest.low)}"
-    lead = f"{100 * abs(closest.difference):.1f} points of accuracy ahead of"
+    lead = f"{100 * abs(closest.difference):.1f} points of {metric} ahead of"
     lead += f" {quoted(closest.assessment)} ({ends})"
     if tied := [quoted(row.assessment) for row in others if row.high >= 0]:
         yield f"{listing([best, *tied])} cannot be told apart yet: {by}, {best} is {lead}."
@@ -85,7 +87,7 @@ def _ends(low: float, high: float) -> str:
     return f"{100 * low:.1f} to {100 * high:.1f}".replace("-", "−")
 
 
-def _table(rows: pd.DataFrame) -> Listing:
+def _table(rows: pd.DataFrame, metric: str) -> Listing:
     def cells(row: Any) -> dict[str, str]:
         behind = (
             ""
@@ -96,13 +98,13 @@ def _table(rows: pd.DataFrame) -> Listing:
             "Domain": row.domain,
             "Rank": str(row.rank),
             "Classifier": row.assessment,
-            "Accuracy before": f"{row.before:.1%}",
-            "Accuracy now": f"{row.value:.1%}, {row.basis}",
+            f"{metric.capitalize()} before": f"{row.before:.1%}",
+            f"{metric.capitalize()} now": f"{row.value:.1%}, {row.basis}",
             "Points behind the best": behind,
         }
 
     return listing_of(
-        "The classifiers share one second opinion here, so an accuracy may differ somewhat from "
+        "The scores are made for comparing the classifiers, so one may differ somewhat from "
         "the classifier's own. A measured difference has a 95% interval, and an estimated one a "
         "90% range.",
         map(cells, rows.itertuples()),

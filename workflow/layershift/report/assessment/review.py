@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.config.assessments import ENOUGH_LABELS
-from layershift.report.assessment.rows import Tables
+from layershift.report.assessment.rows import Tables, has_one_label
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.render.layout import Block, Panel
 from layershift.report.render.review_curve import ReviewCurve
@@ -22,11 +22,17 @@ def review_findings(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
     for review in rows_with(tables["review"], **keys).itertuples():
         said = _promise(review) if review.outcome == Review.THRESHOLD else _refusal(review, row)
         unsure = len(rows_with(tables["set_aside"], **keys)) and review.outcome == Review.THRESHOLD
-        yield brief(
-            f"What can you accept without review in {quoted(row.domain)}?",
-            said,
-            _anchor(name, row.domain),
-        ).noting("That leaves out texts like those that got no clear label." if unsure else "")
+        yield (
+            brief(
+                f"What can you accept without review in {quoted(row.domain)}?",
+                said,
+                _anchor(name, row.domain),
+            )
+            .noting("That leaves out texts like those that got no clear label." if unsure else "")
+            .noting(
+                "" if has_one_label(row) else "A prediction is right only if its text has no error."
+            )
+        )
 
 
 def review_blocks(evidence: Evidence, name: str, domain: str) -> Iterator[Block]:

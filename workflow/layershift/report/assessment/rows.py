@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.report.evidence import rows_with
+from layershift.report.wording import METRICS
 from layershift.verdicts.classifier import ClassifierVerdict, Kind
 
 Tables = Mapping[str, pd.DataFrame]
@@ -33,3 +34,34 @@ def is_probe(classifier: str) -> bool:
 def is_measured(row: Any) -> bool:
     """Whether the domain has enough labels to go by, drawn from all of its texts."""
     return bool(row.basis == "measured")
+
+
+def has_one_label(row: Any) -> bool:
+    """Whether the classifier gives one label to a text."""
+    return row.task in ("", "single_label")
+
+
+def metric_name(metric: str) -> str:
+    """As it stands within a sentence."""
+    return METRICS.get(metric, metric)
+
+
+def metrics_of(tables: Tables, name: str) -> dict[str, str]:
+    """The assessment's metrics with their names in a sentence. The first is the one to quote."""
+    metrics = rows_with(tables["estimates"], assessment=name)["metric"].unique()
+    return {metric: metric_name(metric) for metric in metrics}
+
+
+def headline_of(tables: Tables, name: str) -> tuple[str, str]:
+    return next(iter(metrics_of(tables, name).items()))
+
+
+def further_of(shares: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `class_shares` whose class only the new labels have."""
+    return shares[shares["is_further"].eq(True)]
+
+
+def share_title(tables: Tables, name: str) -> str:
+    """What the values in `class_shares` are."""
+    task = rows_with(tables["assessed"], assessment=name)["task"].iloc[0]
+    return f"Share of the {'words' if task == 'word_tags' else 'texts'}"

@@ -5,12 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from layershift.config import ENOUGH_COVER, FEWEST_PER_CLASS, UNNAMED
-from layershift.report.assessment.rows import Tables, is_probe
+from layershift.report.assessment.rows import (
+    Tables,
+    further_of,
+    has_one_label,
+    headline_of,
+    is_probe,
+)
 from layershift.report.evidence import rows_with
 from layershift.report.wording import Finding, first_few, listing, quoted, share
 from layershift.verdicts.classifier import NO_CLASS, SetAside
 
 _TOO_GOOD, _FEWEST_TO_SAY_SO = 0.99, 100
+_POOR_F1 = 0.25
 _LONGEST_ANSWER = 40  # characters
 _SET_ASIDE = {
     SetAside.UNSURE: (
@@ -43,6 +50,7 @@ def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> It
         *_unmatched(tables, name, domains),
         *_conflicts(name, domains[0]),
     ]
+    problems += _once(domains, _unscored)
     problems += _once(domains, _reference_rows)
     problems += _once(domains, functools.partial(_partial_labels, tables, name))
     for title, text in problems:
@@ -59,13 +67,22 @@ def _once(domains: Sequence[Any], check: Callable[[Any], Iterator[Problem]]) -> 
 
 
 def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
-    keys = {"assessment": name, "estimator": "no_change", "metric": "accuracy"}
+    metric, title = headline_of(tables, name)
+    keys = {"assessment": name, "estimator": "no_change", "metric": metric}
     accuracy = rows_with(tables["estimates"], **keys)["value"].iloc[0]
     shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
-    by_chance = shares["labelled"] @ shares["labelled_predicted"]
+    by_chance = shares["labelled"] @ shares["labelled_predicted"] if metric == "accuracy" else 0
     margin = 2 * (by_chance * (1 - by_chance) / row.labelled_texts) ** 0.5
     is_head, anchor = not is_probe(row.classifier), f"assessment-{name}"
-    if accuracy < by_chance + margin:
+    if metric == "f1" and accuracy < _POOR_F1:
+        yield Finding(
+            f"Warning: {called(name)} does poorly on the labelled texts.",
+            f"Its F1 there is {accuracy:.0%}, so the estimates rest on few right predictions. "
+            "Check that the labels mean what the model's classes mean.",
+            anchor,
+            is_warning=True,
+        )
+    elif accuracy < by_chance + margin:
         yield Finding(
             f"Warning: {called(name)} is not clearly better than chance on the labelled texts.",
             f"Its accuracy there is {accuracy:.0%}, and chance would give {by_chance:.0%}. The "
@@ -79,7 +96,7 @@ def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
     elif is_head and accuracy >= _TOO_GOOD and row.labelled_texts >= _FEWEST_TO_SAY_SO:
         yield Finding(
             f"Warning: {called(name)} is almost never wrong on the labelled texts.",
-            f"Its accuracy there is {accuracy:.1%}. If the model was trained on these texts, the "
+            f"Its {title} there is {accuracy:.1%}. If the model was trained on these texts, the "
             "estimates are too high. Give labelled texts that it has not seen.",
             anchor,
             is_warning=True,
@@ -90,7 +107,7 @@ def _rare_classes(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
     shares = rows_with(tables["class_shares"], assessment=name).query("predicted > 0")
     shares = shares[shares["label"] != NO_CLASS]
     rare = shares[(shares["labelled"] * row.labelled_texts).round() < FEWEST_PER_CLASS]
-    if len(rare):
+    if len(rare) and has_one_label(row):
         few = f"are fewer than {FEWEST_PER_CLASS} labelled texts"
         yield (
             f"{called(name)} has too few labelled texts of a class.",
@@ -102,7 +119,7 @@ def _rare_classes(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
 
 def _further_classes(tables: Tables, name: str) -> Iterator[Problem]:
     shares = rows_with(tables["class_shares"], assessment=name)
-    if found := shares["label"][shares["estimated_high"].isna()].unique().tolist():
+    if found := further_of(shares)["label"].unique().tolist():
         yield (
             f"{called(name)} lacks a class.",
             f"Your new labels include {_some(found)}, which counts as an error each time.",
@@ -144,6 +161,16 @@ def _conflicts(name: str, row: Any) -> Iterator[Problem]:
         )
 
 
+def _unscored(row: Any) -> Iterator[Problem]:
+    if row.unscored:
+        yield (
+            "some types of entity are not scored.",
+            f"On {quoted(row.domain)}, the scores leave out {_some(row.unscored.split(', '))}. A "
+            "type counts only if the model has it, and the labelled texts and any labelled new "
+            "corpus annotate it. If one has another name there, rename it under `labels`.",
+        )
+
+
 def _reference_rows(row: Any) -> Iterator[Problem]:
     if row.reference_rows > 0:
         outcome = (
@@ -159,13 +186,18 @@ def _reference_rows(row: Any) -> Iterator[Problem]:
 
 def _partial_labels(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
     if row.labels_cover < ENOUGH_COVER:
-        keys = {"domain": row.domain, "estimator": "measured", "metric": "accuracy"}
+        metric, title = headline_of(tables, name)
+        keys = {"domain": row.domain, "estimator": "measured", "metric": metric}
+        blanks = (
+            "" if has_one_label(row) else " An empty cell is a skipped text: write none instead."
+        )
         accuracy = rows_with(tables["estimates"], assessment=name, **keys)["value"].iloc[0]
         yield (
             f"the labels of {quoted(row.domain)} are not a random sample of its texts.",
             f"They stand for only about {share(row.labels_cover)} of the texts, as when rows are "
-            f"picked, skipped or added later. The accuracy on that part is {accuracy:.0%}, which "
-            "says nothing about the rest. To measure it all, label the next texts on offer.",
+            f"picked, skipped or added later. The {title} on that part is {accuracy:.0%}, which "
+            "says nothing about the rest. To measure it all, label the next texts on offer."
+            + blanks,
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from layershift.report.assessment.rows import further_of, share_title
 from layershift.report.evidence import Evidence
 from layershift.report.render.charts import MOST_LINES
 from layershift.report.render.layout import Panel
@@ -62,7 +63,8 @@ def shares_over_time(evidence: Evidence, name: str) -> Panel:
     """The predicted classes, and the texts that are far from all labelled ones."""
     timeline = timeline_of(evidence, evidence.verdicts[name])
     assert timeline
-    shares = evidence.rows("class_shares", assessment=name).dropna(subset="estimated_high")
+    shares = evidence.rows("class_shares", assessment=name)
+    shares = shares.drop(further_of(shares).index)
     moved = (shares["predicted"] - shares["labelled_predicted"]).abs().groupby(shares["label"])
     shown = sorted(moved.max().nlargest(MOST_LINES).index)
     rows = shares[shares["label"].isin(shown)]
@@ -80,7 +82,7 @@ def shares_over_time(evidence: Evidence, name: str) -> Panel:
         f"shares-{name}",
         "The share of each predicted class",
         f"The {MOST_LINES} of {len(moved)} classes that have moved most." if is_cut else "",
-        OverTime("Share of the texts", shown, span_of(timeline), format="~%"),
+        OverTime(share_title(evidence.tables, name), shown, span_of(timeline), format="~%"),
         rows.assign(low=rows["value"], high=rows["value"]),
         timeline,
     )

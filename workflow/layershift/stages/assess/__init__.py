@@ -5,6 +5,7 @@ from typing import Self
 
 from layershift.assessment.ranges import errors_file
 from layershift.assessment.tables import TABLES
+from layershift.config.assessments import TaskName
 from layershift.corpora.reading import Reading, effective_options
 from layershift.hashing import file_hash
 from layershift.stages.costs import Cost
@@ -26,6 +27,7 @@ class Assess(Stage):
 
     assessment: str
     model: str
+    task: TaskName
     assessed: list[str]
     domains: list[str]
     renamed: dict[str, str | None]
@@ -57,6 +59,7 @@ class Assess(Stage):
             yield cls(
                 assessment=name,
                 **assessment.model_dump(include={"model", "use_labels", "to_label"}),
+                task=assessment.task,
                 assessed=plan.sets_of(name),
                 domains=[each.partition(".")[2] for each in plan.sets_of(name)[1:]],
                 renamed=effective_options(assessment.labelled)[0].labels,

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from layershift.assessment.answers import Answers
+from layershift.assessment.answers import answers_for
 from layershift.assessment.new_labels import Entry, Label
+from layershift.config.assessments import TaskName
 from layershift.disk import atomic_write
 from layershift.stages.job import Job
 from layershift.tables import Table
@@ -12,7 +13,9 @@ from layershift.tables import Table
 _LEDGER = Table("all_labels", id=str, domain=str, label=str, source=str, other_answers=str)
 
 
-def keep(folder: Path, entries: Sequence[Entry], classes: Sequence[str], job: Job) -> None:
+def keep(
+    folder: Path, entries: Sequence[Entry], classes: Sequence[str], task: TaskName, job: Job
+) -> None:
     """The copy can be handed back as a sheet. It is no output, which Snakemake would delete.
 
     A text's `label` is its latest answer that names a class, and no other answer is dropped.
@@ -25,7 +28,7 @@ def keep(folder: Path, entries: Sequence[Entry], classes: Sequence[str], job: Jo
             f"{len(missing):,} labels that you gave earlier are in none of today's files. "
             f"To use them, hand back {path}"
         )
-    answers = Answers(classes, (entry.label for entry in entries))
+    answers = answers_for(task, classes, (entry.label for entry in entries))
     for domain, key, label, *_ in entries:
         first = {"id": key, "domain": domain, "label": label.name, "source": label.place}
         row = rows.setdefault((key, domain), first | {"other_answers": ""})

@@ -9,20 +9,22 @@ import h5py
 import numpy as np
 
 from layershift import store, text_pairs
+from layershift.assessment.domain_results import DomainResults, Options
 from layershift.assessment.inputs import Labelled, New
+from layershift.assessment.items.results import AssessedItems
 from layershift.assessment.labels import LabelMismatchError, check_labelled
 from layershift.assessment.logs.log import Log
 from layershift.assessment.logs.reader import LogReader
 from layershift.assessment.new_labels import Entry, Label, Labels, to_label
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.results import AssessedDomains, Options
+from layershift.assessment.results import AssessedDomains
 from layershift.assessment.sheets.matching import with_handed_back
 from layershift.assessment.sheets.reading import read_sheets
 from layershift.assessment.sheets.writing import write_sheets
 from layershift.assessment.training_set import training_set
-from layershift.config import Source
 from layershift.corpora.duplicates import dedup_key
 from layershift.disk import read_json, read_rows, write_json, write_rows
+from layershift.encoding.words import TaggedWords
 from layershift.errors import InputError
 from layershift.stages.assess import Assess, ledger, opinions
 from layershift.stages.job import Job
@@ -46,38 +48,27 @@ def run(settings: Assess, job: Job) -> None:
         domain: [Label(n, s) if n else None for n, s in zip(part.labels, part.sources, strict=True)]
         for domain, part in rows.items()
     }
-    entries = _handed_back(settings.new_labels.source, job) if settings.new_labels else []
-    classes = [*filter(None, labelled.labels), *settings.new_classes]
-    labels, gone = with_handed_back(texts, labels, entries, classes)
+    entries = _handed_back(settings, job)
     options = Options(**settings.model_dump(include=set(Options._fields)))
     training = _TrainingTexts(settings, job)
 
     with contextlib.ExitStack() as stack:
         first, *files = (stack.enter_context(store.read(path)) for path in job.inputs["vectors"])
         head = first["classes"].asstr()[:].tolist() if "classes" in first else []
-        new = zip(
-            rows, (_new(*both, settings) for both in zip(files, others, strict=True)), strict=True
-        )
-        try:
-            known = _labelled(first, labelled, training)
-            logs = [part.log for part in others if part.log]
-            names = settings.new_classes, settings.renamed
-            results = AssessedDomains(
-                settings.assessment,
-                known,
-                new,
-                head,
-                settings.show_terms,
-                is_zero_shot=settings.is_zero_shot,
-                log_reader=known.log and LogReader(known.log, known.labels, logs, *names),
-            )
-        except LabelMismatchError as error:
-            raise InputError(_how_to_rename(error, settings.renamed)) from None
+        has_one_label = settings.task == "single_label"
+        classes = [*filter(None, labelled.labels if has_one_label else head), *settings.new_classes]
+        renamed = settings.new_labels.source.labels if settings.new_labels else {}
+        labels, gone = with_handed_back(texts, labels, entries, classes, settings.task, renamed)
+        new = [(d, _new(file, rows[d], settings)) for d, file in zip(rows, files, strict=True)]
+        results = _results(settings, _labelled(first, labelled, training, settings), new, head)
         unseen = {d: training.without_their_labels(d, texts[d], labels[d]) for d in rows}
         results = results.with_classes_of(unseen, options)
         domains = results.with_labels(unseen, options)
         tables = results.tables_of(domains, options.target_accuracy, gone)
-        data = training_set(results, domains, settings.seed) if settings.trains else {}
+        data = {}
+        if settings.trains:
+            assert isinstance(results, AssessedDomains)
+            data = training_set(results, domains, settings.seed)
 
     for table in settings.tables:
         job.write(table, tables[table.name])
@@ -92,17 +83,40 @@ def run(settings: Assess, job: Job) -> None:
     sheet = list(to_label(texts, results.rows, labels, settings.to_label, settings.seed))
     # People fill sheets in where they lie. So those are no outputs, which Snakemake would delete.
     folder = job.output("corrected").parent
-    for path in write_sheets(folder, sheet, results.choices(domains, options)):
+    for path in write_sheets(folder, sheet, results.choices(domains, options), settings.task):
         if path.stem != "to_label":
             job.say(
                 f"to_label{path.suffix} was edited and stays. The next texts to label are in {path}"
             )
-    ledger.keep(folder, entries, classes, job)
+    ledger.keep(folder, entries, classes, settings.task, job)
 
 
-def _handed_back(source: Source, job: Job) -> list[Entry]:
+def _results(
+    settings: Assess, known: Labelled, new: list[tuple[str, New]], head: list[str]
+) -> DomainResults[Any]:
+    logs = [own.log for _, own in new if own.log]
     try:
-        entries, dropped = read_sheets(source)
+        if settings.task != "single_label":
+            return AssessedItems(settings.assessment, known, new, head, settings.task)
+        names = settings.new_classes, settings.renamed
+        return AssessedDomains(
+            settings.assessment,
+            known,
+            new,
+            head,
+            settings.show_terms,
+            is_zero_shot=settings.is_zero_shot,
+            log_reader=known.log and LogReader(known.log, known.labels, logs, *names),
+        )
+    except LabelMismatchError as error:
+        raise InputError(_how_to_rename(error, settings.renamed)) from None
+
+
+def _handed_back(settings: Assess, job: Job) -> list[Entry]:
+    if not settings.new_labels:
+        return []
+    try:
+        entries, dropped = read_sheets(source := settings.new_labels.source, settings.task)
     except InputError as error:
         raise InputError(
             f"{error} Options for this file go under `new_labels`, or after --new-labels-option."
@@ -124,7 +138,7 @@ class _TrainingTexts:
             for path in job.inputs["training"]
             for objective in read_json(path)["objectives"].values()
             for example in objective["train"]
-            if "label" in example
+            if "label" in example or "tags" in example
         }
 
     def unseen(self, texts: list[str], what: str) -> list[bool]:
@@ -162,7 +176,11 @@ def _with_labels(
 
 def _predictions(file: h5py.File, groups: np.ndarray | None = None) -> Predictions:
     logits = file["logits"][:] if "logits" in file else None
-    return Predictions(store.Layer.all_of(file["mean"]), logits, groups=groups)
+    words = None
+    if "word_places" in file:
+        vectors = store.Layer(file["word_vectors"])
+        words = TaggedWords(file["word_places"][:], file["word_logits"][:], vectors)
+    return Predictions(store.Layer.all_of(file["mean"]), logits, groups=groups, words=words)
 
 
 def _new(file: h5py.File, rows: _Rows, settings: Assess) -> New:
@@ -170,13 +188,14 @@ def _new(file: h5py.File, rows: _Rows, settings: Assess) -> New:
     return New(_predictions(file), rows.texts, columns, file["truncated"][:].mean(), rows.log)
 
 
-def _labelled(file: h5py.File, rows: _Rows, training: _TrainingTexts) -> Labelled:
+def _labelled(file: h5py.File, rows: _Rows, training: _TrainingTexts, settings: Assess) -> Labelled:
     predictions = _predictions(file, rows.groups)
     kept = np.flatnonzero(training.unseen(rows.texts, "`labelled`"))
     columns = rows.labels, rows.texts, rows.sources
     labels, texts, places = ([str(column[n]) for n in kept] for column in columns)
     if len(kept) < len(rows.texts):
-        check_labelled(labels, f"Without what {training.model} was trained on, `labelled`")
+        what = f"Without what {training.model} was trained on, `labelled`"
+        check_labelled(labels, what, settings.task)
         predictions = predictions.take(kept)
     return Labelled(predictions, labels, texts, places, rows.log and rows.log.take(kept.tolist()))
 

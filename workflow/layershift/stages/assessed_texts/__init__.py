@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Self
 
-from layershift.config import SplitBy
-from layershift.config.assessments import NewSource
+from layershift.config import SplitBy, added_later
+from layershift.config.assessments import NewSource, TaskName
 from layershift.corpora.parts import Part
 from layershift.corpora.reading import Slice
 from layershift.stages.check_sample import DATA_CHECKS
@@ -27,14 +27,15 @@ class AssessedTexts(Stage):
     slices: dict[str, list[Slice]]
     logged_columns: dict[str, list[str]]
     seed: int
+    tasks: dict[str, TaskName] = added_later({})  # of those whose task is not the usual one
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
-        jobs, logged = defaultdict(list), {}
+        jobs, of = defaultdict(list), {}
         for assessment in plan.assessments.values():
             for name, source in assessment.sources.items():
                 jobs["" if name in plan.assessed_slices else name].append((name, source))
-                logged[name] = assessment.logged_columns
+                of[name] = assessment
         for name, sources in jobs.items():
             yield cls(
                 assessed=name,
@@ -43,7 +44,8 @@ class AssessedTexts(Stage):
                     n: s.split_by for n, s in sources if isinstance(s, NewSource) and s.split_by
                 },
                 slices={} if name else plan.assessed_slices,
-                logged_columns={n: logged[n] for n, _ in sources},
+                logged_columns={n: of[n].logged_columns for n, _ in sources},
+                tasks={n: of[n].task for n, _ in sources if of[n].task != "single_label"},
                 seed=plan.study.seed,
             )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from layershift.config import added_later
-from layershift.config.assessments import ZeroShot
+from layershift.config.assessments import TAGGING, TaskName, ZeroShot
 from layershift.stages.by_domain import Batchable
 from layershift.stages.costs import BYTES_PER_TOKEN, TOKENS_PER_TEXT, Cost
 from layershift.stages.encoding import Encoding
@@ -27,6 +27,7 @@ class AssessedVectors(Encoding, Batchable):
     rivals: list[str] = []
     runs_head: bool = added_later(True)
     zero_shot: ZeroShot | None = added_later(None)
+    task: TaskName = added_later("single_label")
 
     @classmethod
     def jobs(cls, plan: Plan) -> Iterator[Self]:
@@ -49,6 +50,7 @@ class AssessedVectors(Encoding, Batchable):
                 rivals=[each.name for each in group if each.model == model and each != assessment],
                 runs_head=not assessment.prediction_column,
                 zero_shot=assessment.zero_shot,
+                task=assessment.task,
             )
 
     @property
@@ -61,9 +63,13 @@ class AssessedVectors(Encoding, Batchable):
             plan.shape(self.model),
             TOKENS_PER_TEXT * texts or input_bytes / BYTES_PER_TOKEN,
         )
-        cost, poolings = self.inference(plan, tokens), 2
+        is_tagger = (
+            self.task in TAGGING
+        )  # it reads the words twice more, and keeps a vector of each
+        cost, poolings = self.inference(plan, tokens * (3 if is_tagger else 1)), 2
+        of_words = 4 * shape.hidden * tokens if is_tagger else 0
         return cost._replace(
             memory=cost.memory + shape.model_bytes,  # the head comes with a second backbone
-            disk=poolings * shape.vector_bytes * tokens / TOKENS_PER_TEXT,
+            disk=poolings * shape.vector_bytes * tokens / TOKENS_PER_TEXT + of_words,
             is_alone=bool(texts) or tokens > TOKENS_PER_TEXT * self.shard_size,
         )

@@ -5,6 +5,7 @@ from typing import Self
 
 from layershift.assessment.ranges import errors_file
 from layershift.assessment.tables import RANKING
+from layershift.config.assessments import TaskName
 from layershift.hashing import file_hash
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage
@@ -20,6 +21,7 @@ class Rank(Stage):
     assessment: str
     rivals: list[str]
     domains: list[str]
+    task: TaskName
     errors: str
 
     @classmethod
@@ -27,5 +29,5 @@ class Rank(Stage):
         for group in plan.study.rivals:
             names = [each.name for each in group]
             domains = [each.partition(".")[2] for each in plan.sets_of(names[0])[1:]]
-            errors = file_hash(errors_file())
-            yield cls(assessment=names[0], rivals=names, domains=domains, errors=errors)
+            task, errors = group[0].task, file_hash(errors_file())
+            yield cls(assessment=names[0], rivals=names, domains=domains, task=task, errors=errors)

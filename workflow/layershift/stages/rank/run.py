@@ -6,5 +6,6 @@ from layershift.stages.rank import Rank
 
 
 def run(settings: Rank, job: Job) -> None:
-    stored = map(opinions.load, job.inputs["opinions"])
-    job.write(RANKING, rankings(dict(zip(settings.rivals, stored, strict=True)), settings.domains))
+    stored = (opinions.load(path, settings.task) for path in job.inputs["opinions"])
+    by_name = dict(zip(settings.rivals, stored, strict=True))
+    job.write(RANKING, rankings(by_name, settings.domains, settings.task))

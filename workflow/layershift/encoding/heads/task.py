@@ -1,0 +1,35 @@
+"""The task that a model's config states. It loads neither the weights nor torch."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+from huggingface_hub.errors import HfHubHTTPError
+
+from layershift.config.assessments import TaskName
+from layershift.encoding import hub
+from layershift.errors import InputError
+
+
+def task_of(config: Mapping[str, Any], is_tagger: bool = False) -> TaskName:
+    labels = (config.get("id2label") or {}).values()
+    if is_tagger or any(
+        n.endswith("TokenClassification") for n in config.get("architectures") or ()
+    ):
+        marks_spans = any(name == "O" or str(name)[:2] in ("B-", "I-") for name in labels)
+        return "entities" if marks_spans else "word_tags"
+    is_multi_label = config.get("problem_type") == "multi_label_classification"
+    return "multi_label" if is_multi_label and len(labels) != 1 else "single_label"
+
+
+def stated_task(model_id: str) -> TaskName | None:
+    """None if the config cannot be read. Loading the model then says why."""
+    with contextlib.suppress(InputError, OSError, ValueError, HfHubHTTPError):
+        config, adapter = (
+            hub.read_json(model_id, None, name) or {}
+            for name in ("config.json", hub.ADAPTER_CONFIG)
+        )
+        return (
+            task_of(config, adapter.get("task_type") == "TOKEN_CLS") if config or adapter else None
+        )
+    return None
