@@ -24,3 +24,14 @@ def texts_of(page, domain):
     """Those that the points of a PCA can show."""
     data = "JSON.parse(document.getElementById('report-data').textContent)"
     return page.evaluate(f"(domain) => Object.values({data}.texts[domain])", domain)
+
+
+def top_of(page, selector):
+    return page.locator(selector).bounding_box()["y"]
+
+
+def is_in_view(part):
+    """Whether all of it is within the window."""
+    box, window = part.bounding_box(), part.page.viewport_size
+    sides = (("x", "width"), ("y", "height"))
+    return all(-1 < box[start] < window[size] - box[size] + 1 for start, size in sides)

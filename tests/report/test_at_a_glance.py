@@ -77,6 +77,7 @@ def test_a_domain_without_a_shift_gets_no_number_and_no_peak():
     same, moved = first_screen(results).listings[0].rows.to_dict("records")
     assert (same["Shift"], same["Peak layer"]) == ("within noise", "")
     assert float(moved["Shift"]) > 0.1 and moved["Peak layer"]
+    assert "A hollow point is within sampling noise." in results._panels["shift"].note
 
 
 @pytest.mark.parametrize(
@@ -131,7 +132,7 @@ def test_a_measure_that_is_left_out_is_mentioned_with_the_settings(tmp_path):
 @pytest.mark.parametrize(
     ("shares", "expected"),
     [
-        ((0.84, 0.86, 0.85), "mean vectors about equally (84%, 86% and 85%)."),
+        ((0.84, 0.86, 0.85), "mean vectors about equally (84%, 86% and 85% on average)."),
         ((0.4, 0.86, 0.85), "in terms and topics explain the gap"),
         ((0.4, 0.86, 0.7), "in terms explain 86% of the gap"),
     ],

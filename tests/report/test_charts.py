@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import layershift
-from layershift.report.render import charts
+from layershift.report.render import by_layer, charts
 from layershift.report.render.chart_names import short_names
 from layershift.report.render.figure_files import as_svg
 from layershift.report.render.layout import Panel
@@ -33,7 +33,7 @@ def drawn(chart, names):
 
 def with_names_on_an_axis(names):
     return [
-        charts.LayerMap("", names),
+        by_layer.LayerMap("", names),
         charts.Intervals("", names, names),
         charts.Bars("", names, names),
         charts.Bars("", names, names, is_grouped=True),
@@ -44,7 +44,7 @@ def with_names_on_an_axis(names):
 
 @pytest.mark.parametrize("names", [KEYWORDS, [*KEYWORDS, "long " * 20]])
 def test_names_that_mean_something_in_javascript_are_drawn_in_their_order(names):
-    others = [charts.Lines("", names, names), charts.Scatter(names), charts.Training(names)]
+    others = [by_layer.Lines("", names, names), by_layer.Scatter(names), charts.Training(names)]
     for chart in with_names_on_an_axis(names):
         assert [text for text in drawn(chart, names) if text in KEYWORDS][:5] == KEYWORDS, chart
     for chart in others:

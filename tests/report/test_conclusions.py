@@ -11,10 +11,12 @@ import made_up
 from layershift.config import DEFAULT_MEASURES, Study
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
-from layershift.report.layers.certainty import exceeds
+from layershift.report.layers.certainty import exceeds, is_noise
+from layershift.report.layers.findings import layer_blocks
 from layershift.report.overview import overview
 from layershift.report.paper import counterparts as paper
 from layershift.report.paper.claims import CLAIMS, judge_claims
+from layershift.report.probes.blocks import probe_blocks
 
 MODELS = [
     {"name": "bert-base", "id": "x"},
@@ -99,7 +101,10 @@ def test_findings_say_when_they_cannot_tell():
     assert "highest at" not in str(answers(splits=1, shifts=(0, 0)))
     shift, separable, dominant, _ = answers(shifts=(0, 0), words=0.01)
     assert "than sampling noise" in shift and "chance" in separable
-    assert "no more of the variance than sampling noise does, on average" in dominant
+    assert (
+        "from sampling noise: over the layers it averages 0.5%, and the noise floor 0.5%"
+        in dominant
+    )
     assert "a shift of up to 0.010" in shift and "all the same" not in shift
     assert "Add `variance_share` to `measures`." in str(answers(measures=["coral"]))
 
@@ -127,16 +132,21 @@ def test_the_layer_to_use_comes_from_dev_and_never_from_a_test_set():
     sizes = [
         dict(probe="pos", dataset="web", status="seen", size=20, sentences=10, also_in_train=5)
     ]
-    baseline = [scores[-1] | {"method": "word_majority", "value": 0.8}]
+    baseline = [
+        scores[-1] | {"method": method, "value": value}
+        for method, value in (("word_majority", 0.6), ("majority", 0.8))
+    ]
     source = {"corpus": "gutenberg"}
     probe = dict(
         name="pos", task="pos", models="bert-base", train=source, test=[{"name": "web", **source}]
     )
-    said = answers(
+    own = evidence(
         probes=[probe],
         probe_scores={"probe_intervals": scores, "probe_data": sizes, "probes": baseline},
     )
-    [answer] = (each for each in said if "dev set" in each)
+    [answer] = (f"{each.answer} {each.detail}" for each in find(own) if each.anchor == "probe-pos")
+    drawn = next(probe_blocks(own)).panels[0].rows.set_index(["series", "layer"])
+    assert drawn.loc["dev"]["value"].idxmax() == 1 and set(drawn.loc["web"]["floor"]) == {0.8}
     assert answer.startswith("Layer 1 of the model “bert-base” does best on the dev set")
     assert "its micro F1 is 70.0% on “web”" in answer
     assert "In hindsight, layer 3 of the model “bert-base”" in answer and "too small" in answer
@@ -206,6 +216,28 @@ def test_a_small_sample_or_pure_noise_gets_no_firm_verdict(settings):
 
 def test_a_clear_difference_stands_against_a_floor_of_two_values():
     assert exceeds(pd.Series([1.9, 1.91, 1.92]), pd.Series([-0.2, 0.2]))
+
+
+def test_one_split_far_above_the_others_does_not_make_them_all_noise():
+    own, case = evidence(splits=4), ("bert-base", "cls", "twitter", "variance_share")
+    rows = own.tables["divergence"]
+    shares = rows["split"].map(dict(enumerate([0.018, 0.019, 0.017, 0.047])))
+    floors = rows["split"].map(dict(enumerate([0.0043, 0.004, 0.0085])))
+    rows["value"] = shares.where(rows["reference"] != rows["domain"], floors)
+    assert not exceeds(own.curves(*case).mean(axis=1), own.floor(*case).mean(axis=1))
+    assert not is_noise(own, *case)
+    drawn = list(layer_blocks(own))[-1].panels[0].rows
+    assert list(drawn["floor"]) == pytest.approx([0.0056] * 8)
+
+
+def test_the_layer_for_clustering_is_that_of_a_domain_that_clusters():
+    own = evidence()
+    own.tables["shift"]["value"] = 1 - own.tables["shift"]["value"]  # so that twitter leads
+    said = {finding.anchor: finding.answer for finding in find(own)}
+    assert "“twitter”" in said["measure-a_distance"]
+    assert said["measure-nmi"].startswith(
+        "K-means separates “biomedical” from “standard” at layers"
+    )
 
 
 def test_each_of_the_papers_figures_is_drawn_or_says_what_it_lacks():

@@ -4,7 +4,7 @@ import pytest
 
 import made_up
 from layershift.config import Study
-from layershift.report.adaptation.blocks import score_listing
+from layershift.report.adaptation.blocks import adaptation_blocks, score_listing
 from layershift.report.contents import sections
 from layershift.report.evidence import Evidence
 from layershift.report.findings import find
@@ -70,6 +70,9 @@ def test_a_gain_is_claimed_only_where_its_interval_leaves_out_zero(low, high, ve
         "The macro F1 went from 50.0% to 75.0% on “new”. "
         f"Against the baseline “plain”, it is {verdict}."
     )
+    beside = {block.anchor: block.panels for block in adaptation_blocks(evidence(low, high))}
+    assert beside[other.anchor][1].rows[["low", "high"]].to_numpy().tolist() == [[low, high]]
+    assert len(beside["adaptation-plain"]) == 1
 
 
 def test_a_random_head_has_no_score_before_training():

@@ -1,6 +1,8 @@
-"""Choosing, going back, tapping and printing, on a report of two deep models and three domains."""
+"""Choosing, going back, tapping and printing, on reports of two deep models and of eight months."""
 
+import base64
 import dataclasses
+import re
 
 import numpy as np
 import pandas as pd
@@ -14,12 +16,13 @@ from layershift.report.contents import sections
 from layershift.report.findings import find
 from layershift.report.paper.claims import judge_claims
 from layershift.report.render.page import render_page
-from pages import chosen, drawn, texts_of, unfolded
+from pages import chosen, drawn, is_in_view, texts_of, top_of, unfolded
 
 pytestmark = pytest.mark.xdist_group("project")
 
 TEXTS = {name: tiny.texts(name, 40) for name in ("garden", "clinic", "chat")}
 LAST_LAYER = {"teacher": 12, "student": 6}
+MONTHS = [f"support-tickets-2024-0{month}" for month in range(1, 9)]
 A4 = {"width": 718, "height": 1047}  # in CSS pixels, within margins of 1 cm
 # For each figure, the sheets that hold its title, its charts and a heading right above it.
 SHEETS_OF_FIGURES = """(figures, width) => figures.map((figure) => {
@@ -30,6 +33,15 @@ SHEETS_OF_FIGURES = """(figures, width) => figures.map((figure) => {
     const edges = boxes.flatMap((box) => [box.left + 1, box.right - 1]);
     return [...new Set(edges.map((edge) => Math.floor(edge / width)))];
 })"""
+BRIGHTNESS = """async (png) => {
+    const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
+    await image.decode();
+    const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    pen.drawImage(image, 0, 0);
+    const { data } = pen.getImageData(0, 0, image.width, image.height);
+    const greens = data.filter((_, index) => index % 4 === 1).sort();
+    return [greens[greens.length >> 1], greens.at(-1)];
+}"""
 
 
 def _probe_rows():
@@ -85,10 +97,6 @@ def view(page):
     return controls, parts.evaluate_all("(parts) => parts.map((part) => part.ariaLabel)")
 
 
-def top_of(page, selector):
-    return page.locator(selector).bounding_box()["y"]
-
-
 def test_a_reload_back_and_a_link_give_the_same_view_and_a_chart_can_be_saved(visit, report):
     page, chart = visit(report, "#divergence"), "#chart-mk_mmd-chat"
     plain = view(chosen(page, model="student", domain="chat"))
@@ -105,6 +113,8 @@ def test_a_reload_back_and_a_link_give_the_same_view_and_a_chart_can_be_saved(vi
     assert view(page) == logarithmic
 
     page.click(f"{chart} a")
+    page.locator(chart).get_by_text(re.compile("Link copied|in the address bar")).wait_for()
+    assert top_of(page, chart) == pytest.approx(top, abs=2)
     elsewhere = visit(report, page.evaluate("location.hash"))
     assert view(elsewhere) == logarithmic and 0 < top_of(elsewhere, chart) < 400
     saved = {}
@@ -115,6 +125,11 @@ def test_a_reload_back_and_a_link_give_the_same_view_and_a_chart_can_be_saved(vi
     assert saved["mk_mmd-chat.png"].startswith(b"\x89PNG")
     svg = saved["mk_mmd-chat.svg"].decode()
     assert "chat against garden" in svg and "log scale" in svg and "teacher" not in svg
+
+    chosen(page, domain="clinic")
+    assert page.evaluate("location.hash").startswith("#chart-mk_mmd-clinic&")
+    assert "domain=clinic" in page.get_attribute("#chart-mk_mmd-clinic a", "href")
+    assert chosen(page, domain="chat").locator(f"{chart} [role=status]").text_content() == ""
 
 
 def test_the_chart_stays_where_it_is_while_the_controls_are_used(visit, report):
@@ -170,10 +185,13 @@ def test_a_points_text_is_reached_by_a_tap_the_mouse_and_the_keyboard(visit, rep
         return page.locator("#pca figure:visible .readout").text_content()
 
     desktop, by_keys = visit(report, "#pca&layer=3"), []
-    desktop.locator("#pca figure:visible .enlarged").focus()
+    enlarged = desktop.locator("#pca figure:visible .enlarged")
+    enlarged.focus()
+    enlarged.evaluate("(chart) => scrollBy(0, chart.getBoundingClientRect().top - 600)")
     for _ in range(65):
         desktop.keyboard.press("ArrowRight")
         by_keys.append(said(desktop))
+    assert is_in_view(enlarged) and is_in_view(desktop.locator("#pca figure:visible .readout"))
     texts = {f"{name}: {text}" for name in ("garden", "clinic") for text in texts_of(desktop, name)}
     assert len(set(by_keys) & texts) == min(65, len(texts))
     expected = list(dict.fromkeys(by_keys))[::16]
@@ -181,11 +199,18 @@ def test_a_points_text_is_reached_by_a_tap_the_mouse_and_the_keyboard(visit, rep
 
     phone = visit(report, "#pca&layer=3", width=390, has_touch=True, is_mobile=True)
     assert [phone.touchscreen.tap(*at) or said(phone) for at in centres(phone)] == expected
-    box = phone.locator("#pca figure:visible .readout").bounding_box()
-    assert box["x"] >= 0 and box["x"] + box["width"] <= 390 and box["y"] < 800
+    assert is_in_view(phone.locator("#pca figure:visible .readout"))
+
+    phone.locator("#pca figure:visible canvas").tap(position={"x": 230, "y": 590})
+    assert drawn(phone).locator("#pca figure:visible select").input_value() == "7"
+    assert is_in_view(phone.locator("#pca figure:visible .enlarged"))
 
     desktop.locator("#pca figure:visible canvas").click(position={"x": 90, "y": 110})
     assert drawn(desktop).locator("#pca figure:visible select").input_value() == "0"
+    with desktop.expect_download() as download:
+        desktop.click("#pca figure:visible [value=svg]")
+    titles = re.findall(r">Layer (\d+) ·", download.value.path().read_text(encoding="utf-8"))
+    assert sorted(map(int, titles)) == [0, *range(LAST_LAYER["teacher"] + 1)]
 
 
 def test_on_a4_every_chart_is_whole_and_under_its_title(visit, report):
@@ -224,3 +249,116 @@ def test_a_choice_redraws_only_the_open_charts_that_change_and_each_in_its_own_t
         for model in LAST_LAYER
     )
     assert len(set(tasks)) == len(tasks)
+
+
+@pytest.fixture(scope="module")
+def months(tmp_path_factory):
+    """So many long names that the measures are heatmaps, each compared with the one before."""
+    rng, texts = np.random.default_rng(0), tiny.texts("garden", 30 * len(MONTHS))
+    results = layershift.analyse(
+        {name: rng.normal(n, size=(5, 30, 4)) for n, name in enumerate(MONTHS)},
+        texts={name: texts[n :: len(MONTHS)] for n, name in enumerate(MONTHS)},
+        measures=["coral", "a_distance", "mk_mmd"],
+        pairs="previous",
+    )
+    return results.save(tmp_path_factory.mktemp("months") / "report.html")
+
+
+def test_after_a_link_the_keyboard_goes_on_from_where_it_leads(visit, months):
+    page = visit(months)
+    for anchor in ("measurements", f"changes-{MONTHS[1]}"):
+        link = page.locator(f"header a[href='#{anchor}']")
+        link.press("Enter")
+        drawn(page).keyboard.press("Tab")
+        assert is_in_view(page.locator(f"#{anchor} :focus"))
+        page.go_back()
+        assert drawn(page).locator(":focus").get_attribute("href") == f"#{anchor}"
+
+    chart = page.locator("#figure-shift .chart")
+    chart.press("End")
+    chart.press("ArrowLeft")
+    assert page.locator(".tooltip dd").all_inner_texts()[:2] == [MONTHS[-2], MONTHS[-3]]
+    chart.press("Escape")
+    assert not page.locator(".tooltip").is_visible()
+    chart.locator(".mark-symbol.role-mark path").first.hover(force=True)
+    assert page.locator(".tooltip dd").first.inner_text() == MONTHS[1]
+
+
+def test_charts_follow_the_axes_or_say_so_and_tables_name_what_they_compare(visit, months):
+    page = visit(months, "#divergence&depth=relative&log=on")
+    unfolded(page, "clustering", "scale", "pca", "significance", "claims")
+    for figure in page.locator("#measurements figure:visible").all():
+        name, html = figure.get_attribute("data-name"), figure.inner_html()
+        is_linear = name.startswith(("a_distance", "nmi", "pca"))
+        assert ("stays linear" in html) == is_linear, name
+        assert ("keeps its layer numbers" if "pca" in name else "'Relative depth'") in html, name
+    labels = page.locator("#clustering figure:visible .role-axis-label text").all_text_contents()
+    assert labels[:5] == ["0%", "25%", "50%", "75%", "100%"]
+
+    first = f"“{MONTHS[0]}”"
+    assert f"every domain with the first, {first}" in page.inner_text("#measurements > p")
+    for fold in ("divergence", "significance", "claims"):
+        assert first in page.locator(f"#{fold} .caption").first.inner_text()
+    assert "largest shift from the domain before" in page.inner_text("#measure-a_distance")
+
+    claim = page.locator("#claims .listing").first
+    claim.locator(".verdict").first.click()
+    assert claim.locator(".hint").inner_text().startswith(f"CORAL of “{MONTHS[1]}” against {first}")
+    assert chosen(page, domain=MONTHS[1]) and is_in_view(claim.locator(".hint"))
+    assert chosen(page, domain=MONTHS[2]) and claim.locator(".hint").inner_text() == ""
+
+
+def test_on_a_phone_a_tap_shows_values_and_a_choice_leaves_the_chart_in_place(visit, months):
+    def tapped(mark):
+        box = mark.bounding_box()
+        page.touchscreen.tap(box["x"] + box["width"] / 2 + 8, box["y"] + box["height"] / 2)
+        assert is_in_view(page.locator(".tooltip"))
+        return page.locator(".tooltip dd").all_inner_texts()[:2]
+
+    shared, single = "#chart-mk_mmd-domains-vectors", f"#chart-mk_mmd-{MONTHS[2]}"
+    page = visit(months, shared, width=390, has_touch=True, is_mobile=True)
+    assert tapped(page.locator(f"{shared} .mark-rect.role-mark path").last) == [MONTHS[-1], "4"]
+    top = top_of(page, shared)
+    assert top_of(chosen(page, domain=MONTHS[2]), single) == pytest.approx(top, abs=2)
+    assert not page.locator(".tooltip").is_visible()
+    assert tapped(page.locator(f"{single} .mark-symbol.role-mark path").nth(2)) == ["vectors", "2"]
+    page.tap(f"{single} figcaption")
+    assert not page.locator(".tooltip").is_visible()
+
+    menu = page.locator("[name=domain]")
+    needed = menu.evaluate(
+        """(menu) => {
+            const pen = document.createElement("canvas").getContext("2d");
+            pen.font = getComputedStyle(menu).font;
+            return pen.measureText(menu.selectedOptions[0].text).width;
+        }"""
+    )
+    assert is_in_view(menu) and menu.bounding_box()["width"] > needed + 16  # and its arrow
+    assert top_of(chosen(page, domain=""), shared) == pytest.approx(top, abs=2)
+
+    tables = unfolded(page, "texts", "claims", "comparisons").locator(".scroll:visible")
+    hidden = tables.evaluate_all("(all) => all.map((each) => each.scrollWidth - each.clientWidth)")
+    assert set(hidden) == {0} and page.locator("#texts [data-column=Text]:visible").count()
+
+
+def test_a_dark_page_has_light_labels_and_prints_every_chart_on_white(visit, months):
+    def brightness(part):
+        """Of the median pixel and of the brightest, as the screen shows them."""
+        return page.evaluate(BRIGHTNESS, base64.b64encode(part.screenshot()).decode())
+
+    page = visit(months, color_scheme="dark")
+    session = page.context.new_cdp_session(page)
+    session.send("Emulation.setAutoDarkModeOverride", {"enabled": True})
+    for part in (page.locator("h1"), page.locator("header .role-axis-title").first):
+        median, brightest = brightness(part)
+        assert median < 60 and brightest > 180
+
+    # With its timers stopped, the page has drawn none of the charts that it opens.
+    page.evaluate("window.setTimeout = () => {}; divergence.open = pca.open = true")
+    assert page.locator("#measurements .marks").count() == 0
+    count = "measurements.querySelectorAll('svg.marks, canvas').length"
+    page.evaluate(f"addEventListener('afterprint', () => window.printed = {count})")
+    page.pdf()
+    assert page.evaluate("printed") == 3 + 2
+    page.emulate_media(media="print")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"

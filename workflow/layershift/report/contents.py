@@ -17,7 +17,7 @@ from layershift.report.adaptation.blocks import adaptation_blocks
 from layershift.report.assessment.blocks import advice_blocks, assessment_blocks
 from layershift.report.assessment.ranking import ranking_blocks
 from layershift.report.evidence import Evidence
-from layershift.report.layers.blocks import measure_blocks
+from layershift.report.layers.blocks import measure_blocks, reference_note
 from layershift.report.layers.findings import layer_blocks, layer_folds
 from layershift.report.overview import introduction, overview
 from layershift.report.paper import counterparts as paper
@@ -48,6 +48,7 @@ def sections(
         Section(
             "All measurements",
             "measurements",
+            reference_note(evidence),
             folds=list(_measurements(evidence, claims)),
             has_controls=True,
         ),
@@ -61,7 +62,7 @@ def _measurements(evidence: Evidence, claims: pd.DataFrame) -> Iterator[Block]:
     yield from measure_blocks(evidence)
     yield from probe_detail_blocks(evidence)
     if evidence.compared or evidence.probes:
-        yield claims_block(claims)
+        yield claims_block(evidence, claims)
         tables = [model_listing(evidence), token_listing(evidence)]
         yield Block("Models", "models", listings=tables)
 
@@ -85,6 +86,7 @@ def _questions(evidence: Evidence) -> Iterator[Section]:
     yield Section(
         "Does the new text differ, and at which layers?",
         "differs",
+        reference_note(evidence),
         blocks=[*shift_blocks(found), *layer_blocks(evidence), *probe_blocks(evidence)],
         folds=list(layer_folds(evidence)),
     )

@@ -129,13 +129,30 @@ def score_panels(evidence: Evidence, adaptation: Adaptation) -> Iterator[Panel]:
             f"baseline: {adaptation.baseline}": own["after"] - own["value"],
             "after training": own["after"],
         }
-        drawn = pd.DataFrame(scores).dropna(axis=1).rename_axis(index="name", columns="series")
+        drawn = pd.DataFrame(scores).dropna(axis=1, how="all")
+        drawn = drawn.rename_axis(index="name", columns="series")
         yield Panel(
             f"scores-{adaptation.name}-{objective}",
             f"{adaptation.name}: {title}",
             f"The objective is {quoted(objective)}. {_direction(metric)}",
             Bars(title, datasets, list(drawn), is_grouped=True, format=_axis(metric)),
-            drawn.stack().reset_index(name="value"),
+            drawn.stack().dropna().reset_index(name="value"),
+        )
+
+
+def gain_panels(evidence: Evidence, adaptation: Adaptation) -> Iterator[Panel]:
+    """The intervals that its finding rests on, which the bars of the scores do not show."""
+    _, rows, metric, datasets = next(headlines(evidence, adaptation))
+    gaps, title = rows.loc[metric].loc[datasets].dropna(subset="value"), metric_title(metric)
+    if len(gaps):
+        gaps = gaps.assign(name=gaps["dataset"], series=adaptation.name)
+        names = list(gaps["name"])
+        yield Panel(
+            f"gain-{adaptation.name}",
+            f"{adaptation.name}: {title} minus that of {adaptation.baseline}",
+            "With 95% intervals. A difference is clear if its interval leaves out 0.",
+            Intervals(f"Difference in {title}", names, [adaptation.name], format=_axis(metric)),
+            gaps[["name", "series", "value", "low", "high"]].reset_index(drop=True),
         )
 
 
@@ -155,7 +172,8 @@ def adaptation_blocks(evidence: Evidence) -> Iterator[Block]:
             panels=[training_panel(evidence, adapted), *others],
             listings=[table(evidence, adapted) for table in listers],
         )
-        yield Block(anchor=anchor, panels=[first], folds=[more], is_key=True)
+        panels = [first, *gain_panels(evidence, adapted)]
+        yield Block(anchor=anchor, panels=panels, folds=[more], is_key=True)
     if differences := list(difference_panels(evidence)):
         fold = Block("Each adaptation against its baseline", "differences", panels=differences)
         yield Block(anchor="baselines", folds=[fold])

@@ -7,7 +7,7 @@ from layershift.measures.counts import LEVEL
 from layershift.report.evidence import Evidence
 from layershift.report.layers.panels import measure_panels, pca_panel, scale_panels, shown_measures
 from layershift.report.render.layout import Block, Listing, listing_of
-from layershift.report.wording import MEASURES, layer_ranges
+from layershift.report.wording import MEASURES, layer_ranges, quoted
 
 
 def significance(evidence: Evidence) -> Listing:
@@ -25,7 +25,7 @@ def significance(evidence: Evidence) -> Listing:
             | {name: layer_ranges(found.index[which]) or "none" for name, which in columns.items()}
         )
     caption = (
-        f"The layers where the domain differs from the reference: p ≤ {LEVEL} over "
+        f"The layers where the domain differs from {quoted(evidence.reference)}: p ≤ {LEVEL} over "
         f"{evidence.study.permutations} permutations, corrected across layers."
     )
     return listing_of(caption, rows)
@@ -34,7 +34,8 @@ def significance(evidence: Evidence) -> Listing:
 def bag_of_words(evidence: Evidence) -> Listing:
     splits = evidence.rows("bag_of_words").groupby("domain", sort=False)["a_distance"]
     return listing_of(
-        "The A-distance from TF-IDF counts, with no language model.",
+        f"The A-distance of each domain from {quoted(evidence.reference)} by TF-IDF counts, with "
+        "no language model.",
         (
             {"Domain": d, "A-distance": f"{v.mean():.2f}", "Accuracy": f"{0.5 + v.mean() / 4:.1%}"}
             for d, v in splits
@@ -54,6 +55,17 @@ def typical_texts(evidence: Evidence, model: str, pooling: str, domain: str) -> 
             }
             for rank, end in enumerate(ends.itertuples())
         ),
+    )
+
+
+def reference_note(evidence: Evidence) -> str:
+    """Where the measures are of other pairs than the shift, a sentence that says so."""
+    shift = {"previous": "each with the one before it", "all": "all pairs"}
+    if len(evidence.compared) < 2 or evidence.study.pairs not in shift:
+        return ""
+    return (
+        f"The measures by layer compare every domain with the first, {quoted(evidence.reference)}, "
+        f"whereas the shift compares {shift[evidence.study.pairs]}."
     )
 
 

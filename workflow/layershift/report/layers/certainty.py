@@ -1,5 +1,6 @@
 """Whether a study's sample can tell a difference from chance."""
 
+import numpy as np
 import pandas as pd
 from scipy import stats
 
@@ -33,12 +34,19 @@ def exceeds(a: pd.Series, b: pd.Series) -> bool:
 
 
 def is_noise(evidence: Evidence, model: str, pooling: str, domain: str, measure: str) -> bool:
-    """Whether the mean over layers stays within the noise floor, on a sample that can tell."""
+    """Whether the mean over layers is not clearly above the noise floor, on a sample that can tell.
+
+    A divergence varies in proportion to its size, so logarithms are compared. Otherwise one split
+    that lies far above the floor would widen the interval until it hid all the others.
+    """
     floor = evidence.floor(model, pooling, domain, measure)
     if floor is None or not can_tell(evidence, domain):
         return False
     values = evidence.curves(model, pooling, domain, measure)
-    return not exceeds(values.loc[:, 1:].mean(axis=1), floor.loc[:, 1:].mean(axis=1))
+    means = [curves.loc[:, 1:].mean(axis=1) for curves in (values, floor)]
+    if measure != "a_distance" and min(own.min() for own in means) > 0:  # its noise is about 0
+        means = [own.apply(np.log) for own in means]
+    return not exceeds(*means)
 
 
 def separation(evidence: Evidence, model: str, domain: str) -> str | None:
@@ -47,7 +55,7 @@ def separation(evidence: Evidence, model: str, domain: str) -> str | None:
     distances = {"a classifier on words alone": words.mean() if len(words) else 0}
     if "a_distance" in evidence.study.measures and evidence.has_layers:
         curves = evidence.curves(model, evidence.default_pooling[model], domain, "a_distance")
-        distances["a linear classifier"] = curves.loc[:, 1:].mean().max()
+        distances["a linear classifier on the best layer"] = curves.loc[:, 1:].mean().max()
     name = max(distances, key=distances.__getitem__)
     texts = [
         evidence.split_size(d) * evidence.study.sample.splits for d in (evidence.reference, domain)

@@ -1,6 +1,7 @@
 """At which layers the domains differ: the sentences, and the charts of their numbers."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,14 @@ import pandas as pd
 from layershift.measures.counts import LEVEL
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.layers.certainty import TOO_SMALL, can_tell, is_noise, separation
-from layershift.report.layers.panels import BAND, domain_palette, spread
+from layershift.report.layers.panels import BAND, FLOOR, domain_palette, spread
 from layershift.report.paper.claim_rules import rises_with_depth
-from layershift.report.render.charts import MOST_LINES, Lines
+from layershift.report.render.by_layer import Lines
+from layershift.report.render.charts import MOST_LINES
 from layershift.report.render.layout import Block, Panel
 from layershift.report.shift.comparison import (
+    Comparison,
+    against,
     assessed_domains,
     assessed_first,
     comparisons_of,
@@ -29,7 +33,7 @@ _CORALS = ("coral", "coral_relative")
 class _Lead:
     """A model that the findings speak of, under its first pooling, from layer 1 up.
 
-    `domains` are those that matter most: the assessed ones, and those with the largest shift.
+    `domains` are those that matter most: the assessed ones, the newest, or the most shifted.
     """
 
     def __init__(self, evidence: Evidence, model: str) -> None:
@@ -45,6 +49,15 @@ class _Lead:
     def accuracy(self, domain: str) -> pd.DataFrame:
         return 0.5 + self.curves(domain, "a_distance") / 4
 
+    def floor(self, domain: str) -> pd.Series:
+        """The noise floor of the variance share by layer, which is empty with one split."""
+        floor = self.evidence.floor(self.model, self.pooling, domain, "variance_share")
+        return pd.Series(dtype=float) if floor is None else floor.loc[:, 1:].mean()
+
+    def clustered_layers(self, domain: str) -> list[int]:
+        nmi = self.curves(domain, "nmi").mean()
+        return list(nmi.index[nmi >= _CLUSTERS_CLEARLY])
+
     def is_noise(self, domain: str, measure: str) -> bool:
         """Small splits give large values by chance alone, so there the shift's test decides."""
         if can_tell(self.evidence, domain):
@@ -54,11 +67,14 @@ class _Lead:
         return bool((direct if len(direct) else shifts)["p_adjusted"].min() > LEVEL)
 
     def clearest_first(self, measure: str) -> list[str]:
-        """A domain whose variance share is noise has no layer to name."""
-        return sorted(
-            self.domains,
-            key=lambda own: measure == "variance_share" and self.is_noise(own, measure),
-        )
+        """The domains that have a layer to name come before those that have none."""
+
+        def has_no_layer(domain: str) -> bool:
+            if measure == "nmi":
+                return not self.clustered_layers(domain)
+            return measure == "variance_share" and self.is_noise(domain, measure)
+
+        return sorted(self.domains, key=has_no_layer)
 
     def separation(self, domain: str) -> str | None:
         return separation(self.evidence, self.model, domain)
@@ -84,8 +100,9 @@ def layer_findings(evidence: Evidence) -> Iterator[Finding]:
     if misled := _misled(lead):
         yield Finding(
             "Does raw CORAL mislead here?",
-            f"Yes. For {listing(map(quoted, misled))} it tends to rise with depth in "
-            f"{lead.title}, but only with the scale of the activations: relative CORAL does not.",
+            f"Yes. For {listing(map(quoted, misled))} it tends to be higher at the upper layers "
+            f"of {lead.title}, but only with the scale of the activations: relative CORAL does not "
+            "clearly rise.",
             "measure-coral_relative",
         )
 
@@ -98,27 +115,45 @@ def layer_blocks(evidence: Evidence) -> Iterator[Block]:
     if "a_distance" in evidence.study.measures:
         yield Block(anchor="measure-a_distance", panels=[_accuracy_panel(lead)])
     if "variance_share" in evidence.study.measures:
-        yield Block(anchor="measure-variance_share", panels=[_panel(lead, "variance_share", "~%")])
+        yield Block(anchor="measure-variance_share", panels=[_share_panel(lead)])
 
 
 def layer_folds(evidence: Evidence) -> Iterator[Block]:
     if not evidence.compared:
         return
     lead = _Lead(evidence, evidence.trained_models[0])
-    yield Block("Where k-means finds the domains", "measure-nmi", panels=[_panel(lead, "nmi")])
+    nmi = _panel(lead, "nmi")
+    rule = f"K-means separates two domains where the line reaches {_CLUSTERS_CLEARLY}."
+    nmi = replace(nmi, note=f"{rule} {nmi.note}".rstrip())
+    yield Block("Where k-means finds the domains", "measure-nmi", panels=[nmi])
     if _misled(lead):
         panels = [_panel(lead, measure) for measure in _CORALS]
         yield Block("Raw and relative CORAL disagree", "measure-coral_relative", panels=panels)
 
 
-def _panel(lead: _Lead, measure: str, format: str = "") -> Panel:
+def _panel(lead: _Lead, measure: str) -> Panel:
     title = MEASURES[measure][0]
     return Panel(
         f"layers-{measure}",
         f"{title} against {lead.evidence.reference}, in {lead.title}",
         _note(lead),
-        Lines(title, lead.domains, _palette(lead), allows_log=False, format=format),
+        Lines(title, lead.domains, _palette(lead), allows_log=False),
         lead.lines(lambda domain: lead.curves(domain, measure)),
+    )
+
+
+def _share_panel(lead: _Lead) -> Panel:
+    panel = _panel(lead, "variance_share")
+    assert isinstance(panel.chart, Lines)
+    floors = pd.concat([lead.floor(domain) for domain in lead.domains])
+    chart = replace(panel.chart, format="~%")
+    if floors.empty:
+        return replace(panel, chart=chart)
+    return replace(
+        panel,
+        note=f"{FLOOR} {panel.note}",
+        chart=replace(chart, floor_title="Noise floor"),
+        rows=panel.rows.assign(floor=floors.to_numpy()),
     )
 
 
@@ -143,16 +178,30 @@ def _palette(lead: _Lead) -> list[str]:
 
 def _note(lead: _Lead) -> str:
     notes = [BAND] if lead.evidence.study.sample.splits > 1 else []
-    if len(lead.domains) < (count := len(lead.evidence.compared)):
-        has_assessed = set(lead.domains) & set(assessed_domains(lead.evidence))
-        which = "are assessed or have" if has_assessed else "have"
-        notes += [
-            f"Of {count} domains, these {which} the largest shift.",
-            *ranking_note(lead.found),
-        ]
+    if len(lead.domains) < len(lead.evidence.compared):
+        notes += _which_are_drawn(lead)
     if lead.evidence.poolings(lead.model)[1:]:
         notes.append(f"The pooling is {lead.pooling}.")
     return " ".join(notes)
+
+
+def _which_are_drawn(lead: _Lead) -> Iterator[str]:
+    """The reasons are those by which `assessed_first` ranks them."""
+    evidence, assessed = lead.evidence, assessed_domains(lead.evidence)
+    reference = f" from {against(evidence)}" if evidence.study.pairs == "previous" else ""
+    largest = f"have the largest shift{reference}"
+
+    def reason(each: Comparison) -> str:
+        if each.differs and each.domain in assessed:
+            return "are assessed"
+        is_newest = each.differs and each.domain in evidence.periods
+        return f"are the newest that differ{reference}" if is_newest else largest
+
+    drawn = assessed_first(lead.found)[:MOST_DESCRIBED]
+    reasons = list(dict.fromkeys(map(reason, drawn))) or ["come first"]
+    yield f"Of {len(evidence.compared)} domains, these {' or '.join(reasons)}."
+    if largest in reasons:
+        yield from ranking_note(lead.found)
 
 
 def _by_words(evidence: Evidence, domain: str) -> float:
@@ -182,18 +231,20 @@ def _separable(lead: _Lead, domain: str) -> Iterator[str]:
 
 def _dominant(lead: _Lead, domain: str) -> Iterator[str]:
     doubts = [] if can_tell(lead.evidence, domain) else [TOO_SMALL]
+    share, floor = lead.curves(domain, "variance_share").mean(), lead.floor(domain)
+    pair = f"{quoted(domain)} against {quoted(lead.evidence.reference)}"
     if lead.is_noise(domain, "variance_share"):
+        noise = f", and the noise floor {floor.mean():.1%}" if len(floor) else ""
         yield (
-            f"For {quoted(domain)}, the domain explains no more of the variance than sampling "
-            "noise does, on average over the layers."
+            f"For {pair}, this sample cannot tell the domain's share of the variance from sampling "
+            f"noise: over the layers it averages {share.mean():.1%}{noise}."
         )
         if reason := lead.separation(domain):
             yield f"It differs all the same: {reason}."
         yield from doubts
         return
-    share = lead.curves(domain, "variance_share").mean()
     yield (
-        f"For {quoted(domain)}, the domain's share of the variance is highest at layer "
+        f"For {pair}, the domain's share of the variance is highest at layer "
         f"{share.idxmax()} of {lead.title}, where it is {share.max():.1%}."
     )
     yield from doubts
@@ -206,11 +257,11 @@ def _clustered(lead: _Lead, domain: str) -> Iterator[str]:
         return
     nmi = lead.curves(domain, "nmi").mean()
     pair = f"{quoted(domain)} from {quoted(lead.evidence.reference)}"
-    if clustered := list(nmi.index[nmi >= _CLUSTERS_CLEARLY]):
+    if clustered := lead.clustered_layers(domain):
         yield f"K-means separates {pair} at {layers_named(clustered)} of {lead.title}."
         yield f"It does best at layer {nmi.idxmax()}, with an NMI of {nmi.max():.2f}."
     else:
-        yield f"K-means separates {pair} at no layer: its NMI is at most {nmi.max():.2f}."
+        yield f"K-means separates {pair} at no layer: its mean NMI is at most {nmi.max():.2f}."
 
 
 _QUESTIONS = (

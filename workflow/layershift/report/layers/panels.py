@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from layershift.report.evidence import Evidence
-from layershift.report.render.charts import MOST_LINES, Chart, LayerMap, Lines, Scatter
+from layershift.report.render.by_layer import LayerMap, Lines, Scatter
+from layershift.report.render.charts import MOST_LINES, Chart
 from layershift.report.render.layout import Panel
 from layershift.report.wording import MEASURES, listing, quoted
 
@@ -23,6 +24,7 @@ _ORDER = [
     "mk_mmd",
 ]
 BAND = "Band: one standard deviation over splits."
+FLOOR = "Dashed: noise floor."
 _SCALE = "The root of the mean variance per dimension. CORAL grows with its fourth power."
 _BOUNDED = ("nmi", "a_distance")  # these have no use for a log scale
 
@@ -45,7 +47,7 @@ def measure_panel(evidence: Evidence, measure: str, domain: str, models: Sequenc
     rows, (title, meaning) = pd.concat(parts) if parts[1:] else parts[0], MEASURES[measure]
     has_floor = bool(rows["floor"].notna().any())
     note = meaning + (f" {BAND}" if evidence.study.sample.splits > 1 else "")
-    note += " Dashed: noise floor." if has_floor else ""
+    note += f" {FLOOR}" if has_floor else ""
     floor_title = "Noise floor" if has_floor else ""
     chart = Lines(title, models, evidence.models, floor_title, allows_log=measure not in _BOUNDED)
     chart = replace(chart, format="~%") if measure == "variance_share" else chart
@@ -80,7 +82,7 @@ def _shared_and_single(
         chart = LayerMap(
             first.chart.y_title, domains, None, first.chart.allows_log, first.chart.format
         )
-        note, rows = meaning, rows[["series", "model", "pooling", "layer", "value"]]
+        note, rows = meaning, rows[["series", "model", "pooling", "layer", "depth", "value"]]
     shared = [
         Panel(
             f"{name}-domains-{model}",
@@ -89,6 +91,7 @@ def _shared_and_single(
             chart,
             rows[rows["model"] == model],
             {"model": model, "chosen_domain": ""},
+            name,
         )
         for model in evidence.models
     ]
@@ -96,8 +99,10 @@ def _shared_and_single(
         replace(
             _naming_poolings(evidence, panel),
             tags={"chosen_domain": evidence.compared if domain == evidence.reference else domain},
+            family=name,
         )
-        for domain, panel in single.items()
+        # The chosen domain's chart takes the place of the shared one, and the reference's follows.
+        for domain, panel in sorted(single.items(), key=lambda item: item[0] == evidence.reference)
     ]
 
 
@@ -143,6 +148,7 @@ def pca_panel(evidence: Evidence, model: str, pooling: str, domain: str) -> Pane
         Scatter([evidence.reference, domain]),
         rows.sort_values(["layer", "row"]),  # so that neither domain is drawn over the other
         {"only_domain": domain, "only_model": model, "only_pooling": pooling},
+        "pca",
     )
 
 

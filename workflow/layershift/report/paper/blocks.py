@@ -1,12 +1,14 @@
 """The paper's claims and figures on the page."""
 
+from typing import Any
+
 import pandas as pd
 
 from layershift.report.evidence import GIVEN, Evidence
 from layershift.report.paper import counterparts as paper
 from layershift.report.paper.claims import CLAIMS
 from layershift.report.render.layout import Block, Listing
-from layershift.report.wording import MEASURES
+from layershift.report.wording import MEASURES, quoted
 
 _CLAIM_KEYS = {
     "probe": "Probe",
@@ -18,9 +20,10 @@ _CLAIM_KEYS = {
 }
 
 
-def _claim_listing(claims: pd.DataFrame, name: str) -> Listing:
+def _claim_listing(evidence: Evidence, claims: pd.DataFrame, name: str) -> Listing:
     """A claim's verdicts with a column for each measure, and the evidence for each as its hint."""
     rows = claims[claims["claim"] == name].replace({"measure": {"": "verdict"}})
+    rows = rows.assign(evidence=[_hint(evidence, row) for row in rows.itertuples()])
     keys = list(_CLAIM_KEYS)
     verdicts, hints = (
         rows.pivot_table(column, keys, "measure", aggfunc="first", sort=False).reset_index()
@@ -38,21 +41,39 @@ def _claim_listing(claims: pd.DataFrame, name: str) -> Listing:
         | ({"pooling": row.pooling} if row.pooling else {})
         for row in verdicts.itertuples()
     ]
+    caption = f"{CLAIMS[name][0]}{f' ({about})' if about else ''}."
+    if (rows["domain"].ne("") & rows["probe"].eq("")).any():
+        caption += f" Measured against {quoted(evidence.reference)}."
     return Listing(
-        f"{CLAIMS[name][0]}{f' ({about})' if about else ''}.",
+        caption,
         verdicts.drop(columns=constant).rename(columns=titles),
         hints.drop(columns=keys).rename(columns=titles),
         tags=tags,
     )
 
 
-def claims_block(claims: pd.DataFrame) -> Block:
+def _hint(evidence: Evidence, row: Any) -> str:
+    """A verdict's evidence, after the names of all that it is about."""
+    if not row.model:  # the study lacks what the claim needs
+        return str(row.evidence)
+    domain = quoted(row.domain)
+    if row.probe:
+        about = f"The probe {quoted(row.probe)} on {domain}"
+    else:
+        about = f"{MEASURES[row.measure][0]} of {domain} against {quoted(evidence.reference)}"
+    about += f", in {evidence.title(row.model, row.pooling or GIVEN)}"
+    about += f" beside {row.baseline_model}" if row.baseline_model else ""
+    about += f", with layers paired by {row.alignment}" if row.alignment else ""
+    return f"{about}: {row.evidence}"
+
+
+def claims_block(evidence: Evidence, claims: pd.DataFrame) -> Block:
     note = (
         "The claims of Kashyap et al. 2021, put to this study by fixed rules. The paper speaks "
         "of CORAL, CMD and MK-MMD; the other measures are controls. Select a verdict to see "
         "its evidence."
     )
-    tables = [_claim_listing(claims, name) for name in CLAIMS]
+    tables = [_claim_listing(evidence, claims, name) for name in CLAIMS]
     return Block("The paper's claims", "claims", [note], listings=tables)
 
 
@@ -72,6 +93,7 @@ def _figure(figure: paper.Figure) -> Block:
         lacks = f"The study lacks {', '.join(figure.missing)}."
         return Block(f"{heading} (not run)", anchor, [lacks])
     if "only_model" in (tags := figure.panels[0].tags):
-        place = f"pca&model={tags['only_model']}&domain={tags['only_domain']}"
-        return Block(heading, anchor, link=("Show it among the measurements", place))
+        choices = {key.removeprefix("only_"): str(value) for key, value in tags.items()}
+        link = ("Show it among the measurements", "pca")
+        return Block(heading, anchor, link=link, link_choices=choices)
     return Block(heading, anchor, panels=figure.panels)

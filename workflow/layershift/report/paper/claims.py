@@ -154,7 +154,7 @@ def _doubt(evidence: Evidence, keys: dict[str, str]) -> str | None:
     if not can_tell(evidence, keys["domain"]):
         return TOO_SMALL
     if all(is_noise(evidence, *case) for case in cases):
-        return "The values are within the noise floor."
+        return "The values are not clearly above the noise floor."
     lowest = min(evidence.curves(*case).loc[:, 1:].mean().min() for case in cases)
     if keys["measure"] == "a_distance" and lowest >= _A_DISTANCE_CEILING:
         return "The classifier is right 95% of the time or more at every layer, near its ceiling."

@@ -2,40 +2,41 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from layershift.config import Probe
 from layershift.report.evidence import Evidence
-from layershift.report.layers.panels import (
-    spread,
-)
-from layershift.report.probes.findings import best_model
+from layershift.report.layers.panels import spread
+from layershift.report.probes.findings import best_baseline, best_model
 from layershift.report.probes.listings import best_layers, losing_labels, probe_data
-from layershift.report.render.charts import Lines
+from layershift.report.render.by_layer import Lines
 from layershift.report.render.layout import Block, Panel
 from layershift.report.wording import BASELINES, METRICS, is_percentage, listing, quoted
 
-_DRAWN_BASELINES = ["word_majority", "tfidf"]
-
 
 def probe_panel(evidence: Evidence, probe: Probe, model: str) -> Panel:
-    tests, parts = [test.name for test in probe.test], []
-    for test in tests:
-        curve = evidence.probe_curve(probe.name, model, test).reset_index()
-        metric = curve["metric"].iloc[0]
-        scores = evidence.rows("probes", probe=probe.name, model=model, dataset=test, metric=metric)
-        baseline = scores[scores["method"].isin(_DRAWN_BASELINES)].iloc[0]
-        curve = curve[["layer", "value", "low", "high"]]
-        depth = evidence.depth(model, curve["layer"])
-        parts.append(curve.assign(series=test, depth=depth, floor=baseline["value"]))
-    name = BASELINES[baseline["method"]]
+    """Each test set above its best baseline, and the dev set, on which the layer is chosen."""
+    datasets, parts, methods = [*(test.name for test in probe.test), "dev"], [], []
+    for name in datasets:
+        curve = evidence.probe_curve(probe.name, model, name).reset_index()
+        metric, rows = curve["metric"].iloc[0], curve[["layer", "value", "low", "high"]]
+        rows = rows.assign(series=name, depth=evidence.depth(model, rows["layer"]))
+        if name == "dev":  # a band would only crowd those of the test sets
+            parts.append(rows.assign(low=np.nan, high=np.nan))
+        else:
+            baseline = best_baseline(evidence, probe, model, curve.iloc[0])
+            parts.append(rows.assign(floor=baseline["value"]))
+            methods.append(BASELINES[baseline["method"]])
     return Panel(
         f"probe-{probe.name}-{model}",
         f"The probe {probe.name} on {evidence.title(model)}",
-        f"Band: 95% bootstrap interval. Dashed: {name}.",
-        _score_lines(metric, tests, tests, name),
+        "Band: 95% bootstrap interval. Dashed: each test set's best baseline "
+        f"({' or '.join(dict.fromkeys(methods))}).",
+        _score_lines(metric, datasets, datasets, "Best baseline"),
         pd.concat(parts),
         {"model": model},
+        f"probe-{probe.name}",
     )
 
 
@@ -62,6 +63,7 @@ def probe_detail_panels(evidence: Evidence, probe: Probe, model: str) -> Iterato
                 _score_lines(metric, list(parts), datasets),
                 pd.concat(rows.assign(series=dataset) for dataset, rows in parts.items()),
                 {"model": model},
+                f"probe-{probe.name}-{metric}",
             )
 
 
@@ -73,7 +75,8 @@ def _score_lines(metric: str, series: list[str], palette: list[str], floor: str 
 def probe_detail_blocks(evidence: Evidence) -> Iterator[Block]:
     note = (
         "The probe is trained on its source domain alone, so a lower score elsewhere may also come "
-        "from other labelling habits. It has test sets of its own, whichever domain is chosen."
+        "from other labelling habits. It has test sets of its own, so the choices of domain and "
+        "pooling do not apply."
     )
     for probe in evidence.probes:
         models = evidence.study.models_of(probe)
@@ -97,6 +100,7 @@ def probe_blocks(evidence: Evidence) -> Iterator[Block]:
         yield Block(
             anchor=f"probe-{probe.name}",
             panels=[probe_panel(evidence, probe, best_model(evidence, probe))],
-            link=("Every model, the baselines and the labels", f"probing-{probe.name}&model="),
+            link=("Every model, the baselines and the labels", f"probing-{probe.name}"),
+            link_choices={"model": ""},
             is_key=True,
         )

@@ -10,6 +10,7 @@ from layershift.report.wording import METRICS, Finding, brief, layers_named, lis
 
 _MIN_TARGETS = 100
 _MUCH_OVERLAP = 0.05
+_BASELINES = ["majority", "word_majority", "tfidf"]
 _GOLD_SPANS = (
     "The probe is given the true spans and only names their type, so a tagger that has to find "
     "them can score far lower."
@@ -48,6 +49,13 @@ def best_model(evidence: Evidence, probe: Probe) -> str:
     return max(dev, key=lambda name: dev[name]["value"].max())
 
 
+def best_baseline(evidence: Evidence, probe: Probe, model: str, score: pd.Series) -> pd.Series:
+    """The row of the strongest baseline on the dataset and metric of this score."""
+    rows = evidence.rows("probes", probe=probe.name, model=model, **score[["dataset", "metric"]])
+    baselines = rows[rows["method"].isin(_BASELINES)].sort_values("value", ascending=False)
+    return baselines.reset_index(drop=True).reindex([0]).iloc[0]  # all NaN if there is none
+
+
 def _dev_curves(evidence: Evidence, probe: Probe) -> dict[str, pd.DataFrame]:
     models = evidence.study.models_of(probe)
     models = [model for model in models if model in evidence.trained_models] or models
@@ -64,10 +72,7 @@ def _baselines(
     evidence: Evidence, probe: Probe, model: str, scores: list[pd.Series]
 ) -> Iterator[str]:
     for score in scores:
-        rows = evidence.rows(
-            "probes", probe=probe.name, model=model, **score[["dataset", "metric"]]
-        )
-        best = rows[rows["method"].isin(["majority", "word_majority", "tfidf"])]["value"].max()
+        best = best_baseline(evidence, probe, model, score)["value"]
         if best >= score["low"]:
             yield f"On {quoted(score['dataset'])} it is not clearly above a baseline ({best:.1%})."
 

@@ -17,10 +17,8 @@ from layershift.report.render.chart_names import (
     offset_of,
 )
 
-FACET_SIZE, FACET_GAP = 132, 10
 MOST_LINES = 6  # more series than these cannot be told apart by colour
 NOISE = "#e4e4e4"
-_WHOLE = "datum.value % 1 ? '' : datum.value"  # Vega puts ticks between two or three layers
 
 CONFIG: dict[str, Any] = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
@@ -48,7 +46,7 @@ _OF_A_SHIFT = [
     alt.Tooltip("reference:N", title="Against"),
     *interval_tooltip("Shift", ".2~r"),
 ]
-_FROM_ZERO = alt.Scale(scheme="blues", zero=True)
+FROM_ZERO = alt.Scale(scheme="blues", zero=True)
 
 
 class View(NamedTuple):
@@ -56,148 +54,6 @@ class View(NamedTuple):
 
     log: bool = False
     relative_depth: bool = False
-
-
-@dataclass(frozen=True)
-class Lines:
-    """A value by layer. Rows have series, layer, depth, value, low, high, and perhaps floor.
-
-    `palette` lists every series that could be shown, so that each has one colour everywhere.
-    """
-
-    y_title: str
-    series: Sequence[str]
-    palette: Sequence[str]
-    floor_title: str = ""
-    from_zero: bool = True
-    allows_log: bool = True
-    format: str = ""
-
-    def views(self) -> list[View]:
-        logs = (False, True) if self.allows_log else (False,)
-        return [View(log, relative) for log in logs for relative in (False, True)]
-
-    def draw(self, data: Any, view: View) -> Any:
-        scale = alt.Scale(type="log") if view.log else alt.Scale(zero=self.from_zero)
-        ticks = self.format or ("~g" if self.from_zero else ".2~f")
-        y_axis = alt.Axis(title=self.y_title, format=ticks, tickCount=6)
-        x = (
-            alt.X("depth:Q", title="Relative depth").axis(format="%", grid=False, tickCount=5)
-            if view.relative_depth
-            else alt.X("layer:Q", title="Layer").axis(labelExpr=_WHOLE, tickMinStep=1, grid=False)
-        )
-        colour, shape = by_series("series", self.series, self.palette)
-        base = alt.Chart(data).encode(x=x.scale(nice=False), color=colour)
-
-        def of(column: str) -> Any:
-            # A log scale has no place for 0, which is what layer 0 gives under cls pooling.
-            test = f"isValid(datum.{column})" + (f" && datum.{column} > 0" if view.log else "")
-            return base.transform_filter(test).encode(
-                y=alt.Y(f"{column}:Q", scale=scale, axis=y_axis)
-            )
-
-        digits = digits_of(self.format)
-        tooltip = [
-            OF,
-            alt.Tooltip("layer:Q", title="Layer"),
-            *interval_tooltip(self.y_title, digits),
-        ]
-        layers = [of("low").mark_area(opacity=0.18).encode(y2="high:Q")]
-        if self.floor_title:
-            layers.append(of("floor").mark_line(strokeDash=[4, 3], strokeWidth=1.2))
-            tooltip.append(alt.Tooltip("floor:Q", title=self.floor_title, format=digits))
-        points = of("value").mark_point(filled=True, size=36, opacity=1)
-        layers += [
-            of("value").mark_line(strokeWidth=1.8),
-            points.encode(shape=shape, tooltip=tooltip),
-        ]
-        return alt.layer(*layers).properties(width=340, height=220)
-
-
-@dataclass(frozen=True)
-class LayerMap:
-    """A heatmap of `series` by layer. Rows have series, layer, value and perhaps significant."""
-
-    title: str
-    series: Sequence[str]
-    decimals: int | None = None  # of each cell's value, if the cells are labelled
-    allows_log: bool = False
-    format: str = ""
-    is_all_noise: bool = False  # then a legend would have no values to span
-
-    def views(self) -> list[View]:
-        return [View(), View(log=True)] if self.allows_log else [View()]
-
-    def draw(self, data: Any, view: View) -> Any:
-        y = alt.Y("series:N", title=None, scale=in_order(self.series))
-        base = alt.Chart(data).encode(
-            x=alt.X("layer:O", title="Layer").axis(labelAngle=0, labelOverlap="parity"),
-            y=y.axis(labelOverlap="greedy", **domain_labels(self.series)),
-            tooltip=[
-                OF,
-                alt.Tooltip("layer:O", title="Layer"),
-                alt.Tooltip("value:Q", title=self.title, format=digits_of(self.format)),
-            ],
-        )
-        is_shown = "datum.significant !== 0" + (" && datum.value > 0" if view.log else "")
-        scale = alt.Scale(scheme="blues", type="log") if view.log else _FROM_ZERO
-        colour = alt.Color("value:Q", title=self.title, scale=scale).legend(
-            format=self.format or "~g",
-            gradientLength=150,
-            gradientThickness=9,
-            titleOrient="left",
-            tickCount=3,
-        )
-        shown = base.transform_filter(is_shown)
-        layers = [base.mark_rect(color=NOISE, stroke="white").transform_filter(f"!({is_shown})")]
-        if not self.is_all_noise:
-            layers.append(shown.mark_rect(stroke="white", strokeWidth=0.5).encode(color=colour))
-        if self.decimals:
-            ink = alt.when("datum.value > 0.55 * datum.most").then(alt.value("white"))
-            layers.append(
-                shown.transform_joinaggregate(most="max(value)")
-                .mark_text(fontSize=10, aria=False)
-                .encode(
-                    text=alt.Text("value:Q", format=f".{self.decimals}f"),
-                    color=ink.otherwise(alt.value("black")),
-                )
-            )
-        rows = len(self.series)
-        return alt.layer(*layers).properties(width=460, height=min(38 * rows, 200 + 6 * rows, 600))
-
-
-@dataclass(frozen=True)
-class Scatter:
-    """A panel of points per layer. Rows have panel, layer, of, and x and y within ±100."""
-
-    series: Sequence[str]
-
-    def views(self) -> list[View]:
-        return [View()]
-
-    def draw(self, data: Any, view: View) -> Any:
-        layers = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("layer", op="min"))
-        small = self._points(data, 16).properties(width=FACET_SIZE, height=FACET_SIZE)
-        return small.facet(layers, columns=7, spacing=FACET_GAP)
-
-    def enlarged(self, data: Any) -> Any:
-        """For the rows of one layer."""
-        return self._points(data, 50).properties(width=400, height=400)
-
-    def _points(self, data: Any, size: int) -> Any:
-        scale = alt.Scale(domain=[-105, 105], nice=False)
-        axis = alt.Axis(labels=False, ticks=False, grid=False, domain=False)
-        colour, shape = by_series("of", self.series, self.series)
-        return (
-            alt.Chart(data, view=alt.ViewBackground(stroke="#ccc", fill="white"))
-            .mark_point(filled=True, size=size, opacity=0.6, aria=False)
-            .encode(
-                x=alt.X("x:Q", title="PC 1", scale=scale, axis=axis),
-                y=alt.Y("y:Q", title="PC 2", scale=scale, axis=axis),
-                color=colour,
-                shape=shape,
-            )
-        )
 
 
 @dataclass(frozen=True)
@@ -268,7 +124,10 @@ class Histogram:
 
 @dataclass(frozen=True)
 class Intervals:
-    """Values about a line at `reference`. Rows have name, series, value, low and high."""
+    """Values about a line at `reference`. Rows have name, series, value, low and high.
+
+    A point is hollow if its row has a `significant` of 0.
+    """
 
     x_title: str
     names: Sequence[str]
@@ -298,9 +157,11 @@ class Intervals:
         points = base.mark_point(filled=True, size=45, opacity=1).encode(
             x="value:Q", shape=shape, tooltip=[NAME, OF, *interval_tooltip(self.x_title, digits)]
         )
+        hollow = points.mark_point(size=45, opacity=1, fill="white", aria=False)
+        hollow = hollow.transform_filter("datum.significant === 0")
         line = alt.Chart(data).mark_rule(color="#555").encode(x=alt.datum(self.reference))
         height = len(self.names) * ((14 if len(self.names) < 9 else 6) + 9 * len(self.series))
-        return alt.layer(line, bars, points).properties(width=340, height=max(50, height))
+        return alt.layer(line, bars, points, hollow).properties(width=340, height=max(50, height))
 
 
 @dataclass(frozen=True)
@@ -384,7 +245,7 @@ class Heatmap:
             y=alt.Y("name:N", title=None, scale=scale).axis(**labels),
             tooltip=_OF_A_SHIFT,
         )
-        colour = alt.Color("value:Q", title="Shift", scale=_FROM_ZERO)
+        colour = alt.Color("value:Q", title="Shift", scale=FROM_ZERO)
         side = min(520, 44 * len(self.names))
         layers = [base.mark_rect(color=NOISE).transform_filter("!datum.significant")]
         if not self.is_all_noise:

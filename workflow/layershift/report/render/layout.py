@@ -14,6 +14,8 @@ Tags = Mapping[str, str | Sequence[str]]
 
 Row = Mapping[str, object]
 
+_LONGEST_UNBROKEN, _PHONE_WIDTH = 24, 46  # characters
+
 
 class Marked(NamedTuple):
     """A table cell whose middle is highlighted. All three parts are plain text.
@@ -30,9 +32,21 @@ class Marked(NamedTuple):
         return f"{self.before}[{self.marked}]{self.after}"
 
 
+def is_prose(cell: object) -> bool:
+    """Whether a cell is so long that its lines are wrapped."""
+    return _width(cell) > _LONGEST_UNBROKEN
+
+
+def _width(cell: object) -> int:
+    return max(map(len, str(cell).split("\n")))
+
+
 @dataclass(frozen=True)
 class Panel:
-    """One chart with its data."""
+    """One chart with its data.
+
+    The charts of one `family` show the same thing under different choices of the reader's.
+    """
 
     name: str
     title: str
@@ -40,6 +54,7 @@ class Panel:
     chart: Chart
     rows: pd.DataFrame
     tags: Tags = field(default_factory=dict)
+    family: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,15 @@ class Listing:
     links: pd.DataFrame | None = None
     tags: Sequence[Tags] = ()
     shown_under: Tags = field(default_factory=dict)  # the tags of the whole table
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether some column would be off a phone's screen. A heading wraps between its words."""
+        widths = (
+            min(max(map(_width, [*str(column).split(" "), *cells])), _LONGEST_UNBROKEN)
+            for column, cells in self.rows.items()
+        )
+        return sum(width + 2 for width in widths) > _PHONE_WIDTH
 
     def without_empty_columns(self) -> Self:
         return replace(self, rows=self.rows.loc[:, self.rows.ne("").any()])
@@ -85,8 +109,9 @@ class Block:
     is_key: bool = False
     tags: Tags = field(default_factory=dict)
     absent: str = ""
-    link: tuple[str, str] | None = None  # its words, and where on the page it leads
+    link: tuple[str, str] | None = None  # its words, and the anchor that it leads to
     parts: Sequence["Block"] = ()  # which stand in it one after the other
+    link_choices: Mapping[str, str] = field(default_factory=dict)  # which its link sets
 
     def findings_among(self, findings: Iterable[Finding]) -> Sequence[Finding]:
         own = (each for each in findings if each.anchor == self.anchor and not each.is_warning)

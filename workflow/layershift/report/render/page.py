@@ -16,14 +16,17 @@ from altair.utils.schemapi import debug_mode
 
 from layershift.disk import remembered
 from layershift.report.evidence import Evidence
-from layershift.report.render.charts import CONFIG, FACET_GAP, FACET_SIZE, Chart, Scatter
+from layershift.report.render.by_layer import FACET_GAP, FACET_SIZE, Scatter
+from layershift.report.render.chart_names import short_names
+from layershift.report.render.charts import CONFIG, Chart
 from layershift.report.render.figure_files import note_lines
-from layershift.report.render.layout import Panel, Section, blocks_of, panels_of
+from layershift.report.render.layout import Panel, Section, blocks_of, is_prose, panels_of
 from layershift.report.wording import Finding
 from layershift.segmentation import shortened
 
 _TEMPLATE = Path(__file__).parent / "template"
 _KEY = re.compile(r"`([a-z_.]+(?::? \w+)?)`")  # as advice names one: `retweets: true`
+_LONGEST_OPTION = 40  # characters, which a menu can show on a phone
 
 
 def render_page(evidence: Evidence, findings: list[Finding], sections: list[Section]) -> str:
@@ -43,11 +46,8 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
         settings=yaml.safe_dump(
             settings, sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
-        choices={
-            "model": evidence.models,
-            "domain": evidence.compared,
-            "pooling": [*dict.fromkeys(p for m in evidence.models for p in evidence.poolings(m))],
-        },
+        choices=_choices(evidence),
+        modules=_modules(),
         data=_for_script(evidence, panels_of(sections)),
         vega=remembered(  # bundling takes seconds
             f"vega-{version('vl-convert-python')}.js",
@@ -58,8 +58,31 @@ def render_page(evidence: Evidence, findings: list[Finding], sections: list[Sect
 
 def render_cell(findings: list[Finding], svg: str) -> str:
     """What a notebook shows: the findings and one chart, which is text to the page."""
-    image = base64.b64encode(svg.encode()).decode()
-    return _template("cell.html").render(findings=findings, image=image)
+    return _template("cell.html").render(findings=findings, image=_base64(svg))
+
+
+def _base64(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()
+
+
+def _modules() -> dict[str, str]:
+    """The import map: each script's name and an address that holds it, so that it needs no file."""
+
+    def address(path: Path) -> str:
+        named = f"{path.read_text(encoding='utf-8')}//# sourceURL={path.name}"  # for stack traces
+        return f"data:text/javascript;base64,{_base64(named)}"
+
+    return {path.name: address(path) for path in sorted(_TEMPLATE.glob("*.js"))}
+
+
+def _choices(evidence: Evidence) -> dict[str, dict[str, str]]:
+    """The options of each menu, with their labels."""
+    poolings = dict.fromkeys(p for model in evidence.models for p in evidence.poolings(model))
+    menus = {"model": evidence.models, "domain": evidence.compared, "pooling": list(poolings)}
+    return {
+        name: dict(zip(options, short_names(options, _LONGEST_OPTION), strict=True))
+        for name, options in menus.items()
+    }
 
 
 def _template(name: str) -> jinja2.Template:
@@ -71,6 +94,7 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters["split_at_keys"] = _KEY.split
+    environment.tests["prose"] = is_prose
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.get_template(name)
 
@@ -118,8 +142,8 @@ def _specs(chart: Chart) -> dict[str, Any]:
     specs = [
         v._asdict() | {"spec": chart.draw(rows, v).to_dict(validate=False)} for v in chart.views()
     ]
-    enlarged = chart.enlarged(rows).to_dict(validate=False) if isinstance(chart, Scatter) else None
-    return {"views": specs, "enlarged": enlarged}
+    enlarged = chart.enlarged(alt.NamedData("points")) if isinstance(chart, Scatter) else None
+    return {"views": specs, "enlarged": enlarged and enlarged.to_dict(validate=False)}
 
 
 def _column(values: pd.Series) -> dict[str, list[Any]]:

@@ -7,9 +7,10 @@ import pandas as pd
 from layershift.config import SCORERS, Selection
 from layershift.report import wording
 from layershift.report.evidence import Evidence
-from layershift.report.render.charts import Bars, Histogram, Lines
+from layershift.report.render.by_layer import Lines
+from layershift.report.render.charts import Bars, Histogram
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
-from layershift.report.selection.scores import origin_shares, precisions
+from layershift.report.selection.scores import chance, origin_shares, precisions
 from layershift.segmentation import shortened
 
 _MOST_ORIGINS, _ORIGINS_DRAWN = 30, 8
@@ -37,7 +38,8 @@ def origin_panels(evidence: Evidence, selection: Selection) -> Iterator[Panel]:
         yield Panel(
             f"selection-{selection.name}-by-{column}",
             f"{selection.name}: the pool and the selection by {column}",
-            "The most favoured first.",
+            "The most favoured first."
+            + (f" These are {len(drawn)} of {len(shares)}." if len(drawn) < len(shares) else ""),
             Bars("Share of the texts", list(drawn.index), list(drawn), is_grouped=True, format="%"),
             drawn.stack().reset_index(name="value"),
         )
@@ -82,7 +84,8 @@ def recovery_panels(evidence: Evidence) -> Iterator[Panel]:
     yield Panel(
         "recovery",
         "Finding a hidden domain in a mixed pool",
-        "The mean over domains, with each scorer at its best layer and model.",
+        "The mean over domains, with each scorer at its best layer and model. "
+        f"Chance gives {chance(evidence):.0%}.",
         Bars("Precision", list(best["name"]), ["precision"], format="~%"),
         best.assign(series="precision"),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from layershift.report import wording
 from layershift.report.evidence import Evidence
-from layershift.report.selection.scores import BY_ORIGIN, origin_shares, precisions
+from layershift.report.selection.scores import BY_ORIGIN, chance, origin_shares, precisions
 from layershift.report.wording import Finding, brief, quoted
 
 
@@ -30,7 +30,7 @@ def _best(evidence: Evidence) -> Iterator[str]:
     scorer, reads = means.index[0]
     yield (
         f"On this sample, none beats the {scorer} scorer{f' at {reads}' if reads else ''}: its "
-        f"mean precision is {means.iloc[0]:.0%}, and chance gives {1 / len(evidence.domains):.0%}."
+        f"mean precision is {means.iloc[0]:.0%}, and chance gives {chance(evidence):.0%}."
     )
     if reads:
         on_words = means.xs("", level="reads")

@@ -21,6 +21,11 @@ def origin_shares(evidence: Evidence, selection: Selection) -> Iterator[tuple[st
             yield column, shares.loc[gains.sort_values(ascending=False, kind="stable").index]
 
 
+def chance(evidence: Evidence) -> float:
+    """The mean precision over the domains of a scorer that guesses."""
+    return 1 / len(evidence.domains)
+
+
 def precisions(evidence: Evidence) -> pd.DataFrame:
     """[scorers with the vectors that they read, domains], the best first."""
     trials = evidence.rows("recovery").replace({"scorer": wording.SCORERS})

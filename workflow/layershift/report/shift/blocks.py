@@ -7,9 +7,10 @@ import pandas as pd
 
 from layershift.measures.counts import LEVEL
 from layershift.report.evidence import Evidence
-from layershift.report.render.charts import Chart, Heatmap, Intervals, LayerMap, Timeline
+from layershift.report.render.by_layer import LayerMap
+from layershift.report.render.charts import Chart, Heatmap, Intervals, Timeline
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
-from layershift.report.shift.comparison import Comparison, comparisons_of, largest_first
+from layershift.report.shift.comparison import Comparison, against, comparisons_of, largest_first
 from layershift.report.shift.findings import reference_points, with_interval
 from layershift.report.timeline.panels import has_assessed_periods, shift_over_time
 from layershift.report.wording import decimals, p_value, readable
@@ -25,11 +26,6 @@ _WHAT_A_SHIFT_IS = (
 )
 
 
-def against(evidence: Evidence) -> str:
-    """What each domain's main comparison is with."""
-    return "the domain before" if evidence.study.pairs == "previous" else evidence.reference
-
-
 def by_layer_panel(evidence: Evidence) -> Panel | None:
     found = [each for each in comparisons_of(evidence) if each.is_main]
     if not evidence.has_layers or evidence.rows("shift_by_layer").empty:
@@ -41,10 +37,11 @@ def by_layer_panel(evidence: Evidence) -> Panel | None:
         for each in found
     )
     places, is_all_noise = _decimals(found, rows["layer"].nunique()), not rows["significant"].any()
+    note = "A domain's shift is the mean of its row."
     return Panel(
         "shift-by-layer",
         f"The shift from {against(evidence)} at each layer of {found[0].model_title}",
-        "" if all(each.has_shifted for each in found) else "A grey row is within sampling noise.",
+        note if rows["significant"].all() else f"{note} A grey row is within sampling noise.",
         LayerMap("Shift", [each.domain for each in found], places, is_all_noise=is_all_noise),
         rows,
     )
@@ -81,8 +78,10 @@ def shift_panels(evidence: Evidence) -> Iterator[Panel]:
     names = [each.domain for each in largest_first(comparisons_of(evidence))]
     title, note = f"The shift from {against(evidence)}", "With 95% intervals."
     chart: Chart = Intervals("Shift", names, models)
-    if evidence.study.pairs == "previous" or evidence.is_over_time:
+    is_in_sequence = evidence.study.pairs == "previous" or evidence.is_over_time
+    if is_in_sequence or not rows["significant"].all():
         note += " A hollow point is within sampling noise."
+    if is_in_sequence:
         if panel := shift_over_time(evidence, title, note, rows):
             yield panel
             return

@@ -110,6 +110,13 @@ class Comparison:
         return rows.dropna(how="all").dropna(how="all", axis=1)[: None if self.has_shifted else 0]
 
     @property
+    def changed_factors(self) -> list[str]:
+        """The kinds of feature of which at least one differs significantly."""
+        terms = self.summary.terms if self.summary else 0
+        counts = {"surface": len(self.surface), "terms": terms, "topics": len(self.topics)}
+        return [factor for factor, count in counts.items() if count]
+
+    @property
     def is_artefact(self) -> bool:
         return bool(self.differs and self.summary and self.summary.formatting_artefact)
 
@@ -123,6 +130,11 @@ def comparisons_of(evidence: Evidence, model: str | None = None) -> list[Compari
     return evidence.once(
         (Comparison, model), lambda: [Comparison(evidence, model, *p, n) for p, n in counted]
     )
+
+
+def against(evidence: Evidence) -> str:
+    """What each domain's main comparison is with."""
+    return "the domain before" if evidence.study.pairs == "previous" else evidence.reference
 
 
 def largest_first(found: list[Comparison]) -> list[Comparison]:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from layershift.report.render.charts import Bars, Lines
+from layershift.report.render.by_layer import Lines
+from layershift.report.render.charts import Bars
 from layershift.report.render.layout import Block, Listing, Panel, Section, listing_of
 from layershift.report.shift.blocks import comparison_listing
 from layershift.report.shift.comparison import FACTORS, Comparison
@@ -19,7 +20,7 @@ from layershift.report.shift.difference_findings import (
     described,
     question,
 )
-from layershift.report.wording import SURFACE_FEATURES, brief, readable, share
+from layershift.report.wording import SURFACE_FEATURES, brief, listing, readable, share
 
 _TERMS_DRAWN, _TOPICS_SHOWN = 8, 4  # of each side
 _HEADINGS = {
@@ -77,11 +78,17 @@ def _topics_panels(each: Comparison) -> Iterator[Panel]:
         return
     sides = [each.reference, each.domain]
     names = [f"{row.topic}: {readable(row.terms)}".rstrip(": ") for row in topics.itertuples()]
+    which = (
+        f" These are {len(topics)} of {len(each.topics)}: those that are new or gone, and then "
+        "those that grew or shrank most."
+        if len(topics) < len(each.topics)
+        else ""
+    )
     shares = topics[["reference_share", "share"]].set_axis(sides, axis=1).set_axis(names)
     yield Panel(
         f"topics-{_name(each)}",
         f"Topics: {each.title}",
-        f"The clusters in {each.model_title} that grew or shrank most.",
+        f"The clusters in {each.model_title} that changed.{which}",
         Bars("Share of the texts", names, sides, is_grouped=True, format="%"),
         shares.stack().rename_axis(["name", "series"]).reset_index(name="value"),
     )
@@ -90,20 +97,26 @@ def _topics_panels(each: Comparison) -> Iterator[Panel]:
 def _follows_panels(each: Comparison) -> Iterator[Panel]:
     evidence = each.evidence
     for model in evidence.trained_models if evidence.has_layers else ():
-        follows = dataclasses.replace(each, model=model).follows.rename(columns=FACTORS)
-        if follows.empty:
+        own = dataclasses.replace(each, model=model)
+        if (follows := own.follows.rename(columns=FACTORS)).empty:
             continue
         long, factors = follows.reset_index().melt("layer", var_name="series"), [*FACTORS.values()]
         depth = evidence.depth(model, long["layer"])
         yield Panel(
             f"follows-{_name(each)}" + ("" if model == each.model else f"-{model}"),
             f"What explains the shift in {evidence.title(model)}: {each.title}",
-            "Each kind of feature alone. They overlap, so the shares need not add up to 100%.",
+            " ".join(_follows_notes(own)),
             Lines(
                 "Share of the gap explained", list(follows), factors, allows_log=False, format="~%"
             ),
             long.assign(depth=depth, low=long["value"], high=long["value"]),
         )
+
+
+def _follows_notes(each: Comparison) -> Iterator[str]:
+    yield "Each kind of feature alone. They overlap, so the shares need not add up to 100%."
+    if alike := [FACTORS[name] for name in each.follows if name not in each.changed_factors]:
+        yield f"The {listing(alike)} do not clearly differ, and so get no credit for their share."
 
 
 def _shown_topics(each: Comparison) -> pd.DataFrame:

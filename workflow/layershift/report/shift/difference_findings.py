@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from layershift.config import MIN_SIZE
 from layershift.report.evidence import Evidence
 from layershift.report.shift.comparison import FACTORS, Comparison, assessed_first, comparisons_of
@@ -143,12 +141,7 @@ def is_formatting_telling(each: Comparison) -> bool:
 def _follows(each: Comparison) -> Iterator[str]:
     if not each.summary or each.follows.empty or each.fewest_texts < MIN_SIZE:
         return
-    differing = {
-        "surface": len(each.surface),
-        "terms": each.summary.terms,
-        "topics": len(each.topics),
-    }
-    shares = each.follows * (pd.Series(differing) > 0)
+    shares = each.follows.filter(each.changed_factors)
     shares = shares[shares.max(axis=1) >= _LEAST_SHARE]
     leading: dict[tuple[str, ...], list[int]] = {}
     for layer, own in shares.iterrows():
@@ -159,5 +152,8 @@ def _follows(each: Comparison) -> Iterator[str]:
             where = f"{f'{where} of' if each.evidence.has_layers else 'In'} {each.model_title}"
             gap = "the gap between the two domains' mean vectors"
         sizes = listing(f"{shares.loc[layers, factor].mean():.0%}" for factor in factors)
-        explained = f"{gap} about equally ({sizes})" if factors[1:] else f"{sizes} of {gap}"
+        mean = " on average" if layers[1:] else ""
+        explained = (
+            f"{gap} about equally ({sizes}{mean})" if factors[1:] else f"{sizes} of {gap}{mean}"
+        )
         yield f"{where}, the changes in {listing(FACTORS[f] for f in factors)} explain {explained}."

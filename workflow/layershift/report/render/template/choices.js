@@ -1,10 +1,12 @@
 // The reader's choices, and what is shown under them. An empty choice means all, or the first.
-const controls = document.getElementById("controls");
-const choices = { model: "", domain: "", pooling: "", depth: "", log: "", layer: "" };
+import { first, report } from "page.js";
 
-const one = (name) => choices[name] || report.first[name];
-const poolingOf = (model) => choices.pooling || report.defaultPooling[model];
-const follows = (element) => Boolean(controls?.parentElement.contains(element));
+export const controls = first("controls");
+export const choices = { model: "", domain: "", pooling: "", depth: "", log: "", layer: "" };
+
+export const one = (name) => choices[name] || report.first[name];
+export const poolingOf = (model) => choices.pooling || report.defaultPooling[model];
+export const follows = (element) => Boolean(controls?.closest("section").contains(element));
 
 // What each key of a tag asks of the choices.
 const TAGS = {
@@ -16,13 +18,13 @@ const TAGS = {
   only_domain: (values) => values.includes(one("domain")),
   only_pooling: (values) => values.includes(poolingOf(one("model"))),
 };
-const fits = (tags) => Object.entries(tags).every(([key, value]) => TAGS[key]([value].flat()));
+export const fits = (tags) => Object.entries(tags).every(([key, value]) => TAGS[key]([value].flat()));
 
 // A choice that this report does not offer, as from a link to another, is dropped.
-function choose(wanted) {
+export function choose(wanted) {
   for (const name of Object.keys(choices)) {
     const field = controls?.elements[name];
-    const value = wanted.get(name) ?? "";
+    const value = wanted[name] ?? "";
     if (field?.type === "checkbox") {
       field.checked = Boolean(value);
       choices[name] = value && field.value;
@@ -36,8 +38,6 @@ function choose(wanted) {
   for (const element of document.querySelectorAll("[data-tags]")) {
     element.hidden = !fits(JSON.parse(element.dataset.tags));
   }
-  const made = madeChoices().map((choice) => choice.join(": ")).join(", ");
-  if (controls) document.getElementById("printed-choices").textContent = made && `Chosen are ${made}.`;
+  const made = Object.entries(choices).filter(([, value]) => value).map((choice) => choice.join(": ")).join(", ");
+  if (controls) first("printed-choices").textContent = made && `Chosen are ${made}.`;
 }
-
-const madeChoices = () => Object.entries(choices).filter(([, value]) => value);

@@ -1,114 +1,97 @@
-// The address holds a place and the choices, as in #pca&model=bert. The history's state holds what
-// is open and how far the page is scrolled, so that a reload and Back give the same view.
+// Links, choices and the history. The history's state holds what is open, the reader's place and the
+// link that they left by, so that a reload and Back give the same view.
+import { address, parse, updateLinks } from "address.js";
+import { choices, choose } from "choices.js";
+import { drawAll } from "drawing.js";
+import { dropHiddenHints } from "hints.js";
+import { all, around, first, isOpen, on } from "page.js";
+import { place, releaseLength, returnTo, standIn } from "place.js";
+
 const folds = [...document.querySelectorAll("details")];
-const unfold = document.getElementById("unfold");
-history.scrollRestoration = "manual";
-
-function parse(hash) {
-  const wanted = new URLSearchParams(hash.slice(1));
-  return { anchor: [...wanted].find(([, value]) => !value)?.[0] ?? "", wanted };
-}
-
-const address = (anchor, made) =>
-  `#${[encodeURIComponent(anchor), String(new URLSearchParams(made))].filter(Boolean).join("&")}`;
-
-// The parts at the top of the window with their offsets, the innermost first. A choice may hide
-// one, and then the part around it stays where it was.
-function place() {
-  const top = controls?.getBoundingClientRect().top === 0 ? controls.offsetHeight : 0;
-  const parts = [...document.querySelectorAll("header, section, .block, .fold, figure")].filter(isOpen);
-  const below = parts.filter((part) => part.getBoundingClientRect().bottom > top + 40);
-  const inner = below.find((part, index) => !part.contains(below[index + 1] ?? null));
-  const around = below.filter((part) => part.contains(inner)).reverse();
-  return around.map((part) => [part.id, part.getBoundingClientRect().top]);
-}
-
-function returnTo(parts) {
-  for (const [id, top] of parts) {
-    const part = document.getElementById(id);
-    if (part && isOpen(part)) return scrollBy(0, part.getBoundingClientRect().top - top);
-  }
-}
+const links = all("link");
+const openness = () => folds.map((fold) => fold.open);
+let wasOpen;
+let hasMoved = false;
 
 function remember() {
-  history.replaceState({ open: folds.map((fold) => fold.open), place: place() }, "");
+  history.replaceState({ open: openness(), place: place(), link: links.indexOf(document.activeElement) }, "");
 }
 
+// Opens the way to an anchor and moves the focus there, so that Tab goes on from it.
 function reveal(anchor) {
-  const target = document.getElementById(anchor);
-  for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
-  return target && [target, target.closest("details, section")].find((part) => part && isOpen(part));
+  const target = standIn(document.getElementById(anchor));
+  if (!target) return null;
+  for (let part = target; part; part = part.parentElement) if (folds.includes(part)) part.open = true;
+  if (folds.includes(target)) {
+    target.querySelector("summary").focus({ preventScroll: true });
+  } else {
+    target.tabIndex = -1; // only while it has the focus, or it would take that of every click within it
+    target.addEventListener("blur", () => target.removeAttribute("tabindex"), { once: true });
+    target.focus({ preventScroll: true });
+  }
+  return target;
 }
 
-// Charts change the page's length as they are drawn. Unless the reader has moved on, go there again.
-let hasMoved = false;
-async function settle(scroll) {
-  hasMoved = false;
-  const drawing = drawAll();
-  const turn = latest;
-  scroll();
-  await drawing;
-  if (hasMoved || turn !== latest) return;
-  scroll();
-  remember();
-}
-
-function show() {
+export function show() {
   const { anchor, wanted } = parse(location.hash);
   const { state } = history;
   choose(wanted);
+  updateLinks();
+  dropHiddenHints();
+  for (const status of all("link-status")) status.textContent = "";
   state?.open.forEach((open, index) => folds[index]?.toggleAttribute("open", open));
   const target = state ? null : reveal(anchor);
-  wasOpen = openness();
-  settle(() => (state ? returnTo(state.place) : target?.scrollIntoView()));
+  wasOpen = String(openness());
+
+  // Charts change the page's length as they are drawn. Unless the reader has moved on, go there again.
+  hasMoved = false;
+  const scroll = () => hasMoved || (state ? returnTo(state.place) : target?.scrollIntoView());
+  scroll();
+  drawAll(scroll);
 }
 
-function go(hash, state = null) {
-  remember();
-  history.pushState(state, "", hash);
-  show();
-}
+const opensElsewhere = (event) => event.ctrlKey || event.metaKey || event.shiftKey;
 
-function change(name, value) {
-  const made = Object.entries({ ...choices, [name]: value }).filter(([, each]) => each);
-  remember();
-  go(address(parse(location.hash).anchor, made), name === "layer" ? { ...history.state, place: [] } : history.state);
-}
-
-controls?.addEventListener("change", ({ target }) =>
-  change(target.name, target.type === "checkbox" && !target.checked ? "" : target.value),
-);
-
-document.addEventListener("click", (event) => {
-  const { target } = event;
-  if (target.matches(".verdict")) {
-    target.closest(".listing").querySelector(".hint").textContent = target.title;
-  } else if (target.matches(".actions button")) {
-    save(target.closest("figure"), target.value);
-  } else if (target === unfold) {
-    const open = folds.some((fold) => !fold.open);
-    for (const fold of folds) fold.open = open;
-  } else if (target.matches("a[href^='#']") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    event.preventDefault();
-    go(target.hash);
+// A chart's own link leaves the page as it is, and goes to the address bar and the clipboard.
+async function share(link) {
+  history.replaceState(history.state, "", link.hash);
+  const status = first("link-status", around("figure", link));
+  try {
+    await navigator.clipboard.writeText(link.href);
+    status.textContent = "Link copied.";
+  } catch {
+    status.textContent = "The link is in the address bar.";
   }
+}
+
+on("click", "link", (link, event) => {
+  if (opensElsewhere(event)) return;
+  event.preventDefault();
+  remember();
+  if (around("figure", link)) return share(link);
+  history.pushState(null, "", link.hash);
+  show();
 });
 
-// A link keeps the present choices, unless it names its own.
-function withChoices({ target }) {
-  if (!target.matches?.("a[href^='#']")) return;
-  target.dataset.hash ??= target.hash;
-  const { anchor, wanted } = parse(target.dataset.hash);
-  if (wanted.size === 1) target.href = address(anchor, madeChoices());
-}
-for (const type of ["pointerdown", "focusin", "click"]) document.addEventListener(type, withChoices, true);
+// If the address names a chart that the choice hides, it then names the one in its place.
+on("change", "choice", (field) => {
+  remember();
+  choose({ ...choices, [field.name]: field.type === "checkbox" && !field.checked ? "" : field.value });
+  const { anchor } = parse(location.hash);
+  history.pushState(history.state, "", address(standIn(document.getElementById(anchor))?.id ?? anchor));
+  show();
+});
 
-const openness = () => folds.map((fold) => Number(fold.open)).join("");
-let wasOpen;
+on("click", "unfold", () => {
+  const open = openness().includes(false);
+  for (const fold of folds) fold.open = open;
+});
+
 document.addEventListener("toggle", () => {
-  unfold.textContent = folds.every((fold) => fold.open) ? "Close all details" : "Open all details";
-  if (wasOpen === openness()) return;
-  wasOpen = openness();
+  first("unfold").textContent = openness().includes(false) ? "Open all details" : "Close all details";
+  if (wasOpen === String(openness())) return;
+  wasOpen = String(openness());
+  releaseLength();
   remember();
   drawAll();
 }, true);
@@ -123,12 +106,10 @@ addEventListener("scroll", () => {
   resting = setTimeout(remember, 150);
 });
 
-let lastWidth = innerWidth;
-addEventListener("resize", () => {
-  if (innerWidth !== lastWidth && !matchMedia("print").matches) drawAll();
-  lastWidth = innerWidth;
-});
-
-addEventListener("popstate", show);
+history.scrollRestoration = "manual";
 addEventListener("pageshow", ({ persisted }) => persisted && show());
-show();
+addEventListener("popstate", ({ state }) => {
+  show();
+  const link = links[state?.link];
+  if (link && isOpen(link)) link.focus({ preventScroll: true });
+});

@@ -1,62 +1,69 @@
 // One layer of a PCA, enlarged. Users' texts reach the page as JSON, and are shown as text only.
-const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+import { stepped } from "keys.js";
+import { around, first, least, on, report } from "page.js";
+import { enlargedOf, rowsOf } from "specs.js";
+import { cellsIn, embed, positionIn, viewIn } from "vega.js";
+
 const RING = {
   mark: { type: "point", size: 260, color: "black", strokeWidth: 2, opacity: 1, aria: false },
   data: { name: "picked", values: [] },
 };
 
-function enlargeOnClick(view, figure) {
-  view.addEventListener("click", (_, item) => {
-    const row = item?.datum?.panel && rowsOf(figure).find((each) => each.panel === item.datum.panel);
-    if (!row) return;
-    change("layer", String(row.layer));
-    figure.querySelector(".lens").scrollIntoView({ block: "nearest" });
-  });
-}
+// By enlarged chart: its side, its points, and the index of the one whose text is shown.
+const shown = new Map();
 
-async function enlarge(figure, rows) {
-  const [select, target, readout] = figure.querySelectorAll("select, .enlarged, .readout");
-  const layers = new Map(rows.map((row) => [row.layer, row.panel]));
-  const wanted = [parseInt(choices.layer), report.clearestLayer[one("model")], rows.at(-1).layer];
-  const layer = wanted.find((each) => layers.has(each));
+export async function enlarge(figure) {
+  const [select, target] = [first("layers", figure), first("enlarged", figure)];
   const side = Math.min(target.clientWidth, 460) - 36;
-  if (drawnAs.get(target) === `${layer} ${side}`) return;
-  drawnAs.set(target, `${layer} ${side}`);
+  const { mark, encoding, ...frame } = enlargedOf(figure, side);
+  const { points } = frame.datasets;
+  const before = shown.get(target);
+  if (before?.side === side && before.points[0].layer === points[0].layer) return;
+  shown.set(target, { side, points, picked: -1 });
 
+  const layers = new Map(rowsOf(figure).map((row) => [row.layer, row.panel]));
   if (!select.length) for (const [value, title] of layers) select.add(new Option(title, value));
-  select.value = layer;
-  select.onchange = () => change("layer", select.value);
-
-  const points = rows.filter((row) => row.layer === layer).sort((a, b) => a.x - b.x);
-  const { mark, encoding, ...frame } = report.charts[panelOf(figure).chart].enlarged;
+  select.value = points[0].layer;
+  first("readout", figure).textContent = "";
   const ring = { ...RING, encoding: { x: encoding.x, y: encoding.y } };
-  const view = await embed(target, {
-    ...frame,
-    layer: [{ mark, encoding }, ring],
-    width: side,
-    height: side,
-    config: report.config,
-    datasets: { rows: points },
-  });
-
-  let picked = -1;
-  function pick(index) {
-    if (index === picked) return;
-    picked = index;
-    const { of, row, x, y } = points[index];
-    readout.textContent = `${of}: ${report.texts[of]?.[row] ?? `row ${row}`}`;
-    view.data("picked", [{ x, y }]).runAsync();
-  }
-  target.onpointermove = target.onpointerdown = ({ clientX, clientY }) => {
-    const box = target.querySelector(".root > g > .background").getBoundingClientRect();
-    const [x, y] = [view.scale("x"), view.scale("y")];
-    const distances = points.map((p) => Math.hypot(box.x + x(p.x) - clientX, box.y + y(p.y) - clientY));
-    pick(distances.indexOf(Math.min(...distances)));
-  };
-  target.onkeydown = (event) => {
-    if (!(event.key in STEPS)) return;
-    event.preventDefault();
-    pick(Math.max(0, Math.min(points.length - 1, picked + STEPS[event.key])));
-  };
-  readout.textContent = "Point at a dot, tap it or use the arrow keys to see which text it is. Select a small panel to enlarge it.";
+  await embed(target, { ...frame, layer: [{ mark, encoding }, ring] });
 }
+
+function pick(target, index) {
+  const state = shown.get(target);
+  if (index === state.picked) return;
+  state.picked = index;
+  const { of, row, x, y } = state.points[index];
+  first("readout", around("figure", target)).textContent = `${of}: ${report.texts[of]?.[row] ?? `row ${row}`}`;
+  viewIn(target).data("picked", [{ x, y }]).runAsync();
+}
+
+function pickNearest(target, event) {
+  if (!viewIn(target)) return;
+  const [{ points }, at] = [shown.get(target), positionIn(target, event)];
+  const [x, y] = [viewIn(target).scale("x"), viewIn(target).scale("y")];
+  pick(target, points.indexOf(least(points, (point) => Math.hypot(x(point.x) - at.x, y(point.y) - at.y))));
+}
+
+on("pointerdown", "enlarged", pickNearest);
+on("pointermove", "enlarged", pickNearest);
+
+on("keydown", "enlarged", (target, event) => {
+  if (!viewIn(target)) return;
+  const { picked, points } = shown.get(target);
+  const index = stepped(event, picked, points.length);
+  if (index === undefined) return;
+  pick(target, index);
+  around("lens", target).scrollIntoView({ block: "nearest" });
+});
+
+// By position, since Vega knows what was clicked only after a mouse has moved over it.
+on("click", "small-panels", (target, event) => {
+  if (!viewIn(target)) return;
+  const [figure, at] = [around("figure", target), positionIn(target, event)];
+  const { datum } = least(cellsIn(target), ({ x, y }) => Math.hypot(x - at.x, y - at.y));
+  const select = first("layers", figure);
+  first("lens", figure).scrollIntoView({ block: "nearest" });
+  select.value = rowsOf(figure).find((row) => row.panel === datum.panel).layer;
+  select.dispatchEvent(new Event("change", { bubbles: true }));
+});

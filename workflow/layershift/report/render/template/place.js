@@ -1,0 +1,52 @@
+// Where on the page the reader is, so that a choice, a reload and Back can leave them there.
+import { controls } from "choices.js";
+import { all, around, isHidden, isOpen, least } from "page.js";
+
+const places = all("place");
+const root = document.documentElement;
+const boxOf = (part) => part.getBoundingClientRect();
+
+// What is scrolled to has to clear the controls, whose height depends on the window and the names.
+if (controls) new ResizeObserver(() => root.style.setProperty("--controls", `${controls.offsetHeight}px`)).observe(controls);
+
+// The part itself, unless a choice has hidden it. Then the chart that shows the same under that
+// choice, or else the nearest part around it.
+export function standIn(part) {
+  if (!part || !isHidden(part)) return part;
+  const { family } = part.dataset;
+  const relative = family && all("figure").find((figure) => figure.dataset.family === family && !isHidden(figure));
+  return relative || standIn(around("place", part.parentElement));
+}
+
+// The chart or table that is a third of the way down the window, or else the innermost part there.
+function partInView() {
+  const { top, bottom } = controls ? boxOf(controls) : { top: -1 };
+  // Until the controls stick to the top, they must not move from under the reader's hand.
+  if (top > 0.5 && bottom < innerHeight) return around("place", controls);
+  const covered = Math.abs(top) <= 0.5 ? bottom : 0;
+  const line = covered + (innerHeight - covered) / 3;
+  const seen = places.filter((part) => isOpen(part) && boxOf(part).bottom > covered && boxOf(part).top < innerHeight);
+  const contents = seen.filter((part) => around("figure", part) || around("listing", part));
+  return least(contents.length ? contents : seen.reverse(), (part) => Math.max(boxOf(part).top - line, 0, line - boxOf(part).bottom));
+}
+
+export function place() {
+  const part = partInView();
+  return part && { index: places.indexOf(part), top: boxOf(part).top };
+}
+
+export function returnTo(where) {
+  const was = places[where?.index];
+  const part = standIn(was);
+  if (!part || !isOpen(part)) return;
+  // A part that has shrunk, or that stands around a hidden one, would be out of sight at that offset.
+  const margin = parseFloat(getComputedStyle(part).scrollMarginTop);
+  const isLost = part.contains(was) && (part !== was || where.top + boxOf(part).height < margin);
+  const goal = scrollY + boxOf(part).top - (isLost ? margin : where.top);
+  root.style.minHeight = `${goal + root.clientHeight}px`; // or a page that has shrunk could not scroll so far
+  scrollTo(scrollX, goal);
+}
+
+export function releaseLength() {
+  root.style.minHeight = "";
+}
