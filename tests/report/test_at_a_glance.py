@@ -13,6 +13,7 @@ from layershift.report.overview import MOST_ROWS
 from layershift.report.render.layout import blocks_of
 from layershift.report.render.terminal import summary
 from layershift.report.shift.comparison import FACTORS, comparisons_of
+from layershift.report.shift.difference_blocks import difference_block
 from layershift.report.shift.difference_findings import aspects
 
 GARDEN = tiny.texts("garden", 240)
@@ -132,9 +133,9 @@ def test_a_measure_that_is_left_out_is_mentioned_with_the_settings(tmp_path):
 @pytest.mark.parametrize(
     ("shares", "expected"),
     [
-        ((0.84, 0.86, 0.85), "mean vectors about equally (84%, 86% and 85% on average)."),
+        ((0.84, 0.86, 0.85), "mean vectors about equally (on average 84%, 86% and 85%)."),
         ((0.4, 0.86, 0.85), "in terms and topics explain the gap"),
-        ((0.4, 0.86, 0.7), "in terms explain 86% of the gap"),
+        ((0.4, 0.86, 0.7), "in terms explain on average 86% of the gap"),
     ],
 )
 def test_one_kind_of_feature_gets_the_credit_only_by_a_margin(shares, expected):
@@ -148,3 +149,9 @@ def test_one_kind_of_feature_gets_the_credit_only_by_a_margin(shares, expected):
     evidence = dataclasses.replace(evidence, tables={**evidence.tables, "shift_by_layer": by_layer})
     [sentence] = aspects(*comparisons_of(evidence))["follows"]
     assert sentence.startswith("At layers 0–3 of") and expected in sentence
+
+    tables = {**evidence.tables, "surface": evidence.tables["surface"].assign(p_adjusted=1.0)}
+    [alike] = comparisons_of(dataclasses.replace(evidence, tables=tables))
+    [chart] = difference_block(alike).folds[-1].panels
+    assert "surface" not in str(aspects(alike)["follows"])
+    assert "The surface features do not clearly differ" in chart.note

@@ -346,11 +346,13 @@ def test_a_dark_page_has_light_labels_and_prints_every_chart_on_white(visit, mon
         """Of the median pixel and of the brightest, as the screen shows them."""
         return page.evaluate(BRIGHTNESS, base64.b64encode(part.screenshot()).decode())
 
-    page = visit(months, color_scheme="dark")
+    page = visit(months)
     session = page.context.new_cdp_session(page)
-    session.send("Emulation.setAutoDarkModeOverride", {"enabled": True})
-    for part in (page.locator("h1"), page.locator("header .role-axis-title").first):
-        median, brightest = brightness(part)
+    for is_forced, preferred in ((True, "light"), (False, "dark")):
+        page.emulate_media(color_scheme=preferred)
+        session.send("Emulation.setAutoDarkModeOverride", {"enabled": is_forced})
+        page.wait_for_selector("body[data-dark]")
+        median, brightest = brightness(page.locator("header .role-axis-title").first)
         assert median < 60 and brightest > 180
 
     # With its timers stopped, the page has drawn none of the charts that it opens.

@@ -152,8 +152,6 @@ def _follows(each: Comparison) -> Iterator[str]:
             where = f"{f'{where} of' if each.evidence.has_layers else 'In'} {each.model_title}"
             gap = "the gap between the two domains' mean vectors"
         sizes = listing(f"{shares.loc[layers, factor].mean():.0%}" for factor in factors)
-        mean = " on average" if layers[1:] else ""
-        explained = (
-            f"{gap} about equally ({sizes}{mean})" if factors[1:] else f"{sizes} of {gap}{mean}"
-        )
+        sizes = f"on average {sizes}" if layers[1:] else sizes
+        explained = f"{gap} about equally ({sizes})" if factors[1:] else f"{sizes} of {gap}"
         yield f"{where}, the changes in {listing(FACTORS[f] for f in factors)} explain {explained}."

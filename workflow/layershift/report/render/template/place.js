@@ -18,13 +18,13 @@ export function standIn(part) {
   return relative || standIn(around("place", part.parentElement));
 }
 
-// The chart or table that is a third of the way down the window, or else the innermost part there.
+// The chart or table in the middle of the window, or else the innermost part there.
 function partInView() {
   const { top, bottom } = controls ? boxOf(controls) : { top: -1 };
   // Until the controls stick to the top, they must not move from under the reader's hand.
   if (top > 0.5 && bottom < innerHeight) return around("place", controls);
   const covered = Math.abs(top) <= 0.5 ? bottom : 0;
-  const line = covered + (innerHeight - covered) / 3;
+  const line = (covered + innerHeight) / 2;
   const seen = places.filter((part) => isOpen(part) && boxOf(part).bottom > covered && boxOf(part).top < innerHeight);
   const contents = seen.filter((part) => around("figure", part) || around("listing", part));
   return least(contents.length ? contents : seen.reverse(), (part) => Math.max(boxOf(part).top - line, 0, line - boxOf(part).bottom));
