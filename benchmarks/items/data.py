@@ -26,7 +26,6 @@ NER = [
     "wnut17-test",
     "btc-test",
 ]
-TYPES = ("LOC", "ORG", "PER")
 EVENTS = ["colorado", "boston", "manila", "russia", "savar", "singapore"]
 _COLUMNS = ("Information Type", "Information Source")
 

@@ -1,6 +1,6 @@
 """How close are the estimates for taggers and multi-label heads, and what do labels add?
 
-python benchmarks/items/estimates.py [--calibrate]
+python benchmarks/items/estimates.py [TASK ...] [--calibrate]
 
 Each family gets the range that its task's other families give. For entities a family is a model.
 --calibrate writes the ranges of all families to resources/, and which tasks need labels.
@@ -49,7 +49,8 @@ def of_errors(domain):
     row = {"AUROC of texts": _auroc(domain.is_known_error, found.error_probability)}
     row["by confidence"] = _auroc(domain.is_known_error, -found.sides[1].confidence)
     is_open = found.sides[1].open & np.isfinite(found.new.scores)
-    for name, cells, of_head in (("wrong", predicted, -head), ("missed", is_open, head)):
+    outside = head * found.sides[1].room(predicted.astype(float))[:, None]  # of predicted spans
+    for name, cells, of_head in (("wrong", predicted, -head), ("missed", is_open, outside)):
         for by, scores in (("listed", found.errors), ("by head", of_head)):
             top = np.argsort(-scores[cells])[:LISTED]
             row[f"{name}, {by}"] = is_wrong[cells][top].mean() if len(top) == LISTED else np.nan
@@ -119,7 +120,7 @@ def show(title, rows, by, columns):
 
 if __name__ == "__main__":
     scores, errors, labelled, rng = [], [], [], np.random.default_rng(0)
-    for keys, results, name, labels in cases():
+    for keys, results, name, labels in cases(set(sys.argv[1:]) - {"--calibrate"}):
         domain = _with_labels(results, name, labels)
         own = list(of_scores(domain))
         scores += [keys | row for row in own]

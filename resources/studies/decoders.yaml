@@ -1,5 +1,5 @@
 # The questions of Kashyap et al. 2021, asked of two decoders and of T5's encoder, on the corpora of
-# paper.yaml. docs/models.md has the verdicts.
+# paper.yaml. docs/evidence/reproduction.md has the verdicts.
 study: decoders
 
 models:

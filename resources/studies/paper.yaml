@@ -1,5 +1,5 @@
 # Kashyap et al. 2021, "Analyzing the Domain Robustness of Pretrained Language Models, Layer by
-# Layer", on public corpora. docs/reproduction.md has the results and the differences in the data.
+# Layer", on public corpora. docs/evidence/reproduction.md has the results.
 study: paper
 
 models:

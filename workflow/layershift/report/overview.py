@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.report.assessment.blocks import headline_panel
-from layershift.report.assessment.findings import domain_anchor
+from layershift.report.assessment.findings import verdict_anchor
 from layershift.report.assessment.rows import assessed_rows, headline_of, is_probe
 from layershift.report.evidence import Evidence
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
@@ -48,7 +48,9 @@ def overview(evidence: Evidence) -> Block:
     """Of many domains it shows the newest, or else the lowest accuracies and largest shifts."""
     found = largest_first([each for each in comparisons_of(evidence) if each.is_main])
     rows = {each.domain: _of_shift(each) for each in found}
-    links = {each.domain: anchor(each) for each in found if each.differs}
+    # A row leads to its verdict if it has one, and its terms to what changed.
+    changes = {each.domain: anchor(each) for each in found if each.differs}
+    verdict_links: dict[str, str] = {}
     ranks = {domain: rank for rank, domain in enumerate(rows)}
     for name in evidence.leading:
         prefix, verdicts = f"{name}: " if evidence.leading[1:] else "", evidence.verdicts[name]
@@ -56,7 +58,7 @@ def overview(evidence: Evidence) -> Block:
             cells = _of_assessment(verdicts[domain := row.domain], row, domain in evidence.periods)
             own = rows.setdefault(domain, {"Domain": domain})
             own |= {prefix + column: cell for column, cell in cells.items()}
-            links.setdefault(domain, domain_anchor(name, domain))
+            verdict_links.setdefault(domain, verdict_anchor(name, domain))
             ranks[domain] = min(rank, ranks.get(domain, rank))
     if not rows:
         return Block(anchor=NEWEST)
@@ -64,9 +66,11 @@ def overview(evidence: Evidence) -> Block:
     order = [name for name in dict.fromkeys([*newest, *evidence.domains, *rows]) if name in rows]
     ranks = {name: rank for rank, name in enumerate(order)} if newest else ranks
     whole = listing_of("", (rows[name] for name in order)).without_empty_columns()
-    whole = dataclasses.replace(
-        whole, links=pd.DataFrame({"Domain": [links.get(n, "") for n in order]})
-    )
+    links = {
+        "Domain": [(changes | verdict_links).get(name, "") for name in order],
+        TERMS_COLUMN: [changes.get(n, "") if rows[n].get(TERMS_COLUMN) else "" for n in order],
+    }
+    whole = dataclasses.replace(whole, links=pd.DataFrame(links))
     is_shown = whole.rows["Domain"].isin(sorted(rows, key=ranks.__getitem__)[:MOST_ROWS])
     for name in (each.newest.domain for each in evidence.timelines if each.is_unfinished):
         whole.rows.loc[whole.rows["Domain"] == name, "Domain"] = f"{name} (unfinished)"

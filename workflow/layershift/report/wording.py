@@ -80,13 +80,17 @@ SURFACE_FEATURES = {
 
 
 class Finding(NamedTuple):
-    """`anchor` names its place on the page. `detail` holds what the short answer leaves out."""
+    """`anchor` names its place on the page. `detail` holds what the short answer leaves out.
+
+    A link can lead to the finding itself if it has a `target`.
+    """
 
     question: str
     answer: str
     anchor: str
     is_warning: bool = False
     detail: str = ""
+    target: str = ""
 
     def noting(self, note: str) -> "Finding":
         """With a sentence that must be read with the answer, and so is never left to the detail."""

@@ -8,6 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from layershift.disk import read_json
 from layershift.errors import InputError
 
 WATCHED, ON_A_CLUSTER = "LAYERSHIFT_WATCHED", "LAYERSHIFT_ON_A_CLUSTER"  # environment variables
@@ -68,7 +69,10 @@ def print_failures(logs: Path) -> None:
 def print_findings(results: Path) -> None:
     """Once, at the first moment that they are known to be current."""
     findings = (results / "findings.txt").read_text(encoding="utf-8")
-    models = sorted(path.parent for path in results.glob("models/*/retraining.json"))
+    # An earlier run may have left a model that this one did not train.
+    models = [
+        results / row["model"] for row in read_json(results / "findings.json").get("retrained", ())
+    ]
     places = [
         *(f"Corrected model: {path}" for path in models),
         f"Report: {results / 'report.html'}",

@@ -62,7 +62,7 @@ def assessment_findings(
             verdict_in_words(verdicts[row.domain], scores, row),
             f"assessment-{name}" if rank < MOST_SHOWN else f"assessment-{name}-others",
             _classifier(row),
-        )
+        )._replace(target=verdict_anchor(name, row.domain))
         yield from loss_findings(tables, name, row)
         question = f"How do its predictions change on {quoted(row.domain)}?"
         changes = _shift(shares, row) if has_one_label(row) else _item_shift(shares, row)
@@ -79,6 +79,10 @@ def assessment_findings(
 
 def domain_anchor(name: str, domain: str) -> str:
     return f"predictions-{name}.{domain}"
+
+
+def verdict_anchor(name: str, domain: str) -> str:
+    return f"verdict-{name}.{domain}"
 
 
 def verdict_in_words(

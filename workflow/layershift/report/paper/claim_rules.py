@@ -1,4 +1,4 @@
-"""The rules of docs/claims.md. Curves are [splits, layers], from layer 1 up."""
+"""The rules of docs/methods.md. Curves are [splits, layers], from layer 1 up."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
