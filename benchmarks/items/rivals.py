@@ -3,7 +3,8 @@
 python benchmarks/items/rivals.py [--calibrate]
 
 The rivals are the models of one family, or all three for entities, which are assessed from the same
-source. Each task gets the range that the other two give, and --calibrate stores their common one.
+source. Each task gets the range that the other two give, and --calibrate stores the wider
+of that and its own.
 """
 
 import json
@@ -102,6 +103,7 @@ if __name__ == "__main__":
     print((100 * table.groupby(["labels", "task"]).mean()).round(2).to_string())
     if "--calibrate" in sys.argv:
         stored = ranges.quantiles_of()
-        for task in set(table["task"]):
-            stored["kinds"].setdefault(task, {})["difference"] = quantile_of(needed)
+        for task, own in needed.groupby("task"):
+            widest = max(quantile_of(own), quantile_of(needed.drop(own.index)))
+            stored["kinds"].setdefault(task, {})["difference"] = widest
         ranges.errors_file().write_text(json.dumps(stored) + "\n")

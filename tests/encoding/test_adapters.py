@@ -11,7 +11,8 @@ import transformers
 
 import tiny
 from layershift import Encoder, InputError
-from layershift.encoding.heads.finding import head_of
+from layershift.encoding.heads.finding import head_for, head_of
+from layershift.encoding.heads.task import stated_task
 
 TEXTS = tiny.texts("garden", 4)
 AUTO = {
@@ -19,14 +20,16 @@ AUTO = {
     "FEATURE_EXTRACTION": transformers.AutoModel,
     "CAUSAL_LM": transformers.AutoModelForCausalLM,
     "SEQ_CLS": transformers.AutoModelForSequenceClassification,
+    "TOKEN_CLS": transformers.AutoModelForTokenClassification,
 }
 
 
 def save_adapter(base, folder, task=None, **options):
     model = AUTO[task].from_pretrained(base, **options)
     is_gpt2 = model.config.model_type == "gpt2"
+    modules = ["query", "value"] if task == "TOKEN_CLS" else "all-linear"
     config = peft.LoraConfig(
-        task_type=task, target_modules="all-linear", init_lora_weights=False, fan_in_fan_out=is_gpt2
+        task_type=task, target_modules=modules, init_lora_weights=False, fan_in_fan_out=is_gpt2
     )
     model = peft.get_peft_model(model, config).eval()
     model.save_pretrained(folder)
@@ -64,6 +67,15 @@ def test_a_multi_label_adapter_is_not_taken_for_one_that_chooses_a_class(model_f
     (tmp_path / "config.json").write_text('{"problem_type": "multi_label_classification"}')
     with pytest.raises(InputError, match="several labels at once"):
         head_of(Encoder(tmp_path))
+
+
+def test_an_adapter_brings_its_tagger(model_folder, tmp_path):
+    theirs = save_adapter(model_folder("bert"), tmp_path, "TOKEN_CLS", num_labels=3)
+    (tmp_path / "config.json").write_text('{"id2label": {"0": "O", "1": "B-X", "2": "I-X"}}')
+    tagger = head_for(encoder := Encoder(tmp_path), stated_task(str(tmp_path)), None)
+    expected = torch.cat([output.logits[0, 1:-1] for output in outputs(theirs, encoder)])
+    np.testing.assert_allclose(tagger.read(TEXTS, True).logits, expected, atol=1e-4)
+    assert stated_task(str(tmp_path)) == "entities"
 
 
 def test_an_adapters_revision_follows_its_base(model_folder, tmp_path):

@@ -103,6 +103,21 @@ def test_a_setfit_model_gives_its_own_predictions(model_folder, tmp_path):
     np.testing.assert_allclose(found, model.predict_proba(texts), atol=1e-5)
 
 
+@pytest.mark.parametrize("strategy", ["one-vs-rest", "multi-output"])
+def test_a_multi_label_setfit_model_gives_its_own_predictions(model_folder, tmp_path, strategy):
+    setfit = pytest.importorskip("setfit")
+    texts, marks = tiny.topics(20)[0], np.random.default_rng(0).integers(2, size=(20, 3))
+    options = {"labels": [*"cab"], "multi_target_strategy": strategy}
+    model = setfit.SetFitModel.from_pretrained(model_folder("bert"), **options)
+    model.model_head.fit(model.encode(texts), marks)
+    model.save_pretrained(tmp_path)
+    head = head_of(encoder := Encoder(tmp_path), task="multi_label")
+    assert head.labels == [*"cab"]
+    assert np.array_equal(head.logits(texts) > 0, model.predict(texts, as_numpy=True))
+    with pytest.raises(InputError, match="--task multi_label"):
+        head_of(encoder)
+
+
 @pytest.mark.parametrize(
     "auto", ["AutoModel", "AutoModelForPreTraining", "AutoModelForQuestionAnswering"]
 )

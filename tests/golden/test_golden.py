@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 import pytest
 
+import tagging
 import tiny
 from layershift.config import Adaptation, EncoderOptions
 from layershift.disk import read_json, write_json, write_rows
@@ -127,6 +128,15 @@ def test_assessed_vectors(check, tmp_path, family):
     job = job_in(tmp_path, model, {"vectors": tmp_path / "a.h5"}, texts=texts)
     assessed_vectors(AssessedVectors(**encoding(family), assessed="a", pooling=["mean"]), job)
     check(AssessedVectors, family, summary(tmp_path / "a.h5"))
+
+
+def test_tagged_words(check, tmp_path):
+    write_rows(texts := tmp_path / "texts.jsonl", ({"text": text} for text in TEXTS))
+    model = tagging.build_tagger("roberta", tmp_path / "model")
+    job = job_in(tmp_path, model, {"vectors": tmp_path / "a.h5"}, texts=texts)
+    settings = {"assessed": "a", "pooling": ["mean"], "task": "entities"}
+    assessed_vectors(AssessedVectors(**encoding("roberta"), **settings), job)
+    check(AssessedVectors, "tagger", summary(tmp_path / "a.h5"))
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

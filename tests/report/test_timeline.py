@@ -1,9 +1,11 @@
 """Periods whose texts are known, in Python: what leads the report, and what the gate does."""
 
+import lxml.html
 import pandas as pd
 import pytest
 
 import layershift
+import tagging
 import tiny
 from layershift.cli import gate
 from layershift.corpora.reading import Slice
@@ -102,6 +104,25 @@ def test_labels_can_follow_for_all_periods_and_the_thin_one_too(assess):
     rows = pd.concat([week(0), week(1, count=4)])
     found = assess(rows.assign(label=None)).with_labels(rows.groupby(["week"])["label"])
     assert list(found.tables["assessed"]["labels"]) == [40]
+
+
+def test_a_rows_link_leads_to_its_verdict(worsened, tmp_path):
+    page = lxml.html.fromstring(worsened.save(tmp_path / "report.html").read_bytes())
+    links = page.xpath("//header//td[@data-column='Domain']/a")
+    assert len(links) == 4
+    for link in links:
+        question = page.get_element_by_id(link.get("data-anchor")).find("h3").text
+        assert question == f"Does the classifier still work on “{link.text}”?"
+
+
+def test_a_tagger_gets_a_timeline_and_a_gate_on_its_f1(tagger, judge, capsys):
+    weeks = {WEEKS[n]: tagging.sentences(40, 1 + n, unseen=n) for n in (0, 1)}
+    new, labels = ({week: own[side] for week, own in weeks.items()} for side in (0, 1))
+    found = layershift.assess(tagger, *tagging.sentences(80), new, new_labels=labels)
+    assert "does worse: by the labels of all 40 new texts, its F1" in repr(found)
+    assert "That is new in this week" in repr(found) and "f1-classifier" in found.charts
+    assert (judge(found, fail_below=0.9), judge(found, fail_below=0)) == (3, 0)
+    assert "The F1 on" in capsys.readouterr().err
 
 
 def test_later_periods_change_no_figure_of_an_earlier_one(assess):
