@@ -13,7 +13,8 @@ import numpy as np
 from layershift.config import Source
 from layershift.corpora.annotations import read_sentences
 from layershift.corpora.duplicates import dedup_key
-from layershift.corpora.items import Item, items_in, of_sentence
+from layershift.corpora.item_cells import items_in
+from layershift.corpora.items import Item, of_sentence
 from layershift.corpora.texts import TextStream
 
 SIZE, LOWER = 500, ".lower"
@@ -61,7 +62,7 @@ def types(corpus):
 
 
 def intents(corpus):
-    stream = TextStream(Source(corpus=corpus), task=None)
+    stream = TextStream(Source(corpus=corpus), is_verbatim=True)
     return [Example(t.text, items_in(t.label or "[]", t.text, "multi_label")) for t in stream]
 
 

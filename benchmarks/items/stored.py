@@ -35,10 +35,10 @@ class Side(NamedTuple):
 @functools.lru_cache(maxsize=1)
 def _load(model, task):
     from layershift.encoding.encoder import Encoder
-    from layershift.encoding.heads.finding import head_for
+    from layershift.encoding.heads.finding import head_or_tagger
 
     encoder = Encoder(model, precision="bfloat16")
-    return encoder, head_for(encoder, task, None)
+    return encoder, head_or_tagger(encoder, task, None)
 
 
 def _run(system, texts):

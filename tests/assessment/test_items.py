@@ -113,6 +113,10 @@ def test_types_under_other_names_are_refused_with_the_map_that_fits():
     with pytest.raises(LabelMismatchError) as error:
         assessed((*OLD[:2], tags), SAME)
     assert error.value.mapping == {"person": "PER", "geo-loc": "LOC"}
+    with pytest.raises(InputError, match='"geo-loc": "LOC", "person": "PER"'):
+        assessed(OLD, SAME).tables(
+            given([[t[:2] + names.get(t[2:], "") for t in own] for own in SAME[2]])
+        )
 
 
 @pytest.mark.parametrize(
@@ -153,6 +157,14 @@ def test_a_multi_label_head_gets_micro_scores_and_sees_a_loss_of_recall(lowered)
         assert score(tables, "measured", metric)["value"] == pytest.approx(value)
         assert score(tables, "default", metric)["value"] == pytest.approx(value, abs=0.1)
     assert ("It does worse" in said(tables)) == bool(lowered)
+
+
+def test_a_row_of_0s_and_1s_goes_by_the_order_of_the_heads_outputs():
+    old, new = multi_label(300), multi_label(100, 1)
+    rows = [list(map(str, side[3].astype(int).tolist())) for side in (old, new)]
+    named = assessed(old, new, "multi_label", CLASSES).tables(given(new[2]))
+    marked = assessed((*old[:2], rows[0]), new, "multi_label", CLASSES).tables(given(rows[1]))
+    assert marked["estimates"].equals(named["estimates"])
 
 
 def test_a_label_that_the_head_lacks_is_missed_and_a_misspelt_one_is_refused():

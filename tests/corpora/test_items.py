@@ -3,6 +3,7 @@
 import json
 
 import datasets
+import numpy as np
 import pytest
 
 from layershift import InputError
@@ -12,7 +13,8 @@ from layershift.assessment.sheets.matching import with_handed_back
 from layershift.assessment.sheets.reading import read_sheets
 from layershift.cli.label_columns import new_domains, with_label_column
 from layershift.config import Source
-from layershift.corpora.items import items_in, written
+from layershift.corpora.item_cells import items_in
+from layershift.corpora.items import written
 from layershift.corpora.reading import Reading
 from layershift.corpora.tagged import SentenceStream, has_word_rows
 from layershift.corpora.texts import TextStream
@@ -44,8 +46,10 @@ def test_each_notation_gives_the_same_entities(cell):
     [
         ("[York](PER)", "'York' once, and the text has it twice"),
         ("[Oslo](LOC)", "the text has it nowhere"),
-        ("[New York](LOC) [York(PER)", "a bracket is out of place"),
-        ("O O", "2 tags for 5 words"),
+        ("[New York](LOC) [York(PER)", "is in no mark"),
+        ("[New York](LOC), York: PER", "'York: PER' is in no mark"),
+        ("[Yor](PER)", "the text has it nowhere"),
+        ("O O", "5 words, and the label has tags for 2"),
         ("[1, 2, 0, 0, 3]", "Give the tags' names"),
         ("New York", r"as in \[Oslo\]\(LOC\)"),
         ('[[16, 40, "PER"]]', "no word from character 16 to 40"),
@@ -62,13 +66,15 @@ def test_an_ambiguous_label_says_why(cell, message):
     [
         *((cell, ["a", "b"]) for cell in ("a;b", "b, a", "a#b", "['a', 'b']", "[[['b', 'a']]]")),
         ('{"choices": ["a", "b"]}', ["a", "b"]),
-        ("[0, 1, 1]", ["1", "2"]),
+        ("[0, 1, 1]", ["LABEL_1", "LABEL_2"]),
+        ("['a' 'b']", ["a", "b"]),
+        ("c#; a", ["a", "c#"]),
         ("x, y", ["x, y"]),
         *((cell, []) for cell in ("None", "[]", "none of these")),
     ],
 )
 def test_a_cell_of_labels(cell, expected):
-    assert json.loads(written(items_in(cell, "", "multi_label", {"x, y"}))) == expected
+    assert json.loads(written(items_in(cell, "", "multi_label", {"x, y", "c#"}))) == expected
 
 
 @pytest.mark.parametrize(
@@ -79,6 +85,7 @@ def test_a_cell_of_labels(cell, expected):
         ("a.jsonl", json.dumps({"tokens": TEXT.split(), "ner_tags": TAGS, "label": "news"})),
         ("a.jsonl", json.dumps({"text": f" {TEXT}", "label": [[1, 9, "LOC"], [17, 21, "PER"]]})),
         ("a.csv", f'tokens,tags\n"{TEXT.split()}","{TAGS}"\n'),
+        ("a.csv", f'tokens,tags\n"{np.array(TEXT.split())}","{np.array(TAGS)}"\n'),
         ("a.csv", f"text,tokens,label\n{TEXT},7,[New York](LOC) [York](PER)\n"),
     ],
 )
@@ -109,6 +116,26 @@ def test_new_texts_need_no_tags(write, name, content):
     [source] = new_domains([Source(files=[str(write(name, content))])], None, "entities").values()
     read = SentenceStream if has_word_rows(source) else TextStream
     assert [(t.text, t.label) for t in read(source, task="entities")] == [(TEXT, None)]
+
+
+def test_a_bad_first_label_is_an_error_and_numbers_can_be_named(write):
+    files = [
+        str(write("a.jsonl", json.dumps({"tokens": TEXT.split(), "ner_tags": [1, 2, 0, 0, 3]})))
+    ]
+    [source] = new_domains([Source(files=files)], None, "entities").values()
+    with pytest.raises(InputError, match=r"a.jsonl:1: '1' is no entity.*name the numbers"):
+        list(TextStream(source, task="entities"))
+    names = {"0": "O", "1": "B-LOC", "2": "I-LOC", "3": "B-PER"}
+    [text] = TextStream(source.model_copy(update={"labels": names}), task="entities")
+    assert text.label == ENTITIES
+
+
+@pytest.mark.parametrize(("task", "label"), [("single_label", "news"), ("entities", ENTITIES)])
+def test_label_studio_gives_each_task_its_own_answers(write, task, label):
+    result = [{"from_name": "ner", "value": span} for span in SPANS]
+    tasks = [{"data": {"text": TEXT, "label": "news"}, "annotations": [{"result": result}]}]
+    source = Source(files=[str(write("a.json", json.dumps(tasks)))], label_column="label")
+    assert [text.label for text in TextStream(source, task=task)] == [label]
 
 
 def handed_back(write, name, content, **options):

@@ -11,7 +11,7 @@ import transformers
 
 import tiny
 from layershift import Encoder, InputError
-from layershift.encoding.heads.finding import head_for, head_of
+from layershift.encoding.heads.finding import head_of, head_or_tagger
 from layershift.encoding.heads.task import stated_task
 
 TEXTS = tiny.texts("garden", 4)
@@ -72,7 +72,7 @@ def test_a_multi_label_adapter_is_not_taken_for_one_that_chooses_a_class(model_f
 def test_an_adapter_brings_its_tagger(model_folder, tmp_path):
     theirs = save_adapter(model_folder("bert"), tmp_path, "TOKEN_CLS", num_labels=3)
     (tmp_path / "config.json").write_text('{"id2label": {"0": "O", "1": "B-X", "2": "I-X"}}')
-    tagger = head_for(encoder := Encoder(tmp_path), stated_task(str(tmp_path)), None)
+    tagger = head_or_tagger(encoder := Encoder(tmp_path), stated_task(str(tmp_path)), None)
     expected = torch.cat([output.logits[0, 1:-1] for output in outputs(theirs, encoder)])
     np.testing.assert_allclose(tagger.read(TEXTS, True).logits, expected, atol=1e-4)
     assert stated_task(str(tmp_path)) == "entities"

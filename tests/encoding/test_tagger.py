@@ -13,7 +13,7 @@ import layershift
 import tagging
 import tiny
 from layershift import Encoder, InputError
-from layershift.encoding.heads.finding import head_for
+from layershift.encoding.heads.finding import head_or_tagger
 from layershift.encoding.heads.task import stated_task
 from simulated import score
 
@@ -35,14 +35,16 @@ def tags_of(folder, sentences):
 @pytest.mark.parametrize("family", ["bert", "roberta", "distilbert", "modernbert", "gpt2"])
 def test_a_words_logits_are_those_of_its_first_subword(family, tmp_path):
     folder, sentences = tagging.build_tagger(family, tmp_path), [["The", "Nurse", "zzq"], ["ok"]]
-    found = head_for(Encoder(folder), "entities", None).read(list(map(" ".join, sentences)), True)
+    found = head_or_tagger(Encoder(folder), "entities", None).read(
+        list(map(" ".join, sentences)), True
+    )
     assert found.places.tolist() == [[0, 0, 3], [0, 4, 9], [0, 10, 13], [1, 0, 2]]
     assert found.logits == pytest.approx(np.concatenate([*tags_of(folder, sentences)]), abs=1e-4)
     assert stated_task(str(folder)) == "entities"
 
 
 def test_a_long_text_is_tagged_whole_and_its_vectors_ignore_case(tmp_path):
-    tagger = head_for(Encoder(tagging.build_tagger("roberta", tmp_path)), "entities", None)
+    tagger = head_or_tagger(Encoder(tagging.build_tagger("roberta", tmp_path)), "entities", None)
     found = tagger.read(["go " * 200 + "on", "The Pond, ok", "the pond, ok"], is_tokenised=False)
     assert np.bincount(found.places[:, 0]).tolist() == [201, 4, 4]
     assert found.vectors[-8:-4] == pytest.approx(found.vectors[-4:], abs=1e-5)
@@ -66,10 +68,13 @@ def test_a_taggers_labels_come_back_as_lists_or_on_a_sheet(tagger):
         measured = found.with_labels(labels)
         assert measured.verdicts["new"].now["f1"].value == pytest.approx(f1_score(NEW[1], said))
     assert measured.verdicts["new"].loss == "does worse"
+    with pytest.warns(UserWarning, match="taken to be unlabelled"):
+        unseen = found.with_labels({"new": [["O"] * len(words) for words in NEW[0]]})
+    assert unseen.verdicts["new"].basis == "estimated"
     with pytest.raises(InputError, match="give one label to a text"):
         measured.train()
-    with pytest.raises(InputError, match=r"texts\[0\]: there are 1 tags for"):
-        layershift.assess(tagger, OLD[0], [["O"], *OLD[1][1:]], {"new": NEW[0]})
+    with pytest.raises(InputError, match=r"texts\[0\]: the text has .* tags for 1"):
+        layershift.assess(tagger, OLD[0], [["B-PER"], *OLD[1][1:]], {"new": NEW[0]})
 
 
 @pytest.mark.parametrize("stated", [{"problem_type": "multi_label_classification"}, {}])
@@ -95,4 +100,4 @@ def test_a_task_that_the_model_cannot_do_is_refused(classifier, model_folder):
     with pytest.raises(InputError, match="no token classification head"):
         layershift.assess(classifier, *OLD, {"new": NEW[0]}, task="entities")
     with pytest.raises(InputError, match="needs a model with a head"):
-        head_for(Encoder(model_folder("bert")), "multi_label", None)
+        head_or_tagger(Encoder(model_folder("bert")), "multi_label", None)

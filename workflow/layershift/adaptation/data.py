@@ -4,7 +4,6 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from layershift.config.assessments import TaskName
 from layershift.corpora.account import Account
 from layershift.corpora.annotated.sentence import Sentence
 from layershift.corpora.annotations import read_sentences
@@ -34,8 +33,7 @@ def read(reading: Reading, kind: str, task: str) -> tuple[list[Item], Account]:
     if kind and OBJECTIVES[kind].reads == "annotated words":
         account = Account(reading.source.labels)
         return [_tagged(s, task) for s in read_sentences(reading.source, task, account)], account
-    of_labels: TaskName | None = None if kind == "seq2seq" else "single_label"
-    stream = TextStream(reading.source, reading.language_model, task=of_labels)
+    stream = TextStream(reading.source, reading.language_model, is_verbatim=kind == "seq2seq")
     return [Item(text, _example(text, kind)) for text in stream], stream.account
 
 

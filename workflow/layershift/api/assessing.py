@@ -28,22 +28,17 @@ from layershift.assessment.new_labels import Texts
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.results import AssessedDomains
 from layershift.config import UNNAMED
-from layershift.config.assessments import (
-    SMALL_ENCODER,
-    TAGGING,
-    TaskName,
-    ZeroShot,
-    only_for_one_label,
-)
+from layershift.config.assessments import SMALL_ENCODER, ZeroShot
 from layershift.config.files import validate
 from layershift.corpora.account import DOUBTS, SEVERAL_LABELS, Doubt
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.heads.base import Head
-from layershift.encoding.heads.finding import head_for
+from layershift.encoding.heads.finding import head_or_tagger
 from layershift.encoding.heads.tagger import Tagger
-from layershift.encoding.heads.task import stated_task, task_of
+from layershift.encoding.heads.task import common_task, stated_task, task_of
 from layershift.encoding.strings import as_list, checked_strings, is_column
 from layershift.errors import InputError, suggest
+from layershift.registry.tasks import TAGGING, TaskName, only_for_one_label
 
 ModelLike: TypeAlias = Encoder | str | os.PathLike[str]
 
@@ -173,14 +168,13 @@ def _task(
         raise InputError(only_for_one_label(needs_one_label, task))
     if task or needs_one_label:
         return task or "single_label"
-    models = _by_name(model).values()
-    stated = (
-        task_of(m.pretrained.checkpoint.config.to_dict())
-        if isinstance(m, Encoder)
-        else stated_task(os.fspath(m))
-        for m in models
-    )
-    return next(filter(None, stated), "single_label")
+    return common_task({name: _stated_task(own) for name, own in _by_name(model).items()})
+
+
+def _stated_task(model: ModelLike) -> TaskName | None:
+    if isinstance(model, Encoder):
+        return task_of(model.pretrained.checkpoint.config.to_dict())
+    return stated_task(os.fspath(model))
 
 
 def _by_name(model: ModelLike | Mapping[Any, ModelLike] | None) -> Mapping[str, ModelLike]:
@@ -203,7 +197,7 @@ def _of_model(
     name: str, model: ModelLike, labelled: Labelled, new: Texts, how: _HowToRun
 ) -> Classifier:
     encoder = model if isinstance(model, Encoder) else Encoder(model)
-    head = head_for(encoder, how.task, how.zero_shot)
+    head = head_or_tagger(encoder, how.task, how.zero_shot)
     passes = ((d, _read(encoder, head, texts, how.is_tokenised[d])) for d, texts in new.items())
     labelled = _read_labelled(encoder, head, labelled, how.is_tokenised[None])
     given = name, labelled, passes, head.labels if head else ()

@@ -23,10 +23,11 @@ from layershift.assessment.sheets.writing import write_sheets
 from layershift.assessment.tables import RANKING, RETRAINED
 from layershift.assessment.training_set import training_set
 from layershift.config import TO_LABEL
-from layershift.config.assessments import Decisions, only_for_one_label
+from layershift.config.assessments import Decisions
 from layershift.config.files import validate
 from layershift.encoding.devices import must_fit
 from layershift.errors import InputError, suggest
+from layershift.registry.tasks import only_for_one_label
 from layershift.report.assessment.findings import assessment_findings
 from layershift.report.assessment.ranking import ranking_findings
 from layershift.report.evidence import Evidence

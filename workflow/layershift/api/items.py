@@ -36,9 +36,10 @@ def cells(labels: Iterable[Any], what: str) -> list[str]:
             )
         rows = (row for _, row in labels.iterrows())
         labels = [None if row.isna().all() else list(map(str, row.index[row == 1])) for row in rows]
+    labels = labels.tolist() if isinstance(labels, np.ndarray) else labels
     if not is_column(labels):
         raise InputError(f"{what} is a {type(labels).__name__}. Pass the labels of each text.")
-    return list(map(cell, labels.tolist() if isinstance(labels, np.ndarray) else as_list(labels)))
+    return list(map(cell, as_list(labels)))
 
 
 def cell(label: Any) -> str:

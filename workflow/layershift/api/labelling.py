@@ -1,6 +1,7 @@
 """Labels as Python gives them: columns, a filled-in frame, or the path of a sheet."""
 
 import os
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -11,11 +12,13 @@ from layershift.assessment.new_labels import Entry, Label, Labels, Texts, text_i
 from layershift.assessment.sheets.matching import with_handed_back
 from layershift.assessment.sheets.reading import read_sheets
 from layershift.config import Source
-from layershift.config.assessments import TaskName
+from layershift.corpora.account import DOUBTS, NO_ITEMS
+from layershift.corpora.item_labels import name_no_item
 from layershift.corpora.labels import unwrapped
 from layershift.corpora.reading import Slice
 from layershift.encoding.strings import as_list, is_column
 from layershift.errors import InputError, suggest
+from layershift.registry.tasks import TaskName
 
 NewLabels: TypeAlias = Mapping[str, Iterable[Any]] | pd.DataFrame | str | os.PathLike[str]
 
@@ -88,5 +91,8 @@ def _entries(texts: Texts, labels: NewLabels, task: TaskName) -> Iterator[Entry]
                 f"The domain {domain!r} has {len(texts[domain]):,} texts and {len(values):,} "
                 "labels. Give one for each text, with None where there is no label."
             )
+        if task != "single_label" and name_no_item(values, texts[domain], task):
+            warnings.warn(DOUBTS[NO_ITEMS].format(places=f"new_labels[{key!r}]"), stacklevel=4)
+            continue
         for row, (own, value) in enumerate(zip(text_ids(texts[domain]), values, strict=True)):
             yield Entry(domain, own, Label(named(value), f"new_labels[{key!r}][{row}]"))

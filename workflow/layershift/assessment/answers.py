@@ -7,13 +7,13 @@ from difflib import get_close_matches
 
 from layershift.assessment.labels import some_of
 from layershift.assessment.new_labels import CANNOT_TELL, NONE_OF_THESE, Label
-from layershift.config.assessments import TaskName
-from layershift.corpora import items
-from layershift.corpora.labels import has_several, is_unsure, label_key, labels_in
+from layershift.corpora import item_cells, items
+from layershift.corpora.labels import NO_CLASS, has_several, is_unsure, label_key, labels_in
 from layershift.errors import InputError, suggest
+from layershift.registry.tasks import TaskName
 from layershift.verdicts.classifier import SetAside
 
-_NO_CLASS = re.compile(r"none(.of.(these|them|the.above))?|no.class|out.of.scope|oos")
+_FEW = 5  # mistakes, beyond which the repeats of the first are not listed
 _DISAGREEMENT = "(people disagree)"
 _BETWEEN_CLASSES = re.compile(r"[#,;/|+&(\n]| or | and ")
 
@@ -72,8 +72,10 @@ class ItemAnswers(Answers):
     def why_unusable(self, label: Label) -> SetAside | None:
         if label.name == _DISAGREEMENT:
             return SetAside.SEVERAL
+        # Every word has a tag, so "none" is no answer there.
+        is_none = self._task == "word_tags" and item_cells.says_nothing(label.name)
         is_class = label_key(label.name) in self._known
-        return SetAside.UNSURE if is_unsure(label.name) and not is_class else None
+        return SetAside.UNSURE if (is_unsure(label.name) or is_none) and not is_class else None
 
     def merged(self, earlier: Label, later: Label) -> Label:
         is_open = _DISAGREEMENT not in (earlier.name, later.name)
@@ -85,12 +87,12 @@ class ItemAnswers(Answers):
             return label
         try:
             return label._replace(name=items.written(self.items_of(label, text)))
-        except items.DisagreementError:
+        except item_cells.DisagreementError:
             return label._replace(name=_DISAGREEMENT)
 
     def items_of(self, label: Label, text: str) -> frozenset[items.Item]:
         known = self._known | set(map(label_key, self._renamed))
-        found = items.items_at(label.place, label.name, text, self._task, known)
+        found = item_cells.items_at(label.place, label.name, text, self._task, known)
         return items.renamed(found, self._renamed)
 
 
@@ -126,7 +128,7 @@ def further_classes(
 def _merged_key(label: Label, known: set[str]) -> str:
     """All the ways to say that no class fits have one key."""
     key = label_key(label.name)
-    return NONE_OF_THESE if key not in known and _NO_CLASS.fullmatch(key) else key
+    return NONE_OF_THESE if key not in known and NO_CLASS.fullmatch(key) else key
 
 
 def _refuse_mistakes(unknown: Sequence[Label], total: int, choices: Sequence[str]) -> None:
@@ -144,7 +146,8 @@ def _refuse_mistakes(unknown: Sequence[Label], total: int, choices: Sequence[str
 
     mistaken = set(filter(is_mistake, {label_key(label.name) for label in unknown}))
     if mistakes := [label for label in unknown if label_key(label.name) in mistaken]:
-        (name, place), others = mistakes[0], [f"{n!r} at {at}" for n, at in mistakes[1:]]
+        (name, place), *rest = mistakes
+        others = [f"{n!r} at {at}" for n, at in rest if len(mistakes) <= _FEW or n != name]
         raise InputError(
             f"{place}: the label {name!r} is none of the classifier's classes. "
             f"{suggest(name, choices)} If it is a new class, declare it with --new-class or "

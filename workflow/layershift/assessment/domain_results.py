@@ -15,9 +15,9 @@ from layershift.assessment.new_labels import Entry, Labels
 from layershift.assessment.predictions import Predictions
 from layershift.assessment.with_labels import WithLabels
 from layershift.config import TO_LABEL
-from layershift.config.assessments import TaskName
 from layershift.corpora.labels import label_key
 from layershift.errors import InputError
+from layershift.registry.tasks import TaskName
 from layershift.tables import Rows, Table
 from layershift.verdicts.classifier import NO_CLASS, SetAside
 

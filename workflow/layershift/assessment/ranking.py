@@ -83,10 +83,8 @@ def rankings(
     opinions: Mapping[str, Sequence[AnyOpinion]], domains: Sequence[str], task: str = ""
 ) -> Iterator[dict[str, Any]]:
     """Each classifier has its opinion of the labelled texts, and then those of the `domains`."""
-    old, quantile = (
-        {name: own[0] for name, own in opinions.items()},
-        quantiles_of(task)["difference"],
-    )
+    old = {name: own[0] for name, own in opinions.items()}
+    quantile = quantiles_of(task)["difference"]
     for number, domain in enumerate(domains, 1):
         new = {name: own[number] for name, own in opinions.items()}
         yield from (row | {"domain": domain} for row in ranking(old, new, quantile))

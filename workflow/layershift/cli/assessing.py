@@ -20,9 +20,10 @@ from layershift.cli.studies import (
     study_file,
 )
 from layershift.config import Source, SplitBy
-from layershift.config.assessments import Decisions, TaskName
+from layershift.config.assessments import Decisions
 from layershift.config.files import validate
 from layershift.errors import InputError
+from layershift.registry.tasks import TaskName
 
 _OF_THE_TEXTS = ("new_labels", "new_classes")
 

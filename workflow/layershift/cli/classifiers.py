@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from layershift.cli.studies import Settings, as_name
 from layershift.config import UNNAMED, Source
-from layershift.config.assessments import SMALL_ENCODER, TaskName
+from layershift.config.assessments import SMALL_ENCODER
 from layershift.corpora.labels import label_key, labels_in
 from layershift.corpora.texts import TextStream
-from layershift.encoding.heads.task import stated_task
+from layershift.encoding.heads.task import common_task, stated_task
 from layershift.errors import InputError
+from layershift.registry.tasks import TaskName
 
 
 class Classifier(NamedTuple):
@@ -43,10 +44,10 @@ def classifiers_of(
     return [Classifier(model, *both) for both in sorted(dict(columns).items())]
 
 
-def task_of(classifiers: Iterable[Classifier]) -> TaskName:
-    """The one that a model states. A log has one label for each text, whatever its encoder is."""
-    stated = (stated_task(each.model) for each in classifiers if not each.prediction_column)
-    return next((task for task in stated if task and task != "single_label"), "single_label")
+def task_of_models(classifiers: Iterable[Classifier]) -> TaskName:
+    """A log has one label for each text, whatever its encoder is."""
+    models = (each.model for each in classifiers if not each.prediction_column)
+    return common_task({model: stated_task(model) for model in models})
 
 
 def logged_columns(classifiers: Iterable[Classifier]) -> list[str]:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from layershift.cli.classifiers import Classifier, logged_columns
 from layershift.cli.studies import Settings, name_of_file, study_file
 from layershift.config import FEWEST_LABELLED, Source, SplitBy
-from layershift.config.assessments import TaskName
 from layershift.corpora import joining
 from layershift.corpora.exports import Export, read_export
 from layershift.corpora.history import History
 from layershift.disk import write_json
 from layershift.errors import InputError
+from layershift.registry.tasks import TaskName
 from layershift.runtime import locks
 
 # Under other values of these, the same rows would give other texts.

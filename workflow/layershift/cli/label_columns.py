@@ -1,21 +1,18 @@
 """Where the files of `assess` have their labels, and a tagger's files their words."""
 
+import itertools
 from collections.abc import Sequence
 
 from layershift.cli.studies import name_of_file
 from layershift.config import Source
-from layershift.config.assessments import TAGGING, TaskName
+from layershift.corpora.item_cells import may_hold_items
 from layershift.corpora.readers.columns import MissingColumnError
 from layershift.corpora.tagged import has_word_rows, with_word_lists
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
+from layershift.registry.tasks import TAGGING, TASKS, TaskName
 
-_USUAL: dict[TaskName, tuple[str, ...]] = {
-    "single_label": ("label",),
-    "multi_label": ("label", "labels"),
-    "entities": ("label", "labels", "ner_tags", "entities", "spans", "tags"),
-    "word_tags": ("label", "labels", "upos", "pos_tags", "pos", "tags"),
-}
+_LOOKED_AT = 20  # labels, by which a column is judged
 
 
 def with_label_column(source: Source, task: TaskName) -> Source:
@@ -25,9 +22,7 @@ def with_label_column(source: Source, task: TaskName) -> Source:
     source = _with_words(source, task)
     if source.label_column or source.label_files or source.format == "labelled_lines":
         return source
-    # A column whose tags cannot be read is named all the same, so that the run says why.
-    found = _with_labels(source, _USUAL[task], task)
-    if found == source and (found := _with_labels(source, _USUAL[task], None)) == source:
+    if (found := _with_labels(source, TASKS[task].label_columns, task)) == source:
         next(iter(TextStream(source)), None)  # says so, if the file cannot be read at all
         raise InputError(
             f"{source.origins[0]} has no column 'label'. Name its labels with --label-column."
@@ -37,7 +32,7 @@ def with_label_column(source: Source, task: TaskName) -> Source:
 
 def as_export(source: Source, task: TaskName) -> Source:
     """The export with its labels. If it holds only new rows, it may lack their column."""
-    columns = [source.label_column] if source.label_column else _USUAL[task]
+    columns = [source.label_column] if source.label_column else TASKS[task].label_columns
     bare = Source(**source.model_dump(exclude={"label_column"}, exclude_unset=True))
     bare = _with_words(bare, task)
     if (found := _with_labels(bare, columns, task)) == bare:
@@ -49,7 +44,7 @@ def as_export(source: Source, task: TaskName) -> Source:
 def new_domains(new: Sequence[Source], column: str | None, task: TaskName) -> dict[str, Source]:
     """By name, each with the labelled texts' `column` of labels if it has that."""
     domains: dict[str, Source] = {}
-    columns = [*filter(None, [column]), *(_USUAL[task] if task in TAGGING else ())]
+    columns = [*filter(None, [column]), *(TASKS[task].label_columns if task in TAGGING else ())]
     for number, source in enumerate(new, 1):
         name = name_of_file(source)
         name += f"-{number}" if name in domains else ""
@@ -70,7 +65,7 @@ def _with_words(source: Source, task: TaskName) -> Source:
     return with_word_lists(source) if task in TAGGING else source
 
 
-def _with_labels(source: Source, columns: Sequence[str], task: TaskName | None) -> Source:
+def _with_labels(source: Source, columns: Sequence[str], task: TaskName) -> Source:
     """With the first of these columns that it has as its labels."""
     for column in () if "label_column" in source.model_fields_set else columns:
         labelled = source.model_copy(update={"label_column": column})
@@ -79,15 +74,15 @@ def _with_labels(source: Source, columns: Sequence[str], task: TaskName | None) 
     return source
 
 
-def _has_column(source: Source, task: TaskName | None) -> bool:
+def _has_column(source: Source, task: TaskName) -> bool:
     """A tagger's column must hold tags, since a `label` may well be the text's class."""
     try:
-        first = next(texts := iter(TextStream(source, task=task)), None)
+        first = next(texts := iter(TextStream(source, task=task, is_verbatim=True)), None)
     except InputError:
         return False
+    labels = (each.label for each in itertools.chain(filter(None, [first]), texts) if each.label)
     try:  # JSON records have no header, so only their end shows that none has the key
-        if first and first.label is None:
-            next((text for text in texts if text.label is not None), None)
+        some = list(itertools.islice(labels, _LOOKED_AT if task in TAGGING else 1))
     except MissingColumnError:
         return False
-    return True
+    return task not in TAGGING or not some or any(map(may_hold_items, some))

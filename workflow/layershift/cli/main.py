@@ -30,10 +30,11 @@ from layershift.cli.options import (
     split_by_of,
 )
 from layershift.config import DEFAULT_SCORER, LARGEST_SPLIT, TO_LABEL, Pairs, ScorerName
-from layershift.config.assessments import HYPOTHESIS, TaskName, only_for_one_label
+from layershift.config.assessments import HYPOTHESIS
 from layershift.config.files import read_options
 from layershift.config.section import Pooling
 from layershift.errors import InputError
+from layershift.registry.tasks import TaskName, only_for_one_label
 from layershift.runtime.outcome import explain
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -269,12 +270,12 @@ def assess(
 ) -> None:
     """Say how new texts differ, how a classifier does on them, where it fails and what to do."""
     from layershift.cli.assessing import AssessedSources, of_files, of_periods, written_study
-    from layershift.cli.classifiers import classifiers_of, task_of
+    from layershift.cli.classifiers import classifiers_of, task_of_models
     from layershift.cli.running import run_workflow
     from layershift.cli.studies import common_settings
 
     classifiers = classifiers_of(model or (), prediction_column or (), score_column or ())
-    task = task or task_of(classifiers)
+    task = task or task_of_models(classifiers)
     for flag, given in {
         "--train": train,
         "--zero-shot": zero_shot,

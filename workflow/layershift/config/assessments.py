@@ -1,6 +1,6 @@
 """The config of an assessment."""
 
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Self, TypeVar
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
@@ -15,6 +15,7 @@ from layershift.config.section import (
     check_distinct,
 )
 from layershift.config.sources import OptionalSplitBy, Source, TrainingSource
+from layershift.registry.tasks import TaskName, only_for_one_label
 
 TO_LABEL = 100
 ENOUGH_COVER = 0.9  # of the new texts, that labels must be drawn from to speak for all of them
@@ -27,14 +28,7 @@ CORRECTED = "corrected"  # the name of the model that `train: true` gives
 HYPOTHESIS = "This example is {}."  # as in transformers' pipeline
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
-TaskName = Literal["single_label", "multi_label", "entities", "word_tags"]
 SourceT = TypeVar("SourceT", bound=Source)
-
-TAGGING: tuple[TaskName, ...] = ("entities", "word_tags")
-
-
-def only_for_one_label(what: str, task: str) -> str:
-    return f"{what} is for classifiers that give one label to a text, and the task here is {task}."
 
 
 class NewSource(TrainingSource):

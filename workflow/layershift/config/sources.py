@@ -24,6 +24,7 @@ from layershift.config.section import (
     Section,
     added_later,
 )
+from layershift.registry.tasks import TaskName
 
 
 def _check_encoding(encoding: str) -> str:
@@ -75,6 +76,11 @@ class ReadOptions(Section):
     tokenised: bool = added_later(False)
     _split_column: str | None = PrivateAttr(None)  # from `split_by`, which only a domain can have
     _logged_columns: tuple[str, ...] = PrivateAttr(())  # an assessment's predictions and scores
+    _task: TaskName = PrivateAttr("single_label")  # and its task
+
+    @property
+    def task(self) -> TaskName:
+        return self._task
 
     @property
     def split_column(self) -> str | None:
@@ -84,9 +90,10 @@ class ReadOptions(Section):
     def logged_columns(self) -> tuple[str, ...]:
         return self._logged_columns
 
-    def with_columns(self, split: str | None, logged: Sequence[str]) -> Self:
+    def with_columns(self, split: str | None, logged: Sequence[str], task: TaskName) -> Self:
         options = self.model_copy()
         options._split_column, options._logged_columns = split, tuple(logged)
+        options._task = task
         return options
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 KEPT = "kept"
 MULTILINE_CELL, UNREADABLE_DATE = "multiline_cell", "unreadable_date"
-SEVERAL_LABELS, EMPTY_LABELS = "several_labels", "empty_labels"
+SEVERAL_LABELS, EMPTY_LABELS, NO_ITEMS = "several_labels", "empty_labels", "no_items"
 DOUBTS = {
+    NO_ITEMS: "No label of a new domain names a class or an entity, so it is taken to be "
+    "unlabelled (from {places}).",
     EMPTY_LABELS: "Rows with an empty label are taken for texts that have no label or entity at "
     "all ({places}). If nobody has labelled them, write `none` in those that truly have none.",
     SEVERAL_LABELS: "Rows that have several labels, or on whose label people disagree, are left "

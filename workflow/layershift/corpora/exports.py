@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from layershift import text_pairs
 from layershift.config import Source, SplitBy
-from layershift.config.assessments import TaskName
 from layershift.corpora.history import DatedRow
 from layershift.corpora.periods import Calendar
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
+from layershift.registry.tasks import TaskName
 
 
 class Export(NamedTuple):

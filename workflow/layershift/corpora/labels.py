@@ -1,10 +1,14 @@
 """When two labels name the same class, and how labelling tools write labels."""
 
 import ast
+import contextlib
+import json
 import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+NO_CLASS = re.compile(r"none(.of.(these|them|the.above))?|no.class|out.of.scope|oos")
+_ELEMENT = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\d+(?:\.\d*)?""")
 _UNSURE = re.compile(
     r"[\W_]+|x+|nan|null|#?n/?a|n\.a\.|unsure|not sure|unclear|unknown|ambiguous|no idea|idk|dunno"
     r"|tbd|todo|skip(ped)?|(cannot|can ?not|can['’]?t)[ _](tell|say)|(do not|don['’]?t)[ _]know"
@@ -33,10 +37,24 @@ def labels_in(cell: str) -> list[str]:
     """
     if not cell.startswith(("[", "{")):
         return [cell]
-    try:
-        return list(dict.fromkeys(filter(None, _flattened(ast.literal_eval(cell)))))
-    except (ValueError, SyntaxError, TypeError, KeyError, RecursionError, MemoryError):
-        return [cell]
+    with contextlib.suppress(KeyError, RecursionError):
+        if (value := literal(cell)) is not None:
+            return list(dict.fromkeys(filter(None, _flattened(value))))
+    return [cell]
+
+
+def literal(cell: str) -> Any:
+    """A list or an object as JSON, Python or NumPy spells it, and else None.
+
+    >>> literal('["a", true]'), literal("['a', 1]"), literal("['a' 'b']"), literal("[0 1]")
+    (['a', True], ['a', 1], ['a', 'b'], [0, 1])
+    """
+    if _ELEMENT.sub("", cell).split() in (["[", "]"], ["[]"]):
+        cell = f"[{', '.join(_ELEMENT.findall(cell))}]"
+    for parse in (json.loads, ast.literal_eval) if cell.startswith(("[", "{")) else ():
+        with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(cell)
+    return None
 
 
 def unwrapped(cell: str) -> str | None:

@@ -10,7 +10,6 @@ from typing import TypeVar
 import regex
 
 from layershift.config import Sample, SplitBy
-from layershift.config.assessments import TaskName
 from layershift.corpora.periods import Calendar
 from layershift.corpora.readers.columns import fold
 from layershift.corpora.reading import Reading, Slice
@@ -19,6 +18,7 @@ from layershift.corpora.sampling import Pool, Progress, draw_slices, largest_siz
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 from layershift.hashing import digest
+from layershift.registry.tasks import TaskName
 
 T = TypeVar("T")
 

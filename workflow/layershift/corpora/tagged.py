@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterator
 
 from layershift.config import Source
-from layershift.config.assessments import TaskName
 from layershift.corpora import items
 from layershift.corpora.account import Account
 from layershift.corpora.annotated.sentence import ENTITY_TAG
@@ -15,6 +14,7 @@ from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
 from layershift.registry.formats import ANNOTATED_FORMATS, ANNOTATED_SUFFIXES, TEXT_FORMATS
+from layershift.registry.tasks import TaskName
 
 _LINES, _TEXTS = 200, 20  # by which a file is judged
 _WORD_COLUMNS = ("tokens", "words")

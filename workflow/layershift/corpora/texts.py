@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pkgutil import resolve_name
 
 from layershift.config import ReadOptions, Source
-from layershift.config.assessments import TaskName
-from layershift.corpora import items
 from layershift.corpora.account import Account
 from layershift.corpora.bare import bare_words
 from layershift.corpora.download import Located, locate
 from layershift.corpora.files import LONGEST_TEXT, DataFile
-from layershift.corpora.labels import unwrapped
+from layershift.corpora.item_labels import relabelled
+from layershift.corpora.items import joined_words
+from layershift.corpora.labels import literal, unwrapped
 from layershift.corpora.language import language_filter
 from layershift.corpora.readers.columns import USUAL_TEXT_NAMES, fold
 from layershift.corpora.readers.pubtator import PASSAGE
@@ -21,6 +21,7 @@ from layershift.corpora.sentences import split_sentences
 from layershift.corpora.tweets import is_retweet, normalise_tweet, without_placeholders
 from layershift.errors import InputError
 from layershift.registry.formats import ANNOTATED_SUFFIXES, TEXT_FORMATS
+from layershift.registry.tasks import TaskName
 
 _FORMAT_OF_SUFFIX = {s: name for name, entry in TEXT_FORMATS.items() for s in entry.suffixes}
 _WITH_COLUMNS = {"history", *(n for n, f in TEXT_FORMATS.items() if "where" in f.options)} - {"tmx"}
@@ -32,8 +33,8 @@ class TextStream:
     """The texts of a source. While they are read, `account` counts them and what is dropped.
 
     `files` may stand in for those that the source names. Each text has its cell of `split_column`,
-    and those of the `logged_columns`. The `task` says what a label is. Without one it is a text,
-    such as a translation, and stays as it is written.
+    and those of the `logged_columns`. The `task` says what a label is. One that `is_verbatim`,
+    such as a translation, stays as it is written.
     """
 
     def __init__(
@@ -43,13 +44,14 @@ class TextStream:
         files: Located | None = None,
         split_column: str | None = None,
         logged_columns: Sequence[str] = (),
-        task: TaskName | None = "single_label",
+        task: TaskName = "single_label",
+        is_verbatim: bool = False,
     ) -> None:
-        self._task = task
+        self._task, self._is_verbatim = task, is_verbatim
         self.account = Account(source.labels)
         self.dropped = self.account.dropped
         located = files or locate(source)
-        self._files = [(f, o.with_columns(split_column, logged_columns)) for f, o in located]
+        self._files = [(f, o.with_columns(split_column, logged_columns, task)) for f, o in located]
         options = self._files[0][1]
         self._max_texts = options.max_texts
         self._is_in_language = (
@@ -80,8 +82,10 @@ class TextStream:
             if isinstance(item, Record) and len(item.text) > LONGEST_TEXT:
                 raise file.too_long(item.line)
             source = item.source or f"{file.name}:{item.line}" if isinstance(item, Record) else ""
-            if isinstance(item, Record) and options.tokenised:
-                item = item._replace(text=items.of_word_list(item.text))
+            # In a table, a list of words is a cell like any other.
+            words = literal(item.text) if isinstance(item, Record) and options.tokenised else None
+            if isinstance(item, Record) and isinstance(words, list):
+                item = item._replace(text=joined_words(map(str, words)))
             label = self._label(item, options, source)
             cleaned = item if isinstance(item, Skip) else _clean(item.text, options)
             if isinstance(cleaned, str) and isinstance(label, Skip):
@@ -109,11 +113,11 @@ class TextStream:
 
     def _label(self, item: Record | Skip, options: ReadOptions, place: str) -> str | Skip | None:
         given = item.label
-        if self._task not in (None, "single_label"):
+        if self._task != "single_label" and not self._is_verbatim:
             if given is None or isinstance(item, Skip):
                 return None
-            return items.relabelled(given, item.text, self._task, options, self.account, place)
-        if given is not None and given not in options.labels and self._task:
+            return relabelled(given, item.text, self._task, options, self.account, place)
+        if given is not None and given not in options.labels and not self._is_verbatim:
             given = unwrapped(given)
         if given is None:
             return None

@@ -1,6 +1,6 @@
 """Whether a classifier does worse on a new domain, from the tables of its assessment."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -84,8 +84,8 @@ class ClassifierVerdict:
 
     @property
     def headline(self) -> str:
-        """The metric to quote: the accuracy, or for entities and several labels the F1."""
-        return next(iter(self.before))
+        """The accuracy, or for entities and several labels the F1."""
+        return in_order(self.before)[0]
 
     @property
     def basis(self) -> Literal["measured", "estimated"]:
@@ -124,6 +124,11 @@ class ClassifierVerdict:
         return estimated.low > now.high or estimated.high < now.low
 
 
+def in_order(metrics: Collection[str]) -> list[str]:
+    """The one to quote comes first."""
+    return [metric for metric in (*_DECIDING, "precision", "recall") if metric in metrics]
+
+
 def classifier_verdicts(
     tables: Mapping[str, pd.DataFrame], assessment: str
 ) -> dict[str, ClassifierVerdict]:
@@ -144,6 +149,6 @@ def verdict_of(rows: pd.DataFrame, is_measured: bool) -> ClassifierVerdict:
     scores: dict[str, dict[str, Score]] = {}
     for row in rows.itertuples():
         scores.setdefault(row.estimator, {})[row.metric] = Score(row.value, row.low, row.high)
-    accuracies = {name: own[rows["metric"].iloc[0]].value for name, own in scores.items()}
+    accuracies = {name: own[in_order(own)[0]].value for name, own in scores.items()}
     measured = scores["measured"] if is_measured else None
     return ClassifierVerdict(scores["no_change"], scores["default"], accuracies, measured)

@@ -28,10 +28,8 @@ class AccuracyVerdict(NamedTuple):
 def accuracy_verdict(assessed: Mapping[str, Any], threshold: float) -> AccuracyVerdict:
     """For entities and several labels, the F1 stands for the accuracy."""
     score, labels = assessed[assessed.get("metric", "accuracy")], assessed["labels"]
-    accuracy, has_one_label = (
-        Score(*map(score.get, Score._fields)),
-        assessed.get("task", "single_label") == "single_label",
-    )
+    accuracy = Score(*map(score.get, Score._fields))
+    has_one_label = assessed.get("task", "single_label") == "single_label"
     highest = 1 - labels["errors"] / assessed["texts"] if has_one_label else 1
     if highest < threshold <= accuracy.value:
         return AccuracyVerdict(Score(highest, 0, highest), Basis.KNOWN_ERRORS, True, False)

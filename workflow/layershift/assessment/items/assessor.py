@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from layershift.assessment.estimated import Estimated, Signs
 from layershift.assessment.inference import Interval, Judged, measure
-from layershift.assessment.items.candidates import CANDIDATES, Candidates, Marks
+from layershift.assessment.items.candidates import CANDIDATES, Candidates, TrueItems
 from layershift.assessment.items.opinion import ItemOpinion
 from layershift.assessment.mixture import shift_at
 from layershift.assessment.predictions import Features, Predictions
@@ -82,7 +82,7 @@ class ItemAssessor:
         self,
         task: str,
         labelled: Predictions,
-        items: Marks,
+        items: TrueItems,
         head: Sequence[str],
         classes: Sequence[str],
     ) -> None:

@@ -16,10 +16,9 @@ from layershift.assessment.predictions import Predictions
 from layershift.assessment.tasks import SETS, WORD_TAGS, Task
 from layershift.corpora.annotated.sentence import ENTITY_TAG, entity_spans
 from layershift.corpora.items import Item
+from layershift.registry.tasks import PROBED_DEPTH
 
-_DEPTH = 2 / 3  # of the layer whose vectors give the second opinion
-
-Marks = Sequence[tuple[int, int, int, int]]  # of true items: text, start, end and class number
+TrueItems = Sequence[tuple[int, int, int, int]]  # each one's text, start, end and class number
 
 
 class Candidates(abc.ABC):
@@ -54,7 +53,7 @@ class Candidates(abc.ABC):
     def row_of(self, text: int, start: int, end: int, number: int) -> Sequence[int]:
         """The rows that a true item of that class marks."""
 
-    def truth(self, items: Marks, classes: int) -> np.ndarray:
+    def truth(self, items: TrueItems, classes: int) -> np.ndarray:
         """[rows, classes], with the number of true items in each cell."""
         truth = np.zeros((len(self.places), classes), np.int16)
         for item in items:
@@ -64,7 +63,7 @@ class Candidates(abc.ABC):
     def is_scored(self, truth: np.ndarray) -> np.ndarray:
         return np.full(len(truth), True)
 
-    def tags(self, items: Marks) -> np.ndarray:
+    def tags(self, items: TrueItems) -> np.ndarray:
         """The true tags of each unit, as marks, for a probe to learn."""
         return self.truth(items, len(self.classes)) > 0
 
@@ -101,7 +100,7 @@ class TextLabels(Candidates):
         self.places = np.pad(self.units[:, None], [(0, 0), (0, 2)])
         self.predicted, self.chances = said.scores > 0, expit(said.scores)
         self.confidence = expit(np.abs(said.scores).min(axis=1))
-        self.vectors = said.features[round(_DEPTH * (len(said.features) - 1))]
+        self.vectors = said.features[round(PROBED_DEPTH * (len(said.features) - 1))]
 
     def row_of(self, text: int, start: int, end: int, number: int) -> Sequence[int]:
         return [text]
@@ -179,7 +178,7 @@ class Entities(_OfWords):
             return [row]
         return [len(self._spans[0]) + word for word in self._within(text, start, end)[:1]]
 
-    def tags(self, items: Marks) -> np.ndarray:
+    def tags(self, items: TrueItems) -> np.ndarray:
         numbers = np.zeros(len(self._words), int)
         for text, start, end, number in items:
             words = self._within(text, start, end)

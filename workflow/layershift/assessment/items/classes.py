@@ -1,5 +1,6 @@
 """From the items that a user names to the classes of a head."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -39,7 +40,21 @@ def scored_classes(
     return [name for name in names if name not in unscored], unscored
 
 
-def as_marks(
+def check_names(
+    others: Sequence[str], true: Sequence[frozenset[Item] | None], said: Candidates, domain: str
+) -> None:
+    """That none of the `others`, types that the model lacks, is one of its own by another name."""
+    mapping = _likeliest_map(others, [own or frozenset() for own in true], said)
+    if renamed := [name for name, own in mapping.items() if own]:
+        raise InputError(
+            f"The labels of {domain!r} have {named(renamed)} where the model has "
+            f"{named([str(mapping[name]) for name in renamed])}. Rename them, for a file with the "
+            f"option labels={json.dumps(mapping, ensure_ascii=False)}, where null drops a type. "
+            "If one is a type of its own, declare it with --new-class or `new_classes`."
+        )
+
+
+def numbered(
     true: Iterable[frozenset[Item] | None], classes: Sequence[str]
 ) -> Iterator[tuple[int, int, int, int]]:
     """Each text's items of these `classes`, once each however they are spelt."""

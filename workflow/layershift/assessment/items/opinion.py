@@ -12,7 +12,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit, logit, softmax
 
 from layershift.assessment.calibration import fit_mix
-from layershift.assessment.items.candidates import Candidates, Marks
+from layershift.assessment.items.candidates import Candidates, TrueItems
 from layershift.assessment.predictions import blocks
 from layershift.assessment.ridge import Ridge
 from layershift.assessment.tasks import WORD_TAGS
@@ -29,11 +29,11 @@ Function = Callable[[np.ndarray], np.ndarray]
 class ItemOpinion:
     """`held_out` is its opinion of the `labelled` texts, whose documents are the `groups`."""
 
-    def __init__(self, labelled: Candidates, items: Marks, groups: np.ndarray) -> None:
+    def __init__(self, labelled: Candidates, items: TrueItems, groups: np.ndarray) -> None:
         truth = labelled.truth(items, len(labelled.classes))
         probabilities = self._fit_probe(labelled, labelled.tags(items), groups[labelled.units])
         is_true, is_scored = truth > 0, labelled.is_scored(truth)[:, None]
-        both, cells = _both(labelled, probabilities), labelled.predicted & is_scored
+        both, cells = _head_and_probe(labelled, probabilities), labelled.predicted & is_scored
         self._right = _logistic(_logits(both[cells]), is_true[cells], _OF_PREDICTED, _STRENGTH)
         signals, cells = self._of_predicted(labelled, both)[1], labelled.open & is_scored
         self._missed = _logistic(signals[cells], is_true[cells], _OF_MISSED, _STRENGTH)
@@ -67,19 +67,21 @@ class ItemOpinion:
         return chances, _logits(both * candidates.room(chances)[:, None, None])
 
     def _chances(self, candidates: Candidates, probabilities: np.ndarray) -> np.ndarray:
-        chances, signals = self._of_predicted(candidates, _both(candidates, probabilities))
+        chances, signals = self._of_predicted(
+            candidates, _head_and_probe(candidates, probabilities)
+        )
         if candidates.task is WORD_TAGS:  # each wrong tag hides one that is right
             others = softmax(np.where(candidates.predicted, -1e9, self._missed(signals)), axis=1)
             return chances + others * (1 - chances.sum(axis=1, keepdims=True))
         logits = self._missed(signals[candidates.open])
         missed = candidates.expected_items(probabilities) - chances.sum()
-        chances[candidates.open] = _adding_up(
+        chances[candidates.open] = _with_total(
             logits, max(missed, _FEWEST_MISSED * expit(logits).sum())
         )
         return chances
 
 
-def _both(candidates: Candidates, probabilities: np.ndarray) -> np.ndarray:
+def _head_and_probe(candidates: Candidates, probabilities: np.ndarray) -> np.ndarray:
     """[rows, classes, 2]: each cell's probability by the head and by the probe."""
     return np.stack([candidates.chances, candidates.of_tags(probabilities)], axis=-1)
 
@@ -113,7 +115,7 @@ def _logistic(x: np.ndarray, y: np.ndarray, prior: Sequence[float], strength: fl
     return lambda new: new @ np.array(weights, np.float32) + np.float32(bias)
 
 
-def _adding_up(logits: np.ndarray, total: float) -> np.ndarray:
+def _with_total(logits: np.ndarray, total: float) -> np.ndarray:
     """The probabilities under that bias which makes their sum the `total`."""
     if not 0 < total < len(logits):
         return expit(logits)

@@ -13,13 +13,15 @@ from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.items import rows
 from layershift.assessment.items.assessor import ItemAssessor
 from layershift.assessment.items.candidates import CANDIDATES
-from layershift.assessment.items.classes import as_marks, scored_classes
+from layershift.assessment.items.classes import check_names, numbered, scored_classes
 from layershift.assessment.items.with_labels import ItemsWithLabels
+from layershift.assessment.labels import named
 from layershift.assessment.new_labels import Label, Labels
 from layershift.assessment.ranges import quantiles_of
 from layershift.assessment.ranking import Contributions
-from layershift.config.assessments import TaskName
 from layershift.corpora.items import Item, renamed, written
+from layershift.errors import InputError
+from layershift.registry.tasks import TaskName
 from layershift.verdicts.classifier import Kind, Labelling
 
 _FEWEST_EXPECTED = 3  # entities of a type, with none of which the labels are taken to ignore it
@@ -41,11 +43,16 @@ class AssessedItems(DomainResults[ItemsWithLabels]):
         self.name, self.labelled, self.task = name, labelled, task
         self._quantiles, kind = quantiles_of(task), CANDIDATES[task]
         self._of_head = kind.classes_of(head)
-        answers, given = ItemAnswers(task, self._of_head), zip(*labelled[1:4], strict=True)
+        # A row of 0s and 1s goes by the order of the head's outputs.
+        self._outputs = {f"LABEL_{number}": own for number, own in enumerate(head)}
+        answers, given = (
+            ItemAnswers(task, self._of_head, self._outputs),
+            zip(*labelled[1:4], strict=True),
+        )
         true = [answers.items_of(Label(label, place), text) for label, text, place in given]
         of_all = kind(labelled.predictions, head, self._of_head)
         self.classes, self._unscored = scored_classes(task, true, of_all)
-        marks = list(as_marks(true, self.classes))
+        marks = list(numbered(true, self.classes))
         self.assessor = ItemAssessor(task, labelled.predictions, marks, head, self.classes)
         self._take_in(new, pd.factorize(np.array([written(own).casefold() for own in true]))[0])
         self._found = {each: self.assessor.assess(self.predictions_of(each)) for each in self.new}
@@ -53,8 +60,8 @@ class AssessedItems(DomainResults[ItemsWithLabels]):
     def with_labels(
         self, labels: Labels, options: Options = DEFAULTS
     ) -> dict[str, ItemsWithLabels]:
-        answers = ItemAnswers(self.task, [*self._of_head, *options.new_classes])
-        given, true, named = {}, {}, []
+        answers = ItemAnswers(self.task, [*self._of_head, *options.new_classes], self._outputs)
+        given, true, mentioned = {}, {}, []
         for name, own in self.rows.items():
             cells = (labels[name][row] if name in labels else None for row in own)
             pairs = list(zip(cells, self.texts_of(name), strict=True))
@@ -64,10 +71,10 @@ class AssessedItems(DomainResults[ItemsWithLabels]):
                 for label, (_, text) in zip(given[name], pairs, strict=True)
             ]
             for label, found in zip(given[name], true[name], strict=True):
-                named += [Label(item.label, label.place) for item in found or () if label]
-        further = further_classes(named, self._of_head, options.new_classes)
+                mentioned += [Label(item.label, label.place) for item in found or () if label]
+        further = further_classes(mentioned, self._of_head, options.new_classes)
         return {
-            name: self._domain(name, given[name], own, further, answers, options.seed)
+            name: self._domain(name, given[name], own, further, answers, options)
             for name, own in true.items()
         }
 
@@ -81,23 +88,32 @@ class AssessedItems(DomainResults[ItemsWithLabels]):
         true: _Items,
         further: Mapping[str, str],
         answers: ItemAnswers,
-        seed: int,
+        options: Options,
     ) -> ItemsWithLabels:
         """A type of entity counts only if both the labelled texts and these labels annotate it."""
         found, true = self._found[name], [own and renamed(own, further) for own in true]
         is_labelled = np.array([own is not None for own in true])
         texts, places = self.new[name].texts, found.sides[1].places
-        sample = sample_of(given, is_labelled, texts, self.rows[name], seed, found.signs)
+        sample = sample_of(given, is_labelled, texts, self.rows[name], options.seed, found.signs)
         others = sorted({item.label for own in true for item in own or ()} & {*further.values()})
+        if self.task == "entities":
+            check_names(
+                [n for n in others if n not in options.new_classes], true, found.sides[1], name
+            )
         classes = self.classes if self.task == "entities" else [*self.classes, *others]
-        truth = found.sides[1].truth(list(as_marks(true, classes)), len(classes))
+        truth = found.sides[1].truth(list(numbered(true, classes)), len(classes))
         unscored = [*self._unscored, *others] if self.task == "entities" else []
         # A sheet offers every type, so one that it lacks was not there.
-        if self.task == "entities" and sample.chosen != Labelling.SHEET and truth.any():
+        if self.task == "entities" and sample.chosen != Labelling.SHEET and any(true):
             expected = found.new.opinions["default"][is_labelled[places[:, 0]]].sum(axis=0)
             is_ignored = ~truth.any(axis=0) & (expected >= _FEWEST_EXPECTED)
             found = found.without(is_ignored) if is_ignored.any() else found
-            unscored += np.array(classes)[is_ignored].tolist()
+            unscored[:0] = np.array(classes)[is_ignored].tolist()
+            if is_ignored.all():
+                raise InputError(
+                    f"The labels of {name!r} have only {named(others or self._unscored)}, and the "
+                    f"types that can be scored are {named(classes)}. Rename them under `labels`."
+                )
         set_aside = [(x, why) for x in given if x and (why := answers.why_unusable(x))]
         return ItemsWithLabels(found, classes, true, truth, sample, set_aside, unscored)
 
@@ -108,7 +124,7 @@ class AssessedItems(DomainResults[ItemsWithLabels]):
             "classifier": str(Kind.HEAD),
             "labelled_confidence": old.confidence.mean(),
             "confidence": new.confidence.mean(),
-            "unscored": ", ".join(domain.unscored),
+            "unscored": "\n".join(domain.unscored),
             "truncated": self.new[name].truncated if self.task == "multi_label" else 0,
         }
         entities = tables.ENTITIES, rows.entities(domain, self.rows[name], texts)

@@ -109,11 +109,11 @@ def _contributions(
     metric = said.task.metrics[said.task.headline]
 
     def values(true: np.ndarray, predicted: np.ndarray, among: np.ndarray) -> np.ndarray:
-        right, made, there = (
+        true_positives, positives, support = (
             np.bincount(own.places[:, 0], cells.sum(axis=1), own.count)
             for cells in (true * predicted, predicted, true)
         )
-        counts = np.c_[right, made - right, there - right]
+        counts = np.c_[true_positives, positives - true_positives, support - true_positives]
         mean = counts[among].sum(axis=0, keepdims=True) / max(1, among.sum())
         return np.where(among, metric.value(mean) + counts @ metric.gradient(mean)[0], np.nan)
 

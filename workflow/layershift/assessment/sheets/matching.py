@@ -4,9 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 
 from layershift.assessment.answers import Answers, answers_for
 from layershift.assessment.new_labels import Entry, Label, Labels, Texts, text_id, text_ids
-from layershift.config.assessments import TaskName
+from layershift.corpora.item_cells import UnreadableError
 from layershift.errors import InputError, suggest
+from layershift.registry.tasks import TaskName
 
+_MOST_NAMED = 10
 _Rows = Mapping[str, Mapping[str, int]]  # by domain and id
 
 
@@ -33,8 +35,7 @@ def with_handed_back(
     answers, of_sheets = (answers_for(task, classes, given, names) for names in ({}, renamed))
 
     by_sheet: dict[tuple[str, str, int], Label] = {}
-    for entry, domain, row in matched:
-        label = of_sheets.read(entry.label, texts[domain][row])
+    for (entry, domain, row), label in zip(matched, _read(matched, texts, of_sheets), strict=True):
         earlier = by_sheet.get(key := (entry.sheet, domain, row), label)
         by_sheet[key] = answers.merged(earlier, label)
     joined = {domain: list(earlier) for domain, earlier in labels.items()}
@@ -42,6 +43,24 @@ def with_handed_back(
         earlier = answers.read(joined[domain][row] or label, texts[domain][row])
         joined[domain][row] = _of_two_sheets(earlier, label, answers)
     return joined, [entry for entry, place in zip(entries, places, strict=True) if not place]
+
+
+def _read(matched: Sequence[tuple[Entry, str, int]], texts: Texts, answers: Answers) -> list[Label]:
+    """The error names several cells that cannot be read, so that one round fixes them."""
+    labels, errors = [], []
+    for entry, domain, row in matched:
+        try:
+            labels.append(answers.read(entry.label, texts[domain][row]))
+        except UnreadableError as error:
+            errors.append(str(error))
+    if errors:
+        more = (
+            [f"So it is in {len(errors) - _MOST_NAMED:,} more cells."]
+            if errors[_MOST_NAMED:]
+            else []
+        )
+        raise InputError("\n".join([*errors[:_MOST_NAMED], *more]))
+    return labels
 
 
 def _place_of(entry: Entry, rows: _Rows) -> tuple[str, int] | None:

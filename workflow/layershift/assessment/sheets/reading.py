@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from layershift.assessment.new_labels import TEXT_ID, Entry, Label, text_ids
 from layershift.config import ReadOptions, Source
-from layershift.config.assessments import TaskName
 from layershift.corpora.account import Account
 from layershift.corpora.download import locate
 from layershift.corpora.files import UNDECODED, DataFile
-from layershift.corpora.items import NOTHING
+from layershift.corpora.item_cells import NOTHING
 from layershift.corpora.readers.columns import MissingColumnError
 from layershift.corpora.records import Text
 from layershift.corpora.texts import TextStream
 from layershift.errors import InputError
+from layershift.registry.tasks import TaskName
 
 # Labelling tools number their rows under `id`, so their files have the id under another name.
 TOOLS_ID = "text_id"
@@ -32,8 +32,8 @@ class _Sheet:
     def __init__(
         self, source: Source, file: DataFile, options: ReadOptions, task: TaskName
     ) -> None:
-        self._task: TaskName | None = task if task == "single_label" else None
-        if not self._task:  # items are read and renamed once their texts are known
+        self._task, self._has_items = task, task != "single_label"
+        if self._has_items:  # which are read and renamed once their texts are known
             options = options.model_copy(update={"labels": {}})
         self._source, self._file = source, replace(file, is_strict=False)
         self._options = options.model_copy(update={"label_column": options.label_column or "label"})
@@ -49,7 +49,7 @@ class _Sheet:
         rows = [row for row in (texts | ids).values() if row.label]
         if len(rows) < self._labels():
             raise InputError(f"{self._file.name} has a label in a row without an id or a text.")
-        for row in rows if self._task else _as_far_as_filled(rows):
+        for row in _as_far_as_filled(rows) if self._has_items else rows:
             place, label = row.source, str(row.label)
             if UNDECODED.search(label):
                 raise InputError(f"{place}: the label's {self._file.not_decoded}")
@@ -88,7 +88,9 @@ class _Sheet:
         update = {key: value for key, value in columns.items() if value and key not in self._stated}
         files = [(self._file, self._options.model_copy(update=update))]
         try:
-            stream = TextStream(self._source, files=files, task=self._task)
+            stream = TextStream(
+                self._source, files=files, task=self._task, is_verbatim=self._has_items
+            )
             return _Column({row.source: row for row in stream}, stream.account)
         except MissingColumnError as error:
             if error.column != domain or not domain:

@@ -15,11 +15,10 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from layershift.assessment.new_labels import CANNOT_TELL, NONE_OF_THESE, TO_LABEL
 from layershift.assessment.sheets.reading import TOOLS_ID
-from layershift.config.assessments import TAGGING, TaskName
-from layershift.corpora.items import HOW_TO_WRITE
 from layershift.corpora.labels import label_key
 from layershift.disk import atomic_write, write_json
 from layershift.hashing import file_hash
+from layershift.registry.tasks import TAGGING, TASKS, TaskName
 from layershift.segmentation import shortened
 
 Rows = Sequence[Mapping[str, Any]]
@@ -73,7 +72,7 @@ def _write_workbook(path: Path, rows: Rows, choices: Sequence[str], task: TaskNa
         error="This is none of the listed classes. Keep it as a new class?",
     )
     if task != "single_label":  # the list gives way to a hint
-        hint = f"{HOW_TO_WRITE[task]} The classes are {', '.join(choices)}."
+        hint = f"{TASKS[task].how_to_write} The classes are {', '.join(choices)}."
         drop_down = DataValidation(showInputMessage=True, prompt=shortened(_printable(hint), 250))
         listed.sheet_state = "visible"
     drop_down.add(f"D2:D{max(2, len(rows) + 1)}")

@@ -142,7 +142,7 @@ def read_records(
     file: DataFile, values: Iterator[tuple[int, Any]], options: ReadOptions
 ) -> Iterator[Record | Skip]:
     values = ((line, one) for line, value in values for one in _out_of_envelope(value, options))
-    values = ((line, label_studio.as_record(value)) for line, value in values)
+    values = ((line, label_studio.as_record(value, options.task)) for line, value in values)
     head = list(itertools.islice(values, _HEAD_RECORDS))
     columns = options.text_column or [_text_column(file, [value for _, value in head])]
     unseen, keys = {*columns, *named_columns(options)}, dict[str, None]()

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from layershift.registry.tasks import TAGGING, TaskName
 
-def as_record(task: Any) -> Any:
-    """A task's data as its own keys, and its choices or spans under `label` and their field's name.
 
-    Any other record stays as it is. The label is a list with each person's answer. Predictions and
-    skipped annotations give none.
+def as_record(task: Any, wanted: TaskName = "single_label") -> Any:
+    """A task's data as its own keys, and its choices under `label` and their field's name.
+
+    For a tagger, `label` has the spans. It is a list with each person's answer, which is empty if
+    they marked nothing. Predictions and skipped annotations give none. Any other record stays as
+    it is.
     """
     is_task = isinstance(task, dict) and isinstance(task.get("data"), dict)
     if not (is_task and isinstance(task.get("annotations"), list)):
@@ -23,8 +26,11 @@ def as_record(task: Any) -> Any:
                 choices.setdefault(str(result.get("from_name")), []).append(value["choices"])
             elif isinstance(value, dict) and "start" in value:
                 own.append(value)
-    has_spans = any(spans) or (spans and "label" not in task["data"])
-    of_all = {"label": list(choices.values()) or spans} if choices or has_spans else {}
+    of_all: dict[str, Any] = {"label": list(choices.values())} if choices else {}
+    if spans and wanted in TAGGING:
+        return task["data"] | task | choices | {"label": spans}
+    if spans and wanted == "multi_label" and "label" not in task["data"]:
+        of_all = of_all or {"label": [[]]}
     return {"label": None} | task["data"] | task | of_all | choices
 
 

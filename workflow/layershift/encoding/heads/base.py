@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from layershift.errors import InputError
+from layershift.registry.tasks import TASKS
 
 
 class Head(Protocol):
@@ -26,11 +27,7 @@ def not_assessable(model: str, reason: str) -> InputError:
 
 
 def other_task(model: str, task: str) -> InputError:
-    does = {
-        "single_label": "gives one label to a text",
-        "multi_label": "gives several labels at once",
-    }
     return InputError(
-        f"{model} {does.get(task, 'tags words')}. Give its assessment `task: {task}`, or in the "
-        f"command --task {task}."
+        f"{model} {TASKS[task].does}. Give its assessment `task: {task}`, or in the command "
+        f"--task {task}."
     )

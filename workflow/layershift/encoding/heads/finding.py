@@ -4,7 +4,7 @@ import re
 
 import transformers
 
-from layershift.config.assessments import TAGGING, TaskName, ZeroShot
+from layershift.config.assessments import ZeroShot
 from layershift.encoding import hub
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.heads.base import Head, not_assessable, other_task
@@ -16,6 +16,7 @@ from layershift.encoding.heads.whole import WholeModel, ZeroShotHead
 from layershift.encoding.loading import is_saved_as, load_classifier
 from layershift.encoding.precision import DTYPES
 from layershift.errors import InputError
+from layershift.registry.tasks import TAGGING, TaskName
 
 # The weights that pretraining and question answering leave beside a backbone.
 _OF_NO_CLASSIFIER = re.compile(
@@ -54,7 +55,9 @@ def head_of(
     return PooledHead.of(model, encoder, whole) or whole
 
 
-def head_for(encoder: Encoder, task: TaskName, zero_shot: ZeroShot | None) -> Head | Tagger | None:
+def head_or_tagger(
+    encoder: Encoder, task: TaskName, zero_shot: ZeroShot | None
+) -> Head | Tagger | None:
     """As `head_of`, for any task."""
     if task not in TAGGING:
         return head_of(encoder, zero_shot, task)

@@ -16,10 +16,10 @@ from layershift.encoding.loading import load_classifier
 from layershift.encoding.precision import DTYPES
 from layershift.encoding.words import TaggedWords
 from layershift.errors import InputError
+from layershift.registry.tasks import PROBED_DEPTH
 from layershift.segmentation import is_within_word
 
 _TRIAL = "Does the head read each token by itself?"
-_DEPTH = 2 / 3  # of the layer whose vectors give the second opinion
 _BLOCK = 500  # texts
 
 
@@ -35,7 +35,7 @@ class Tagger:
         self._encoder = encoder
         self.labels = [str(name) for _, name in sorted(checkpoint.config.id2label.items())]
         self._last, self._middle = (
-            encoder.outputs([n]) for n in (-1, round(_DEPTH * encoder.layers))
+            encoder.outputs([n]) for n in (-1, round(PROBED_DEPTH * encoder.layers))
         )
         self._keep_only_the_head()
 
@@ -121,6 +121,7 @@ class Tagger:
 
     @torch.inference_mode()
     def _logits(self, states: np.ndarray) -> np.ndarray:
+        """The backbone gives way to these states, so that any architecture's own head runs."""
         output = BaseModelOutputWithPoolingAndCrossAttentions(torch.from_numpy(states)[None])
         self._model.base_model.forward = lambda *_, **__: output
         ids = torch.ones(1, len(states), dtype=torch.long)

@@ -6,9 +6,9 @@ from typing import Any
 
 from huggingface_hub.errors import HfHubHTTPError
 
-from layershift.config.assessments import TaskName
 from layershift.encoding import hub
 from layershift.errors import InputError
+from layershift.registry.tasks import TASKS, TaskName
 
 
 def task_of(config: Mapping[str, Any], is_tagger: bool = False) -> TaskName:
@@ -33,3 +33,12 @@ def stated_task(model_id: str) -> TaskName | None:
             task_of(config, adapter.get("task_type") == "TOKEN_CLS") if config or adapter else None
         )
     return None
+
+
+def common_task(stated: Mapping[str, TaskName | None]) -> TaskName:
+    """Of the models by name. One that states a single label may be a multi-label head after all."""
+    named = {task: name for name, task in stated.items() if task and task != "single_label"}
+    if len(named) > 1:
+        kinds = " and ".join(f"{name} {TASKS[task].does}" for task, name in named.items())
+        raise InputError(f"Models of different tasks cannot be ranked: {kinds}.")
+    return next(iter(named), "single_label")

@@ -33,6 +33,7 @@ from layershift.verdicts.classifier import Labelling
 
 _HEADLINE = {"default": "estimated without labels", "measured": "by your labels"}
 _PICKED = "by labels that are not random"
+_OWN_BEFORE = "original texts, on the same types"
 _CORRECTED = {
     "measured": "as predicted",
     "measured_corrected": "corrected without your labels",
@@ -158,14 +159,19 @@ def _scores_panel(
 ) -> Panel:
     rows, title = evidence.rows("estimates", assessment=name, metric=metric), _titled(metric)
     is_before = rows["estimator"] == "no_change"
-    before = float(rows["value"][is_before].iloc[0])
-    rows = rows.assign(name=rows["domain"], series=rows["estimator"].map(estimators))
-    rows = rows[~is_before & rows["series"].notna() & rows["domain"].isin(domains)]
+    before = float(rows["value"][is_before].mode().iloc[0])
+    # A domain that leaves out a type of entity has a score of its own on the original texts.
+    is_own = is_before & (rows["value"] != before)
+    titles = rows["estimator"].map(estimators).mask(is_before).mask(is_own, _OWN_BEFORE)
+    rows = rows.assign(name=rows["domain"], series=titles)
+    rows = rows[rows["series"].notna() & rows["domain"].isin(domains)]
     if estimators is _HEADLINE:
         picked = evidence.rows("assessed", assessment=name, label_sample=Labelling.NOT_RANDOM)
         is_picked = rows["domain"].isin(picked["domain"]) & (rows["estimator"] == "measured")
         rows = rows.assign(series=rows["series"].mask(is_picked, _PICKED))
-    series = [each for each in (*estimators.values(), _PICKED) if each in set(rows["series"])]
+    series = [
+        each for each in (*estimators.values(), _PICKED, _OWN_BEFORE) if each in set(rows["series"])
+    ]
     rows, heading = rows[["name", "series", "value", "low", "high"]], f"{title} on the new texts"
     note = f"The {{}} line is the score on the original texts, {before:.0%}."
     if estimators is not ESTIMATORS and (timeline := timeline_of(evidence, domains)):

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from layershift.corpora.items import HOW_TO_WRITE
+from layershift.registry.tasks import TASKS
 from layershift.report.assessment.rows import (
     MOST_SHOWN,
     Tables,
@@ -33,7 +33,7 @@ def labelling_findings(
     """How to check an estimate, or what the next labels would add to a measured score."""
     open_rows = [row for row in domains if row.next_labels > 0]
     if not all(map(is_measured, domains)):
-        how = f"{how_to_label} {HOW_TO_WRITE.get(domains[0].task, '')}".strip()
+        how = f"{how_to_label} {TASKS[domains[0].task or 'single_label'].how_to_write}".strip()
         first = [row for row in open_rows if not is_measured(row)][:1]
         yield Finding(
             f"How can you check the estimates for {called(name)}?",

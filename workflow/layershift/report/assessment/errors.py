@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from layershift.registry.tasks import TASKS
 from layershift.report.assessment.rows import has_one_label
 from layershift.report.evidence import Evidence
 from layershift.report.render.layout import Listing, Marked, listing_of
@@ -12,7 +13,6 @@ from layershift.segmentation import shortened
 
 _TEXTS_LISTED = 10
 _CONTEXT = 120  # characters on each side of an entity
-_ITEMS = {"entities": "entities", "word_tags": "tags", "multi_label": "labels"}
 
 
 def error_listings(evidence: Evidence, name: str, assessed: Any) -> Iterator[Listing]:
@@ -21,7 +21,7 @@ def error_listings(evidence: Evidence, name: str, assessed: Any) -> Iterator[Lis
         yield _likeliest_errors(evidence, name, assessed.domain)
         yield from _remote(evidence, name, assessed)
         return
-    keys, what = {"assessment": name, "domain": assessed.domain}, _ITEMS[assessed.task]
+    keys, what = {"assessment": name, "domain": assessed.domain}, TASKS[assessed.task].items
     texts = evidence.rows("predictions", **keys).set_index("row")[["text", "source"]]
     rows = evidence.rows("entities", **keys).join(texts.rename(columns={"text": "whole"}), "row")
     where = f"in {assessed.domain}"
@@ -45,11 +45,7 @@ def _of_item(row: Any, column: str) -> dict[str, object]:
     return {
         "Chance of an error": f"{row.error_probability:.0%}",
         column.capitalize(): getattr(row, column),
-        "By your labels": ""
-        if pd.isna(row.is_wrong)
-        else "an error"
-        if row.is_wrong
-        else "no error",
+        "By your labels": {True: "an error", False: "no error"}.get(row.is_wrong, ""),
         "Text": text,
         "Source": row.source,
     }

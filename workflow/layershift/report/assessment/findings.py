@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from layershift.config import ENOUGH_COVER
+from layershift.registry.tasks import TASKS
 from layershift.report.assessment.classes import class_findings
 from layershift.report.assessment.correction import correction_finding, labelling_findings
 from layershift.report.assessment.deployment import deployment_findings
@@ -26,7 +27,13 @@ from layershift.report.assessment.rows import (
 from layershift.report.assessment.warnings import assessment_warnings, called
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.wording import ESTIMATORS, Finding, brief, quoted, share, with_range
-from layershift.verdicts.classifier import ClassifierVerdict, Labelling, Loss, classifier_verdicts
+from layershift.verdicts.classifier import (
+    ClassifierVerdict,
+    Labelling,
+    Loss,
+    classifier_verdicts,
+    in_order,
+)
 
 ASSUMED_RANDOM = (
     "The texts that have a label look like the others, and are taken for a random sample. If "
@@ -143,7 +150,7 @@ def _compared(verdict: ClassifierVerdict, kind: str, about: str = "") -> list[st
 
 
 def _losses_first(verdict: ClassifierVerdict) -> list[str]:
-    return list(dict.fromkeys([*verdict.lower, *verdict.before]))
+    return list(dict.fromkeys([*verdict.lower, *in_order(verdict.before)]))
 
 
 def _classifier(row: Any) -> Iterator[str]:
@@ -177,11 +184,7 @@ def _shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
 def _item_shift(shares: pd.DataFrame, row: Any) -> Iterator[str]:
     label = (shares["predicted"] - shares["labelled_predicted"]).abs().idxmax()
     now, before = (f"{shares.at[label, side]:.0%}" for side in ("predicted", "labelled_predicted"))
-    yield {
-        "entities": f"It finds {quoted(label)} in {now} of these texts and in",
-        "word_tags": f"It gives {quoted(label)} to {now} of these words and to",
-        "multi_label": f"It gives {quoted(label)} to {now} of these texts and to",
-    }[row.task] + f" {before} of the original ones."
+    yield TASKS[row.task].share.format(quoted(label), now, before)
 
 
 def _remote(row: Any) -> Iterator[str]:

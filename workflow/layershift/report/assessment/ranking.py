@@ -23,7 +23,7 @@ def ranking_findings(evidence: Evidence) -> Iterator[Finding]:
                 ranks = pd.concat([each.rows for each in verdicts.values()]).query("rank == 1")
                 wins = (ranks["assessment"] == verdict.best).sum()
                 said.append(
-                    f"None is ahead of {quoted(verdict.best)} in {wins} of {len(verdicts)} domains."
+                    f"{quoted(verdict.best)} comes first in {wins} of {len(verdicts)} domains."
                 )
             question = f"Which classifier should you use on {quoted(domain)}?"
             yield Finding(question, " ".join(said), _anchor(group))

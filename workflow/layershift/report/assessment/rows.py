@@ -7,7 +7,7 @@ import pandas as pd
 
 from layershift.report.evidence import rows_with
 from layershift.report.wording import METRICS
-from layershift.verdicts.classifier import ClassifierVerdict, Kind
+from layershift.verdicts.classifier import ClassifierVerdict, Kind, in_order
 
 Tables = Mapping[str, pd.DataFrame]
 Verdicts = Mapping[str, ClassifierVerdict]  # by domain
@@ -49,7 +49,7 @@ def metric_name(metric: str) -> str:
 def metrics_of(tables: Tables, name: str) -> dict[str, str]:
     """The assessment's metrics with their names in a sentence. The first is the one to quote."""
     metrics = rows_with(tables["estimates"], assessment=name)["metric"].unique()
-    return {metric: metric_name(metric) for metric in metrics}
+    return {metric: metric_name(metric) for metric in in_order(set(metrics))}
 
 
 def headline_of(tables: Tables, name: str) -> tuple[str, str]:

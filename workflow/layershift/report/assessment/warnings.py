@@ -1,6 +1,7 @@
 """What is wrong with the texts and labels of an assessment."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -46,11 +47,11 @@ def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> It
     of_classes = [*_rare_classes(tables, name, domains[0]), *_further_classes(tables, name)]
     problems = [
         *(() if is_behind else of_classes),
-        *_set_aside(tables, name),
+        *_set_aside(tables, name, domains[0]),
         *_unmatched(tables, name, domains),
         *_conflicts(name, domains[0]),
     ]
-    problems += _once(domains, _unscored)
+    problems += _unscored(name, domains)
     problems += _once(domains, _reference_rows)
     problems += _once(domains, functools.partial(_partial_labels, tables, name))
     for title, text in problems:
@@ -120,15 +121,18 @@ def _rare_classes(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
 def _further_classes(tables: Tables, name: str) -> Iterator[Problem]:
     shares = rows_with(tables["class_shares"], assessment=name)
     if found := further_of(shares)["label"].unique().tolist():
+        verb = "count" if found[1:] else "counts"
         yield (
             f"{called(name)} lacks a class.",
-            f"Your new labels include {_some(found)}, which counts as an error each time.",
+            f"Your new labels include {_some(found)}, which {verb} as an error each time.",
         )
 
 
-def _set_aside(tables: Tables, name: str) -> Iterator[Problem]:
+def _set_aside(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
     for reason, rows in rows_with(tables["set_aside"], assessment=name).groupby("reason"):
         what, outcome = _SET_ASIDE[SetAside(reason)]
+        if reason == SetAside.UNSURE and row.task in ("entities", "multi_label"):
+            outcome += " For a text that has nothing to mark, write none."
         count = "One answer is" if len(rows) == 1 else f"{len(rows):,} answers are"
         places = first_few(list(rows["source"]), 3)
         yield f"some of your labels {what}.", f"{count} set aside ({places}). {outcome}"
@@ -161,13 +165,19 @@ def _conflicts(name: str, row: Any) -> Iterator[Problem]:
         )
 
 
-def _unscored(row: Any) -> Iterator[Problem]:
-    if row.unscored:
+def _unscored(name: str, domains: Sequence[Any]) -> Iterator[Problem]:
+    by_types = defaultdict(list)
+    for row in (each for each in domains if each.unscored):
+        by_types[first_few(list(map(quoted, row.unscored.splitlines())), 8)].append(row.domain)
+    if by_types:
+        cases = (
+            f"On {_some(own)}, the scores leave out {types}. " for types, own in by_types.items()
+        )
         yield (
-            "some types of entity are not scored.",
-            f"On {quoted(row.domain)}, the scores leave out {_some(row.unscored.split(', '))}. A "
-            "type counts only if the model has it, and the labelled texts and any labelled new "
-            "corpus annotate it. If one has another name there, rename it under `labels`.",
+            f"some types of entity are not scored for {called(name)}.",
+            f"{''.join(cases)}A type counts only if the model has it, and the labelled texts and "
+            "any labelled new corpus annotate it. If one has another name there, rename it under "
+            "`labels`.",
         )
 
 

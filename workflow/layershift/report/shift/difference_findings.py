@@ -22,7 +22,10 @@ _MOST_NAMED = 5
 _LEAST_SHARE = 0.33  # of a layer's shift, for something to be said to explain it
 _MARGIN = 0.1  # by which one kind of feature must explain more than another, to be named alone
 _SEPARATES = 0.9  # the accuracy from which something is said to tell the domains apart
-_CLEAN = "clean both alike and compare again (`bare: true` drops case and punctuation)"
+_CLEAN = (
+    "clean both alike and compare again (except for a tagger, "
+    "`bare: true` drops case and punctuation)"
+)
 
 
 def change_findings(evidence: Evidence) -> Iterator[Finding]:

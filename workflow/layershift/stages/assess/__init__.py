@@ -5,9 +5,9 @@ from typing import Self
 
 from layershift.assessment.ranges import errors_file
 from layershift.assessment.tables import TABLES
-from layershift.config.assessments import TaskName
 from layershift.corpora.reading import Reading, effective_options
 from layershift.hashing import file_hash
+from layershift.registry.tasks import TaskName
 from layershift.stages.costs import Cost
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage

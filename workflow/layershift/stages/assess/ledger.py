@@ -5,8 +5,8 @@ from pathlib import Path
 
 from layershift.assessment.answers import answers_for
 from layershift.assessment.new_labels import Entry, Label
-from layershift.config.assessments import TaskName
 from layershift.disk import atomic_write
+from layershift.registry.tasks import TaskName
 from layershift.stages.job import Job
 from layershift.tables import Table
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import Self
 
 from layershift.config import SplitBy, added_later
-from layershift.config.assessments import NewSource, TaskName
+from layershift.config.assessments import NewSource
 from layershift.corpora.parts import Part
 from layershift.corpora.reading import Slice
+from layershift.registry.tasks import TaskName
 from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage

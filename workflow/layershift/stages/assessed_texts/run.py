@@ -6,10 +6,10 @@ from typing import Any
 from layershift import text_pairs
 from layershift.assessment.groups import check_groups, groups_of
 from layershift.assessment.labels import check_labelled, check_new, with_several
-from layershift.config.assessments import TAGGING, TaskName
 from layershift.corpora import checks
-from layershift.corpora.account import EMPTY_LABELS, SEVERAL_LABELS, Account
-from layershift.corpora.items import NOTHING, says_nothing
+from layershift.corpora.account import EMPTY_LABELS, NO_ITEMS, SEVERAL_LABELS, Account
+from layershift.corpora.item_cells import NOTHING, says_nothing
+from layershift.corpora.item_labels import name_no_item
 from layershift.corpora.labels import is_unsure
 from layershift.corpora.parts import random_rank
 from layershift.corpora.records import account_of
@@ -19,6 +19,7 @@ from layershift.corpora.text_sets import TextSet
 from layershift.corpora.texts import TextStream
 from layershift.disk import write_json, write_rows
 from layershift.errors import InputError
+from layershift.registry.tasks import TAGGING, TaskName
 from layershift.stages.assessed_texts import AssessedTexts, place_of
 from layershift.stages.check_sample import DATA_CHECKS
 from layershift.stages.job import Job
@@ -42,7 +43,11 @@ def _write_source(
     sets, account, is_tokenised = _read(name, settings, job)
     origins = ", ".join(part.reading.source.origins)
     for texts in sets:
-        if task != "single_label" and not settings.slices:
+        has_items = task != "single_label"
+        if has_items and not is_labelled and name_no_item(texts.labels, texts.texts, task):
+            texts.labels = [None] * len(texts)
+            account.doubt(NO_ITEMS, texts.sources[0])
+        if has_items and not settings.slices:
             _fill_in_empty_labels(texts, account, is_labelled)
         if is_labelled:
             texts = _usable(texts, account, task)

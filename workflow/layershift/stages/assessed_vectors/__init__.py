@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Self
 
 from layershift.config import added_later
-from layershift.config.assessments import TAGGING, TaskName, ZeroShot
+from layershift.config.assessments import ZeroShot
+from layershift.registry.tasks import TAGGING, TaskName
 from layershift.stages.by_domain import Batchable
 from layershift.stages.costs import BYTES_PER_TOKEN, TOKENS_PER_TEXT, Cost
 from layershift.stages.encoding import Encoding
@@ -63,9 +64,8 @@ class AssessedVectors(Encoding, Batchable):
             plan.shape(self.model),
             TOKENS_PER_TEXT * texts or input_bytes / BYTES_PER_TOKEN,
         )
-        is_tagger = (
-            self.task in TAGGING
-        )  # it reads the words twice more, and keeps a vector of each
+        # A tagger reads the words twice more, and keeps a vector of each.
+        is_tagger = self.task in TAGGING
         cost, poolings = self.inference(plan, tokens * (3 if is_tagger else 1)), 2
         of_words = 4 * shape.hidden * tokens if is_tagger else 0
         return cost._replace(

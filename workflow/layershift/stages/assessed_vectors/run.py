@@ -9,7 +9,7 @@ from layershift.assessment.predictions import blocks
 from layershift.disk import read_rows
 from layershift.encoding.encoder import Encoder
 from layershift.encoding.heads.base import Head
-from layershift.encoding.heads.finding import head_for
+from layershift.encoding.heads.finding import head_or_tagger
 from layershift.encoding.heads.tagger import Tagger
 from layershift.stages.assessed_vectors import AssessedVectors
 from layershift.stages.embed import reuse
@@ -21,7 +21,9 @@ from layershift.stages.job import Job
 
 def run(settings: AssessedVectors, job: Job) -> None:
     encoder = load_encoder(settings, job)
-    head = head_for(encoder, settings.task, settings.zero_shot) if settings.runs_head else None
+    head = (
+        head_or_tagger(encoder, settings.task, settings.zero_shot) if settings.runs_head else None
+    )
     embed = functools.partial(_embed, encoder=encoder, head=head)
     if settings.together:
         embed_together(settings, job, "assessed", embed)

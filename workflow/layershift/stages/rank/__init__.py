@@ -5,8 +5,8 @@ from typing import Self
 
 from layershift.assessment.ranges import errors_file
 from layershift.assessment.tables import RANKING
-from layershift.config.assessments import TaskName
 from layershift.hashing import file_hash
+from layershift.registry.tasks import TaskName
 from layershift.stages.plan import Plan
 from layershift.stages.stage import Stage
 
