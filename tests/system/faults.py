@@ -18,8 +18,7 @@ import toy
 
 
 def finish(folder, results):
-    done = toy.run(folder, results)
-    assert done.returncode == 0, done.stderr
+    toy.finish(folder, results)
     toy.assert_same_tables(folder, "whole", results)
 
 
@@ -81,7 +80,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         toy.write_study(folder := Path(scratch))
         start = time.monotonic()
-        assert toy.run(folder, "whole").returncode == 0
+        toy.finish(folder, "whole")
         kill(folder, given.kills, time.monotonic() - start)
         damage(folder)
         if os.geteuid() == 0:

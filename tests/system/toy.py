@@ -7,6 +7,9 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import tiny
+
 LAYERSHIFT = str(Path(sys.executable).with_name("layershift"))
 STUDY = {
     "study": "toy",
@@ -29,21 +32,45 @@ STUDY = {
             "name": "tuned",
             "base": "tiny",
             "steps": 200,
-            "objectives": [{"kind": "mlm", "train": {"domain": "chat"}}],
+            "objectives": [{"kind": "mlm", "train": {"files": ["chat é.txt"]}}],
+        }
+    ],
+}
+BY_MONTH = {"column": "created", "period": "month"}
+TICKETS = {"name": "tickets", "files": ["tickets.csv"], "split_by": BY_MONTH}
+DATED_STUDY = STUDY | {
+    "domains": [TICKETS],
+    "assessments": [
+        {
+            "name": "topics",
+            "model": "tiny",
+            "labelled": {"files": ["labelled.csv"], "label_column": "topic"},
+            "new": [TICKETS | {"label_column": "topic"}],
+            "train": True,
         }
     ],
 }
 
 
 def write_study(folder):
-    sys.path.insert(0, str(Path(__file__).parents[1]))
-    import tiny
-
     tiny.build_model("bert", folder / "my model")
     for name in ("garden", "chat"):
         (folder / f"{name} é.txt").write_text("\n".join(tiny.texts(name, 200)))
         (folder / f"{name}.conllu").write_text(tiny.conllu(name, 40, seed=1))
     (folder / "config.yaml").write_text(yaml.safe_dump(STUDY))
+
+
+def write_dated_study(folder):
+    """The model is a classifier, and the domains are two months. The first has some labels."""
+    write_study(folder)
+    tiny.build_classifier("bert", folder / "my model", steps=25)
+    texts, labels = tiny.topics(1000)
+    pd.DataFrame({"text": texts, "topic": labels}).to_csv(folder / "labelled.csv", index=False)
+    (march, labels), (april, _) = tiny.topics(130, 1, slang=1), tiny.topics(130, 2, slang=6)
+    days = [f"2024-{month}-{n % 30 + 1:02}" for month in ("03", "04") for n in range(130)]
+    tickets = pd.DataFrame({"created": days, "text": march + april})
+    tickets.assign(topic=pd.Series(labels[:40])).to_csv(folder / "tickets.csv", index=False)
+    (folder / "config.yaml").write_text(yaml.safe_dump(DATED_STUDY))
 
 
 def command(results, *options):
@@ -52,6 +79,11 @@ def command(results, *options):
 
 def run(folder, results, *options):
     return subprocess.run(command(results, *options), cwd=folder, capture_output=True, text=True)
+
+
+def finish(folder, results, *options):
+    done = run(folder, results, *options)
+    assert done.returncode == 0, done.stderr
 
 
 def assert_same_tables(folder, one, other):
