@@ -9,7 +9,7 @@ from typing import Any
 
 from layershift.config.files import load_study
 from layershift.errors import InputError
-from layershift.runtime import locks, outcome, records, workers
+from layershift.runtime import handover, locks, outcome, records, workers
 from layershift.runtime.disk_estimate import disk_estimate
 from layershift.runtime.interrupts import Interrupts
 from layershift.runtime.stamp import stamp_file
@@ -18,8 +18,9 @@ from layershift.stages.plan import Plan
 
 
 def plan_of(config: Mapping[str, Any], workflow: Any) -> Plan:
+    files = [Path(path) for path in workflow.overwrite_configfiles]
     try:
-        plan = Plan(load_study(config, [Path(path) for path in workflow.overwrite_configfiles]))
+        plan = handover.plan_of_the_run(workflow, lambda: Plan(load_study(config, files)))
         if not workflow.remote_exec:
             records.reconcile(plan.results, workflow)
     except InputError as error:
@@ -44,6 +45,7 @@ def on_start(plan: Plan, workflow: Any) -> None:
     _move_stale_vectors_aside(plan, workflow.dag)
     if not workflow.local_exec:
         os.environ[outcome.ON_A_CLUSTER] = "1"
+        handover.leave_forced_rules(workflow)
     elif not workflow.deployment_settings.deployment_method:
         workers.offer_to_jobs()
 

@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 
 from layershift.locations import MIRROR_VARIABLE, PACKAGE
+from layershift.runtime import handover
 from layershift.runtime.fingerprints import code_hash, fingerprint
 from layershift.runtime.machine import gpus_for
 from layershift.stages.costs import Cost
@@ -37,8 +38,7 @@ class Rules:
 
     def __init__(self, plan: Plan, workflow: Any) -> None:
         self._plan, self._workflow = plan, workflow
-        # The executor is not known yet, but only a cluster's takes a number of nodes.
-        is_local = not (workflow.remote_exec or workflow.resource_settings.nodes)
+        is_local = handover.is_local(workflow)
         self._gpus = gpus_for(plan.study.embed.device) if is_local else []
         # Snakemake enforces only the resources that have a limit. The user's own limits stand.
         limits = {"mem_mb": psutil.virtual_memory().total // 10**6, "gpu": len(self._gpus)}
@@ -136,8 +136,7 @@ class Rules:
         return [sys.executable, "-P", "-m", "layershift.runtime"]
 
     def _request(self, job: Stage, input: Any, output: Any) -> dict[str, Any]:
-        dag, mirror = self._workflow.dag_settings, self._plan.study.mirror
-        is_named = any(rule.endswith(job.stage_name()) for rule in dag.forcerun)
+        mirror = self._plan.study.mirror
         # A GPU cannot be used after a fork, if any import before it has asked about one.
         may_use_gpu = getattr(job, "device", "cpu") != "cpu" and any(
             map(os.path.exists, _GPU_DRIVERS)
@@ -149,7 +148,7 @@ class Rules:
             "outputs": _by_name(output),
             "results": str(self._plan.results),
             "code": "" if job.version else code_hash(type(job)),
-            "is_forced": dag.forceall or is_named,
+            "is_forced": handover.is_forced(self._workflow, job.stage_name()),
             "may_fork": not (job.is_light or may_use_gpu),
             "gpu_slots": self._gpu_slots(),
             "gpus": self._on_this_device(job).cost(self._plan, 0).gpus if self._gpus else 0,
