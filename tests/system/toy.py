@@ -74,7 +74,8 @@ def write_dated_study(folder):
 
 
 def command(results, *options):
-    return [LAYERSHIFT, "run", *options, "--", "--config", f"results_dir={results}"]
+    """The `options` are Snakemake's."""
+    return [LAYERSHIFT, "run", "--", *options, "--config", f"results_dir={results}"]
 
 
 def run(folder, results, *options):
