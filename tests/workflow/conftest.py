@@ -15,6 +15,7 @@ import pytest
 import yaml
 from playwright.sync_api import sync_playwright
 
+import forked
 import tiny
 from layershift.locations import workflow_root
 from layershift.runtime import workers
@@ -27,6 +28,11 @@ HOSTILE = [
 ]
 
 
+def pytest_collection_modifyitems(items):
+    """These long tests go first, so that no worker is left to wait for the other at the end."""
+    items.sort(key=lambda item: item.path.parent != Path(__file__).parent)
+
+
 @dataclass
 class Project:
     checkout: Path
@@ -34,29 +40,37 @@ class Project:
     config: dict
     first_run: subprocess.CompletedProcess | None = None
     environment: dict = field(default_factory=dict)
-    prefix: list = field(default_factory=list)  # of every command
+    prefix: list = field(default_factory=list)  # of every command, which is then not forked
 
     @property
     def results(self):
         return self.folder / "results" / self.config["study"]
 
-    def start(self, *command, environment=None, **changes):
+    def start(self, name, *arguments, **changes):
+        script, variables = self._prepare(name, **changes)
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = [*self.prefix, script, *arguments]
+        return subprocess.Popen(
+            command, cwd=self.folder, env=variables, start_new_session=True, **streams
+        )
+
+    def call(self, name, *arguments, **changes):
+        if sys.platform == "linux" and not self.prefix:
+            script, variables = self._prepare(name, **changes)
+            return forked.run(script, arguments, self.folder, variables)
+        with self.start(name, *arguments, **changes) as process:
+            output = process.communicate()
+        return subprocess.CompletedProcess(process.args, process.returncode, *output)
+
+    def _prepare(self, name, environment=None, **changes):
+        """Write the study, and give the command's script and environment variables."""
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config | changes))
         variables = os.environ | {
             "PYTHONPATH": str(self.checkout / "workflow"),
             **self.environment,
             **(environment or {}),
         }
-        command = [*self.prefix, Path(sys.executable).with_name(command[0]), *command[1:]]
-        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen(
-            command, cwd=self.folder, env=variables, start_new_session=True, **streams
-        )
-
-    def call(self, *command, **changes):
-        with self.start(*command, **changes) as process:
-            output = process.communicate()
-        return subprocess.CompletedProcess(command, process.returncode, *output)
+        return Path(sys.executable).with_name(name), variables
 
     def run(self, *arguments, **changes):
         return self.call("layershift", "run", "study.yaml", *arguments, **changes)
@@ -187,8 +201,9 @@ def copy(project, tmp_path):
 
 @pytest.fixture(scope="session")
 def project(unrun):
-    project = replace(unrun(), environment={})  # so that it starts a server as a user's run does
-    project.first_run = project.run()
+    # As a user's run does, the first has a new interpreter and starts a server of its own.
+    project = replace(unrun(), environment={})
+    project.first_run = replace(project, prefix=["env"]).run()
     assert project.first_run.returncode == 0, project.first_run.stderr
     return project
 
