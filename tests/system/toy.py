@@ -11,6 +11,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import tiny
 
 LAYERSHIFT = str(Path(sys.executable).with_name("layershift"))
+TUNED = {"name": "tuned", "base": "tiny", "steps": 200}
 STUDY = {
     "study": "toy",
     "models": [{"name": "tiny", "id": "my model"}],
@@ -27,19 +28,13 @@ STUDY = {
             "test": [{"name": "chat", "files": ["chat.conllu"]}],
         }
     ],
-    "adaptations": [
-        {
-            "name": "tuned",
-            "base": "tiny",
-            "steps": 200,
-            "objectives": [{"kind": "mlm", "train": {"files": ["chat é.txt"]}}],
-        }
-    ],
+    "adaptations": [TUNED | {"objectives": [{"kind": "mlm", "train": {"domain": "chat"}}]}],
 }
 BY_MONTH = {"column": "created", "period": "month"}
 TICKETS = {"name": "tickets", "files": ["tickets.csv"], "split_by": BY_MONTH}
 DATED_STUDY = STUDY | {
     "domains": [TICKETS],
+    "adaptations": [TUNED | {"objectives": [{"kind": "mlm", "train": {"files": ["chat é.txt"]}}]}],
     "assessments": [
         {
             "name": "topics",
