@@ -40,7 +40,11 @@ def test_the_labels_of_a_ranking_go_on_to_the_study_of_its_winner(write, tmp_pat
     def study(models, **options):
         classifiers = classifiers_of(models, (), ())
         texts = of_files(
-            Source(files=["old.csv"]), [Source(files=["new.jsonl"])], classifiers, None
+            Source(files=["old.csv"]),
+            [Source(files=["new.jsonl"])],
+            classifiers,
+            None,
+            "single_label",
         )
         with written_study(texts, classifiers, None, {}, {"train": False} | options):
             return texts.study.parent.name, read_config(texts.study)["assessments"]

@@ -17,6 +17,9 @@ from layershift.disk import read_json
 from marks import is_marked, mark_vectors, weights
 
 RELEASES = sorted((Path(__file__).parents[1] / "releases").glob("*.tar.xz"))
+# The docs' figures of these kinds are from earlier releases, and stand as long as these tables do.
+UNCHANGED = ("divergence", "scale", "clustering", "probes", "probe_intervals", "probe_data")
+UNCHANGED += ("models", "training", "adaptation")
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name.split(".")[0])
@@ -42,7 +45,7 @@ def test_it_opens_whole_and_is_neither_embedded_nor_trained_again(old):
     for path, table in tables.items():
         now = pd.read_csv(path)
         assert list(now)[: table.shape[1]] == list(table), path.name
-        if path.stem in ("divergence", "scale", "models", "training", "probe_data"):
+        if path.stem in UNCHANGED:
             pd.testing.assert_frame_equal(now[list(table)], table, rtol=1e-4, obj=path.name)
     assert "What did the adaptation “tuned” change?" in (old.results / "report.html").read_text()
 

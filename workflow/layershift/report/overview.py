@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.report.assessment.blocks import headline_panel
-from layershift.report.assessment.findings import verdict_anchor
+from layershift.report.assessment.findings import verdict_heading
 from layershift.report.assessment.rows import assessed_rows, headline_of, is_probe
 from layershift.report.evidence import Evidence
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
@@ -58,7 +58,7 @@ def overview(evidence: Evidence) -> Block:
             cells = _of_assessment(verdicts[domain := row.domain], row, domain in evidence.periods)
             own = rows.setdefault(domain, {"Domain": domain})
             own |= {prefix + column: cell for column, cell in cells.items()}
-            verdict_links.setdefault(domain, verdict_anchor(name, domain))
+            verdict_links.setdefault(domain, verdict_heading(name, row, rank).target)
             ranks[domain] = min(rank, ranks.get(domain, rank))
     if not rows:
         return Block(anchor=NEWEST)

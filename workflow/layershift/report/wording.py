@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from layershift.hashing import digest
 from layershift.registry import estimators, measures
 
 # Each measure's title, and what it says.
@@ -80,17 +81,18 @@ SURFACE_FEATURES = {
 
 
 class Finding(NamedTuple):
-    """`anchor` names its place on the page. `detail` holds what the short answer leaves out.
-
-    A link can lead to the finding itself if it has a `target`.
-    """
+    """`anchor` names its place on the page. `detail` holds what the short answer leaves out."""
 
     question: str
     answer: str
     anchor: str
     is_warning: bool = False
     detail: str = ""
-    target: str = ""
+
+    @property
+    def target(self) -> str:
+        """The id by which a link leads to the finding itself, and not to the top of its place."""
+        return f"finding-{digest([self.question, self.anchor])}"
 
     def noting(self, note: str) -> "Finding":
         """With a sentence that must be read with the answer, and so is never left to the detail."""

@@ -63,13 +63,9 @@ def assessment_findings(
         scores, own = scores_of(tables, name, row.domain), domain_anchor(name, row.domain)
         shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
         shares = shares.set_index("label")
-        stand_in = f" (a {row.classifier})" if is_probe(row.classifier) else ""
-        yield brief(
-            f"Does {called(name)}{stand_in} still work on {quoted(row.domain)}?",
-            verdict_in_words(verdicts[row.domain], scores, row),
-            f"assessment-{name}" if rank < MOST_SHOWN else f"assessment-{name}-others",
-            _classifier(row),
-        )._replace(target=verdict_anchor(name, row.domain))
+        question, _, anchor, *_ = verdict_heading(name, row, rank)
+        said = verdict_in_words(verdicts[row.domain], scores, row)
+        yield brief(question, said, anchor, _classifier(row))
         yield from loss_findings(tables, name, row)
         question = f"How do its predictions change on {quoted(row.domain)}?"
         changes = _shift(shares, row) if has_one_label(row) else _item_shift(shares, row)
@@ -88,8 +84,11 @@ def domain_anchor(name: str, domain: str) -> str:
     return f"predictions-{name}.{domain}"
 
 
-def verdict_anchor(name: str, domain: str) -> str:
-    return f"verdict-{name}.{domain}"
+def verdict_heading(name: str, row: Any, rank: int) -> Finding:
+    """The finding of a domain's verdict, without its answer. The `rank` is the domain's."""
+    stand_in = f" (a {row.classifier})" if is_probe(row.classifier) else ""
+    anchor = f"assessment-{name}" if rank < MOST_SHOWN else f"assessment-{name}-others"
+    return Finding(f"Does {called(name)}{stand_in} still work on {quoted(row.domain)}?", "", anchor)
 
 
 def verdict_in_words(
