@@ -129,3 +129,11 @@ class TestNewClasses:
     ):
         tables, _ = self.found(classes, share)
         assert tables["new_classes"].empty and "could you add" not in said(tables)
+
+
+def test_of_several_domains_the_finding_leads_with_what_the_labels_taught():
+    sides = {name: domain(300, offset=2, seed=n) for n, name in enumerate("abc", 1)}
+    results = assessed(domain(300), {name: side[0] for name, side in sides.items()})
+    labels = {"a": named(np.where(np.arange(300) % 3, -1, sides["a"][1]))}
+    first = said(results.tables(labels)).partition("predictions of the classifier “it”? ")[2]
+    assert first.startswith("By cross-validation") and "accuracy in 1 of 1 partly" in first

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from layershift.runtime import outcome
+from layershift.runtime.outcome import print_findings
 from layershift.runtime.progress import LogHandler
 from layershift.stages.job import Job
 
@@ -69,3 +70,14 @@ def test_a_failure_is_forgotten_when_the_retry_succeeds(said):
     attempt = [{"event": "job_info"}, error, {"event": "job_error"}]
     assert said(print, attempts=attempt) == ["done  sample chat"]
     assert len(said(print, "job_error", attempts=attempt)) == 1
+
+
+def test_only_a_model_of_this_run_is_listed(write, tmp_path, capsys):
+    write("findings.txt", "")
+    write("findings.json", '{"retrained": [{"model": "models/new"}]}')
+    for name in ("new", "earlier"):
+        write(f"models/{name}/retraining.json", "{}")
+    print_findings(tmp_path)
+    assert (listed := capsys.readouterr().out).count(
+        "Corrected model"
+    ) == 1 and "models/new" in listed

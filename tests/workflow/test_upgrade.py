@@ -46,6 +46,8 @@ def test_it_opens_whole_and_is_neither_embedded_nor_trained_again(old):
         now = pd.read_csv(path)
         assert list(now)[: table.shape[1]] == list(table), path.name
         if path.stem in UNCHANGED:
+            if "metric" in table:  # a later release may add one
+                now = now[now["metric"].isin(table["metric"])].reset_index(drop=True)
             pd.testing.assert_frame_equal(now[list(table)], table, rtol=1e-4, obj=path.name)
     assert "What did the adaptation “tuned” change?" in (old.results / "report.html").read_text()
 
