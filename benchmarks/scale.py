@@ -30,6 +30,7 @@ def job(folder, stage, settings, inputs, outputs):
     paths = {side: {k: [str(folder / v)] for k, v in own.items()} for side, own in files.items()}
     request = {"stage": stage, "settings": settings, "results": str(folder), **paths}
     request |= {"environment": {}, "code": "", "is_forced": True, "may_fork": False}
+    request |= {"gpu_slots": [], "gpus": 0}
     return measure(sys.executable, "-m", "layershift.runtime", json.dumps(request), folder / "log")
 
 
@@ -46,7 +47,8 @@ def sampling(folder):
     def cost(lines):
         source = {"files": [str(write_lines(folder / "lines.txt", lines, seed=0))]}
         settings = {"domain": "a", "seed": 0, "sample": {}, "domains": {"a": {"source": source}}}
-        return job(folder, "sample", settings, {}, {"texts": "a.jsonl", "counts": "a.json"})
+        outputs = {"texts": "a.jsonl", "counts": "a.json", "copies": "a.npy"}
+        return job(folder, "sample", settings, {}, outputs)
 
     compare("sampling lines", {lines: cost(lines) for lines in (10**6, 10**7)})
 

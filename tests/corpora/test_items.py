@@ -6,6 +6,7 @@ import datasets
 import numpy as np
 import pytest
 
+import in_process
 from layershift import InputError
 from layershift.adaptation import data
 from layershift.assessment.new_labels import text_id
@@ -18,6 +19,8 @@ from layershift.corpora.items import written
 from layershift.corpora.reading import Reading
 from layershift.corpora.tagged import SentenceStream, has_word_rows
 from layershift.corpora.texts import TextStream
+from layershift.disk import read_json
+from layershift.stages.assessed_texts import AssessedTexts
 
 TEXT, ENTITIES = "New York is not York", '[[0, 8, "LOC"], [16, 20, "PER"]]'
 TAGS = ["B-LOC", "I-LOC", "O", "O", "B-PER"]
@@ -169,3 +172,29 @@ def test_a_target_that_looks_like_a_list_stays_as_it_is(write):
     source = Source(files=[str(write("a.csv", "text,y\na,[1]\nb,[]\n"))], label_column="y")
     found, _ = data.read(Reading.of(source), "seq2seq", "")
     assert [each.example["label"] for each in found] == ["[1]", "[]"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["a", "a", ""], ["a", "a", "none"]),
+        (["a", "", ""], ["a", None, None]),
+        (["a", "[]", ""], ["a", "[]", None]),
+        (["[]", "[]", ""], [None] * 3),
+    ],
+)
+def test_when_an_empty_label_of_a_new_text_means_that_it_has_none(write, tmp_path, cells, expected):
+    rows = "".join(f"text number {n},{cell}\n" for n, cell in enumerate(cells * 8))
+    source = {"files": [str(write("a.csv", f"text,label\n{rows}"))], "label_column": "label"}
+    assessment = {"name": "it", "model": "m", "labelled": source, "new": [source | {"name": "new"}]}
+    plan = in_process.plan_of(tmp_path, assessments=[assessment | {"task": "multi_label"}])
+    [_, job] = plan.jobs(AssessedTexts)
+    in_process.run(plan, job, {}, texts="texts", labels="labels", logged="logged")
+    assert read_json(plan.results / "labels") == expected * 8
+    objective = {"kind": "classify", "train": {"assessment": "it"}}
+    with pytest.raises(ValueError, match="give one label to a text"):
+        in_process.plan_of(
+            tmp_path,
+            assessments=[assessment | {"task": "multi_label"}],
+            adaptations=[{"name": "a", "base": "m", "objectives": [objective]}],
+        )

@@ -34,6 +34,7 @@ from layershift.config.section import (
 from layershift.config.selections import SCORERS, Selection
 from layershift.config.sources import MIN_TEXTS, Domain
 from layershift.errors import suggest
+from layershift.registry.tasks import only_for_one_label
 
 
 def _check_layers(layers: list[int]) -> list[int]:
@@ -287,6 +288,9 @@ class Study(Section):
             )
             _check_known(adaptation.name, "selection", adaptation.selections, list(selections))
             _check_known(adaptation.name, "assessment", adaptation.assessments, assessments)
+            for each in self.assessments:
+                if each.name in adaptation.assessments and each.task != "single_label":
+                    raise ValueError(only_for_one_label("Training on corrected labels", each.task))
             if late := set(self._needs(adaptation)) & set(others[index:]):
                 raise ValueError(
                     f"{adaptation.name} trains on what {min(late)} selects or labels. "
