@@ -26,6 +26,7 @@ from layershift.errors import InputError
 from layershift.registry.tasks import TaskName
 
 _OF_THE_TEXTS = ("new_labels", "new_classes")
+_SET_ANEW = ("new_labels", "train", "zero_shot", "prediction_column", "score_column", "task")
 
 
 class AssessedSources(NamedTuple):
@@ -127,14 +128,7 @@ def written_study(
         options["zero_shot"] = {"classes": names} | options["zero_shot"]
     options |= {"labelled": texts.labelled.model_dump(exclude_unset=True), "new": texts.new}
     for each in stored[: len(assessments)]:
-        for key in (
-            "new_labels",
-            "train",
-            "zero_shot",
-            "prediction_column",
-            "score_column",
-            "task",
-        ):
+        for key in _SET_ANEW:
             each.pop(key, None)
 
     def save(sheets: Settings, files: list[str], **more: Any) -> None:

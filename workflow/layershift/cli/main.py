@@ -276,11 +276,8 @@ def assess(
 
     classifiers = classifiers_of(model or (), prediction_column or (), score_column or ())
     task = task or task_of_models(classifiers)
-    for flag, given in {
-        "--train": train,
-        "--zero-shot": zero_shot,
-        "--prediction-column": prediction_column,
-    }.items():
+    flags = {"--train": train, "--zero-shot": zero_shot, "--prediction-column": prediction_column}
+    for flag, given in flags.items():
         if given and task != "single_label":
             raise InputError(only_for_one_label(flag, task))
     if train and classifiers[1:]:

@@ -25,10 +25,8 @@ def has_word_rows(source: Source) -> bool:
     file, options = locate(source)[0]
     if options.format or source.dataset:
         return options.format in ANNOTATED_FORMATS
-    if (
-        any(file.suffix in each.suffixes for n, each in TEXT_FORMATS.items())
-        and file.suffix != ".tsv"
-    ):
+    # A .tsv file may be either a table or columns of words.
+    if any(file.suffix in {*each.suffixes} - {".tsv"} for each in TEXT_FORMATS.values()):
         return False
     return file.suffix in ANNOTATED_SUFFIXES or _looks_like_columns(file)
 

@@ -45,10 +45,8 @@ class AssessedItems(DomainResults[ItemsWithLabels]):
         self._of_head = kind.classes_of(head)
         # A row of 0s and 1s goes by the order of the head's outputs.
         self._outputs = {f"LABEL_{number}": own for number, own in enumerate(head)}
-        answers, given = (
-            ItemAnswers(task, self._of_head, self._outputs),
-            zip(*labelled[1:4], strict=True),
-        )
+        answers = ItemAnswers(task, self._of_head, self._outputs)
+        given = zip(labelled.labels, labelled.texts, labelled.places, strict=True)
         true = [answers.items_of(Label(label, place), text) for label, text, place in given]
         of_all = kind(labelled.predictions, head, self._of_head)
         self.classes, self._unscored = scored_classes(task, true, of_all)
@@ -97,9 +95,8 @@ class AssessedItems(DomainResults[ItemsWithLabels]):
         sample = sample_of(given, is_labelled, texts, self.rows[name], options.seed, found.signs)
         others = sorted({item.label for own in true for item in own or ()} & {*further.values()})
         if self.task == "entities":
-            check_names(
-                [n for n in others if n not in options.new_classes], true, found.sides[1], name
-            )
+            undeclared = [label for label in others if label not in options.new_classes]
+            check_names(undeclared, true, found.sides[1], name)
         classes = self.classes if self.task == "entities" else [*self.classes, *others]
         truth = found.sides[1].truth(list(numbered(true, classes)), len(classes))
         unscored = [*self._unscored, *others] if self.task == "entities" else []

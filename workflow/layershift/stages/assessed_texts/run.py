@@ -43,11 +43,11 @@ def _write_source(
     sets, account, is_tokenised = _read(name, settings, job)
     origins = ", ".join(part.reading.source.origins)
     for texts in sets:
-        has_items = task != "single_label"
-        if has_items and not is_labelled and name_no_item(texts.labels, texts.texts, task):
+        is_new_with_items = task != "single_label" and not is_labelled
+        if is_new_with_items and name_no_item(texts.labels, texts.texts, task):
             texts.labels = [None] * len(texts)
             account.doubt(NO_ITEMS, texts.sources[0])
-        if has_items and not settings.slices:
+        if task in ("multi_label", "entities") and not settings.slices:  # every word has a tag
             _fill_in_empty_labels(texts, account, is_labelled)
         if is_labelled:
             texts = _usable(texts, account, task)
