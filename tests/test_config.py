@@ -13,7 +13,7 @@ import yaml
 import layershift
 from layershift import InputError
 from layershift.config import Source
-from layershift.config.files import load_study, read_config
+from layershift.config.files import load_study, read_config, read_options
 from layershift.config.schema import schema_text
 from layershift.locations import workflow_root
 from layershift.registry.formats import ANNOTATED_FORMATS, TEXT_FORMATS
@@ -275,3 +275,8 @@ def test_costs_follow_the_model_and_the_sample(write):
 def test_a_comma_in_a_number_is_named(write, text):
     with pytest.raises(InputError, match="Write numbers without commas"):
         study(**read_config(write("a.yaml", text)))
+
+
+def test_a_bare_null_on_the_command_line_drops_a_label():
+    found = read_options(['labels={"MISC": null, null: a, b: "null"}', "where={a: null}"])
+    assert found == {"labels": {"MISC": None, "null": "a", "b": "null"}, "where": {"a": "null"}}

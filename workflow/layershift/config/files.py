@@ -89,6 +89,10 @@ def read_options(entries: Sequence[str]) -> dict[str, Any]:
             options[key] = yaml.load(value, yaml.BaseLoader) if value[:1] in ("[", "{") else value
         except yaml.YAMLError:
             raise InputError(f"Check the brackets and quotes in {entry!r}.") from None
+        if key == "labels" and isinstance(options[key], dict):  # where a bare null drops a label
+            for old, new in yaml.compose(value, yaml.BaseLoader).value:
+                if new.value == "null" and not new.style:
+                    options[key][old.value] = None
     return options
 
 
