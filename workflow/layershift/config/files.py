@@ -80,7 +80,7 @@ def read_options(entries: Sequence[str]) -> dict[str, Any]:
     >>> read_options(["delimiter=|", "where={lang: no}"])
     {'delimiter': '|', 'where': {'lang': 'no'}}
     """
-    options = {}
+    options: dict[str, Any] = {}
     for entry in entries:
         key, equals, value = entry.partition("=")
         if not equals:
@@ -90,7 +90,8 @@ def read_options(entries: Sequence[str]) -> dict[str, Any]:
         except yaml.YAMLError:
             raise InputError(f"Check the brackets and quotes in {entry!r}.") from None
         if key == "labels" and isinstance(options[key], dict):  # where a bare null drops a label
-            for old, new in yaml.compose(value, yaml.BaseLoader).value:
+            mapping: Any = yaml.compose(value, yaml.BaseLoader)
+            for old, new in mapping.value:
                 if new.value == "null" and not new.style:
                     options[key][old.value] = None
     return options
