@@ -132,6 +132,22 @@ def test_a_named_json_column_is_the_one_read_also_inside_lists(write):
     assert list(read_texts(path, text_column="turns.said")) == ["a b", "c d"]
 
 
+@pytest.mark.parametrize(
+    ("above", "below", "footers"),
+    [("", "Total,3\n\n", 1), ("```csv\n", "```\n", 1), ("```\n", 'SUM:,"1,200.5"\n```\n', 2)],
+)
+def test_totals_and_a_fence_below_a_table_are_no_texts(write, above, below, footers):
+    path = write("a.csv", f"{above}text,stars\nit never came,1\ntotal,1\nas I hoped,5\n{below}")
+    stream = TextStream(Source(files=[str(path)]))
+    assert [each.text for each in stream] == ["it never came", "total", "as I hoped"]
+    assert stream.dropped["footer"] == footers
+
+
+@pytest.mark.parametrize("rows", ["partial,0\ntotal,1\n", "it never came,late\ntotal,billing\n"])
+def test_the_word_total_is_a_text_where_it_can_be_one(write, rows):
+    assert list(read_texts(write("a.csv", f"text,label\n{rows}")))[-1] == "total"
+
+
 def test_a_row_that_ends_before_its_text_is_counted_as_such(write):
     path = write("a.csv", "id\ttext\n1\tone\n2\tcut\nin two\n3\tthree\n")
     stream = TextStream(Source(files=[str(path)], delimiter=r"\t"))

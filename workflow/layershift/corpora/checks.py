@@ -23,7 +23,7 @@ MOST_TEXTS = 1000  # that are looked at, where a share is all that is wanted
 _NO_LOSS = frozenset(
     (
         *(KEPT, "where", "dropped_label", "measured_or_tested", "blank", "heading", "boilerplate"),
-        *("annotation", "above_header", "repeated_header", "no_abstract"),
+        *("annotation", "above_header", "footer", "repeated_header", "no_abstract"),
     )
 )
 _CODE = re.compile(r"[={}|\\]|</?\w|\w>|[\w)\]][(\[]|[^\W\d]_\w|^_+$|\w\.\w+\.\w+\(|\);|::|\":|^:$")

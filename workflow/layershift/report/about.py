@@ -15,6 +15,7 @@ _DROPPED = {
     "language_missing": "lacking one of the languages",
     "too_few_cells": "with too few cells",
     "above_header": "above the header",
+    "footer": "below the table",
     "repeated_header": "repeating the header",
 }
 

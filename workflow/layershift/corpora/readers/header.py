@@ -1,6 +1,8 @@
-"""Finding a table's header, and in it the columns to read."""
+"""Finding a table's header and footer, and the columns to read."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from layershift.config import ReadOptions
@@ -13,11 +15,14 @@ from layershift.corpora.readers.columns import (
 )
 
 _SENTENCE_WORDS = 3  # a name this long is more likely a text
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_NUMBER = re.compile(r"\W*\d[\W\d]*")
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    is_footer: bool = False
 
     @property
     def filled(self) -> int:
@@ -46,6 +51,25 @@ def find_header(rows: list[Row], options: ReadOptions) -> Row:
     candidates += above if _has_sentence(full[0].cells) else []
     candidates += (row for row in full[1:4] if _is_unlike_data(row, rows))  # below a wide title
     return next((row for row in candidates if names_text(row, options)), full[0])
+
+
+def with_footer_marked(rows: Iterable[Row], first_rows: list[Row]) -> Iterator[Row]:
+    """The footer is a row of totals or the end of a Markdown fence, with no data below it.
+
+    In a table that has no sentences, "total" may be a text like the others.
+    """
+    has_sentences = any(_has_sentence(row.cells) for row in first_rows)
+    held: list[Row] = []
+    for row in rows:
+        first, *others = [cell.strip() for cell in row.cells if cell.strip()] or [""]
+        is_totals = has_sentences and _TOTAL.fullmatch(first)
+        is_like_footer = (is_totals or first == "```") and all(map(_NUMBER.fullmatch, others))
+        if is_like_footer or (held and not first):
+            held.append(row)
+        else:
+            yield from (*held, row)
+            held.clear()
+    yield from (row._replace(is_footer=True) for row in held)
 
 
 def _is_unlike_data(row: Row, rows: list[Row]) -> bool:

@@ -16,6 +16,7 @@ from layershift.corpora.readers.header import (
     find_header,
     infer_text_column,
     names_text,
+    with_footer_marked,
 )
 from layershift.corpora.records import BLANK, Record, Skip
 from layershift.errors import InputError
@@ -49,7 +50,7 @@ def read_rows(
         name: column_index(file, header, name) for name in (*text_columns, *named_columns(options))
     }
     width = len(header.cells)
-    for row in rows:
+    for row in with_footer_marked(rows, first_rows):
         if row.line == header.line:
             continue
         is_in_doubt = delimiter and options.quoted is None and _has_swallowed_rows(row, delimiter)
@@ -64,6 +65,8 @@ def read_rows(
             yield BLANK
         elif row.line < header.line:
             yield Skip("above_header")
+        elif row.is_footer:
+            yield Skip("footer")
         elif options.header and row.cells == header.cells:
             yield Skip("repeated_header")
         elif delimiter and any(cell.strip() for cell in row.cells[width:]):
