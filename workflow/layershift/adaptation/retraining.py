@@ -20,7 +20,7 @@ from layershift.adaptation.model import MultiTaskModel
 from layershift.adaptation.objectives.base import Backbone, Examples
 from layershift.adaptation.objectives.class_ids import output_layer, renumber
 from layershift.config import Adaptation, Objective, TrainingSource
-from layershift.errors import InputError
+from layershift.encoding.heads.task import untrainable
 
 VERSION = 1  # of the recipe. Stored models are trained again when it is raised
 
@@ -74,10 +74,7 @@ def untrained(base: Base, examples: Examples, seed: int, **changes: Any) -> Mult
     datasets = {"train": repeated, "dev": examples[:: 1 + len(examples) // _DEV_TEXTS]}
     data = {"objectives": {_TASK: datasets}, "target": []}
     if (backbone := _WithItsHead(base.id, base.revision, length)).kind == "encoder-decoder":
-        raise InputError(
-            f"{base.id} is an encoder-decoder, which cannot be trained as a corrected model. "
-            "Assess it without training, and train another model on the corrected labels."
-        )
+        raise untrainable(base.id)
     return MultiTaskModel(backbone, settings, data, seed)
 
 

@@ -11,9 +11,9 @@ from layershift.config import UNNAMED, Source
 from layershift.config.assessments import SMALL_ENCODER
 from layershift.corpora.labels import label_key, labels_in
 from layershift.corpora.texts import TextStream
-from layershift.encoding.heads.task import common_task, stated_task
+from layershift.encoding.heads.task import common_task, stated_config, stated_task, untrainable
 from layershift.errors import InputError
-from layershift.registry.tasks import TaskName
+from layershift.registry.tasks import TaskName, only_for_one_label
 
 
 class Classifier(NamedTuple):
@@ -44,10 +44,24 @@ def classifiers_of(
     return [Classifier(model, *both) for both in sorted(dict(columns).items())]
 
 
-def task_of_models(classifiers: Iterable[Classifier]) -> TaskName:
-    """A log has one label for each text, whatever its encoder is."""
-    models = (each.model for each in classifiers if not each.prediction_column)
-    return common_task({model: stated_task(model) for model in models})
+def checked_task(
+    classifiers: Sequence[Classifier], task: TaskName | None, train: bool, zero_shot: bool
+) -> TaskName:
+    """The given `task`, or else the one that the models state, if it suits the other flags.
+
+    A log has one label for each text, whatever its encoder is.
+    """
+    models = [each.model for each in classifiers if not each.prediction_column]
+    task = task or common_task({model: stated_task(model) for model in models})
+    flags = {"--train": train, "--zero-shot": zero_shot, "--prediction-column": not models}
+    for flag, given in flags.items():
+        if given and task != "single_label":
+            raise InputError(only_for_one_label(flag, task))
+    if train and classifiers[1:]:
+        raise InputError("--train takes one classifier. Rank them first, and then name the best.")
+    if train and stated_config(classifiers[0].model).get("is_encoder_decoder"):
+        raise untrainable(classifiers[0].model)
+    return task
 
 
 def logged_columns(classifiers: Iterable[Classifier]) -> list[str]:

@@ -34,7 +34,7 @@ from layershift.config.assessments import HYPOTHESIS
 from layershift.config.files import read_options
 from layershift.config.section import Pooling
 from layershift.errors import InputError
-from layershift.registry.tasks import TaskName, only_for_one_label
+from layershift.registry.tasks import TaskName
 from layershift.runtime.outcome import explain
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -270,18 +270,12 @@ def assess(
 ) -> None:
     """Say how new texts differ, how a classifier does on them, where it fails and what to do."""
     from layershift.cli.assessing import AssessedSources, of_files, of_periods, written_study
-    from layershift.cli.classifiers import classifiers_of, task_of_models
+    from layershift.cli.classifiers import checked_task, classifiers_of
     from layershift.cli.running import run_workflow
     from layershift.cli.studies import common_settings
 
     classifiers = classifiers_of(model or (), prediction_column or (), score_column or ())
-    task = task or task_of_models(classifiers)
-    flags = {"--train": train, "--zero-shot": zero_shot, "--prediction-column": prediction_column}
-    for flag, given in flags.items():
-        if given and task != "single_label":
-            raise InputError(only_for_one_label(flag, task))
-    if train and classifiers[1:]:
-        raise InputError("--train takes one classifier. Rank them first, and then name the best.")
+    task = checked_task(classifiers, task, train, zero_shot)
     if hypothesis and not zero_shot:
         raise InputError("--hypothesis goes with --zero-shot.")
     if bool(new) == bool(before):

@@ -22,17 +22,23 @@ def task_of(config: Mapping[str, Any], is_tagger: bool = False) -> TaskName:
     return "multi_label" if is_multi_label and len(labels) != 1 else "single_label"
 
 
-def stated_task(model_id: str) -> TaskName | None:
-    """None if the config cannot be read. Loading the model then says why."""
+def stated_config(model_id: str, name: str = "config.json") -> Mapping[str, Any]:
+    """Empty if the file cannot be read. Loading the model then says why."""
     with contextlib.suppress(InputError, OSError, ValueError, HfHubHTTPError):
-        config, adapter = (
-            hub.read_json(model_id, None, name) or {}
-            for name in ("config.json", hub.ADAPTER_CONFIG)
-        )
-        return (
-            task_of(config, adapter.get("task_type") == "TOKEN_CLS") if config or adapter else None
-        )
-    return None
+        return hub.read_json(model_id, None, name) or {}
+    return {}
+
+
+def stated_task(model_id: str) -> TaskName | None:
+    config, adapter = stated_config(model_id), stated_config(model_id, hub.ADAPTER_CONFIG)
+    return task_of(config, adapter.get("task_type") == "TOKEN_CLS") if config or adapter else None
+
+
+def untrainable(model_id: str) -> InputError:
+    return InputError(
+        f"{model_id} is an encoder-decoder, which cannot be trained as a corrected model. "
+        "Assess it without training, and train another model on the corrected labels."
+    )
 
 
 def common_task(stated: Mapping[str, TaskName | None]) -> TaskName:
