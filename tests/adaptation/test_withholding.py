@@ -1,7 +1,7 @@
 import pytest
 
 from layershift import InputError
-from layershift.adaptation.data import Item, shuffled
+from layershift.adaptation.data import SourcedExample, shuffled
 from layershift.adaptation.exclusion import Measured
 from layershift.adaptation.withholding import DataSplits
 from layershift.config import Study
@@ -101,4 +101,7 @@ def test_a_selection_trains_as_a_subset_or_by_its_weights_without_the_tests(sour
 
 def test_a_random_part_of_pairs_does_not_go_by_their_first_texts():
     pairs = [Text(f"premise {n // 10}", "a:1", None, "", f"hypothesis {n}") for n in range(1000)]
-    assert len({item.text.text for item in shuffled([Item(t, {}) for t in pairs], 0)[:50]}) > 30
+    assert (
+        len({item.text.text for item in shuffled([SourcedExample(t, {}) for t in pairs], 0)[:50]})
+        > 30
+    )

@@ -139,6 +139,23 @@ def test_texts_without_any_entity_give_no_claim():
         assessed((*OLD[:2], ["none"] * 300), SAME)
 
 
+@pytest.mark.parametrize(("task", "is_advised"), [("entities", True), ("word_tags", False)])
+def test_none_is_advised_only_where_it_is_an_answer(task, is_advised):
+    results = assessed(OLD, BLIND, task)
+    doubtful = results.tables({})["predictions"].nlargest(100, "error_probability")["row"]
+    findings = said(results.tables(given(BLIND[2], set(doubtful))))
+    assert "not a random sample" in findings and ("write none" in findings) == is_advised
+
+
+def test_the_words_of_some_texts_are_taken_in_any_order_and_again():
+    words = SAME[0].words
+    taken = words.take(np.array([7, 2, 7]))
+    for number, text in enumerate([7, 2, 7]):
+        own, original = taken.places[:, 0] == number, words.places[:, 0] == text
+        assert np.array_equal(taken.logits[own], words.logits[original])
+        assert np.array_equal(taken.places[own, 1:], words.places[original, 1:])
+
+
 def test_word_tags_are_scored_by_word_without_those_that_have_no_tag():
     tags = [["_" if tag == "B-MISC" else tag for tag in own] for own in BLIND[2]]
     tables = assessed(OLD, BLIND, "word_tags").tables(given(tags))

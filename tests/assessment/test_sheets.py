@@ -199,6 +199,7 @@ def test_a_class_that_is_called_unsure_is_a_class():
         ("NO_NODES_DETECTED " * 57 + "billing " * 43, [], ["NO_NODES_DETECTED"]),
         ("billing billing_2", ["Billing_2"], ["Billing_2"]),
         ("billing billing_2 biling", [], "row 1: .* Also check 'biling' at row 2"),
+        ("billing " * 9 + "biling delivry " * 3, [], "Also check 'delivry' at row 10\\.$"),
         ("billing billing 2.0", [], ["2"]),
         ("0 1 1 billing", [], "row 0: the label '0'"),
         ("del del billing", [], "row 0: the label 'del'"),

@@ -21,25 +21,25 @@ Example = dict[str, Any]
 _DEV_SHARE, _MOST_DEV = 0.1, 256
 
 
-class Item(NamedTuple):
+class SourcedExample(NamedTuple):
     """An example, and the text that says where it came from."""
 
     text: Text
     example: Example
 
 
-def read(reading: Reading, kind: str, task: str) -> tuple[list[Item], Account]:
+def read(reading: Reading, kind: str, task: str) -> tuple[list[SourcedExample], Account]:
     """Without a `kind`, as unlabelled texts."""
     if kind and OBJECTIVES[kind].reads == "annotated words":
         account = Account(reading.source.labels)
         return [_tagged(s, task) for s in read_sentences(reading.source, task, account)], account
     stream = TextStream(reading.source, reading.language_model, is_verbatim=kind == "seq2seq")
-    return [Item(text, _example(text, kind)) for text in stream], stream.account
+    return [SourcedExample(text, _example(text, kind)) for text in stream], stream.account
 
 
 def selected(
     rows: Sequence[Mapping[str, Any]], part: Part, kind: str
-) -> tuple[list[Item], Account]:
+) -> tuple[list[SourcedExample], Account]:
     """From the rows of a selection's file, or of an assessment's corrected labels."""
     items, account = [], Account(part.labels)
     for row in rows[: part.max_texts]:
@@ -50,7 +50,7 @@ def selected(
         group = f"{part.result}#{row['group']}" if "group" in row else row["text"]
         text = Text(row["text"], row["source"], label, group, row.get("pair"))
         weight = {"weight": row["weight"]} if part.weighted else {}
-        items.append(Item(text, _example(text, kind) | weight))
+        items.append(SourcedExample(text, _example(text, kind) | weight))
     return items, account
 
 
@@ -61,15 +61,17 @@ def with_mean_weight_one(examples: list[Example]) -> list[Example]:
     return [example | {"weight": example["weight"] / mean} for example in examples]
 
 
-def shuffled(items: Iterable[Item], seed: int, by_group: bool = False) -> list[Item]:
-    def place(item: Item) -> bytes:
+def shuffled(
+    items: Iterable[SourcedExample], seed: int, by_group: bool = False
+) -> list[SourcedExample]:
+    def place(item: SourcedExample) -> bytes:
         text = item.text  # with its pair, since a premise has several hypotheses
         return random_rank(text.group if by_group else f"{text.text}{text.pair or ''}", seed)
 
     return sorted(items, key=place)
 
 
-def cut_dev(items: list[Item], seed: int) -> list[Item]:
+def cut_dev(items: list[SourcedExample], seed: int) -> list[SourcedExample]:
     """Whole groups that make a tenth of the examples, and of those at most 256 examples."""
     size = min(_MOST_DEV, max(1, round(_DEV_SHARE * len(items))))
     groups = {item.text.group for item in shuffled(items, seed, by_group=True)[:size]}
@@ -88,7 +90,7 @@ def _example(text: Text, kind: str) -> Example:
     return example | {"label": text.label}
 
 
-def _tagged(sentence: Sentence, task: str) -> Item:
+def _tagged(sentence: Sentence, task: str) -> SourcedExample:
     """A tag per word. Entities become B- and I- tags, and a dropped part of speech None."""
     tags: list[str | None] = ["O" if task == "ner" else None] * len(sentence.words)
     for spans, label in sentence.targets:
@@ -97,4 +99,4 @@ def _tagged(sentence: Sentence, task: str) -> Item:
         tags[start:stop] = [f"B-{label}", *inside] if task == "ner" else [label] * (stop - start)
     text = " ".join(sentence.words)
     example = {"text": text, "group": text, "words": sentence.words, "tags": tags}
-    return Item(Text(text, sentence.source, None, text), example)
+    return SourcedExample(Text(text, sentence.source, None, text), example)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from layershift.adaptation import data
-from layershift.adaptation.data import Example, Item
+from layershift.adaptation.data import Example, SourcedExample
 from layershift.adaptation.exclusion import Exclusion, Measured
 from layershift.adaptation.sources import AdaptationData, ObjectiveData, TestSet
 from layershift.corpora.account import Account
@@ -21,9 +21,9 @@ Selections = Mapping[str, Sequence[Mapping[str, Any]]]
 class Dataset(NamedTuple):
     """`source` is all that was read, and `items` what was taken of it."""
 
-    items: list[Item]
-    source: list[Item]
-    is_allowed: Callable[[Item], bool]
+    items: list[SourcedExample]
+    source: list[SourcedExample]
+    is_allowed: Callable[[SourcedExample], bool]
     account: Account
     reading: Reading | None
 
@@ -87,7 +87,7 @@ class Datasets:
         else:
             source, account = data.selected(self._selections[part.result], part, kind)
 
-        def is_allowed(item: Item) -> bool:
+        def is_allowed(item: SourcedExample) -> bool:
             return item.text.group not in dev_groups and item.text not in excluded
 
         allowed = filter(is_allowed, data.shuffled(source, self._seed, by_group))

@@ -8,12 +8,12 @@ from difflib import get_close_matches
 from layershift.assessment.labels import some_of
 from layershift.assessment.new_labels import CANNOT_TELL, NONE_OF_THESE, Label
 from layershift.corpora import item_cells, items
-from layershift.corpora.labels import NO_CLASS, has_several, is_unsure, label_key, labels_in
+from layershift.corpora.labels import NO_CLASS_FITS, has_several, is_unsure, label_key, labels_in
 from layershift.errors import InputError, suggest
 from layershift.registry.tasks import TaskName
 from layershift.verdicts.classifier import SetAside
 
-_FEW = 5  # mistakes, beyond which the repeats of the first are not listed
+_FEW = 5  # mistakes, beyond which each is listed only where it first occurs
 _DISAGREEMENT = "(people disagree)"
 _BETWEEN_CLASSES = re.compile(r"[#,;/|+&(\n]| or | and ")
 
@@ -68,6 +68,7 @@ class ItemAnswers(Answers):
     ) -> None:
         super().__init__(classes, ())
         self._task, self._renamed = task, renamed
+        self._spellings = self._known | set(map(label_key, renamed))
 
     def why_unusable(self, label: Label) -> SetAside | None:
         if label.name == _DISAGREEMENT:
@@ -91,8 +92,7 @@ class ItemAnswers(Answers):
             return label._replace(name=_DISAGREEMENT)
 
     def items_of(self, label: Label, text: str) -> frozenset[items.Item]:
-        known = self._known | set(map(label_key, self._renamed))
-        found = item_cells.items_at(label.place, label.name, text, self._task, known)
+        found = item_cells.items_at(label.place, label.name, text, self._task, self._spellings)
         return items.renamed(found, self._renamed)
 
 
@@ -128,7 +128,7 @@ def further_classes(
 def _merged_key(label: Label, known: set[str]) -> str:
     """All the ways to say that no class fits have one key."""
     key = label_key(label.name)
-    return NONE_OF_THESE if key not in known and NO_CLASS.fullmatch(key) else key
+    return NONE_OF_THESE if key not in known and NO_CLASS_FITS.fullmatch(key) else key
 
 
 def _refuse_mistakes(unknown: Sequence[Label], total: int, choices: Sequence[str]) -> None:
@@ -146,8 +146,11 @@ def _refuse_mistakes(unknown: Sequence[Label], total: int, choices: Sequence[str
 
     mistaken = set(filter(is_mistake, {label_key(label.name) for label in unknown}))
     if mistakes := [label for label in unknown if label_key(label.name) in mistaken]:
-        (name, place), *rest = mistakes
-        others = [f"{n!r} at {at}" for n, at in rest if len(mistakes) <= _FEW or n != name]
+        first: dict[str, Label] = {}
+        for label in mistakes:
+            first.setdefault(label.name, label)
+        (name, place), *rest = mistakes if len(mistakes) <= _FEW else first.values()
+        others = [f"{other!r} at {at}" for other, at in rest]
         raise InputError(
             f"{place}: the label {name!r} is none of the classifier's classes. "
             f"{suggest(name, choices)} If it is a new class, declare it with --new-class or "

@@ -62,9 +62,9 @@ class DomainResults(abc.ABC, Generic[DomainT]):
         texts, self.new = self.labelled.texts, dict(new)
         self._conflicts = list(repeats.conflicts(texts, numbers))
         self.rows: dict[str, np.ndarray] = {}
-        self._repeated = {}
+        self._repeated, has_pairs = {}, text_pairs.are_among(texts)
         for domain, own in self.new.items():
-            if text_pairs.are_among(own.texts) != text_pairs.are_among(texts):
+            if text_pairs.are_among(own.texts) != has_pairs:
                 raise InputError(
                     f"Only one of {domain!r} and the labelled texts holds pairs of texts. Give "
                     "both as pairs. For a file, set `pair_column`."

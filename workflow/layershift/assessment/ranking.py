@@ -68,10 +68,15 @@ def of_labelled(labelled: Predictions, labels: np.ndarray, classes: Sequence[str
     return Opinion(np.array(classes), rows, labelled.predicted[rows], probabilities, labels[rows])
 
 
+def rows_to_rank(is_labelled: np.ndarray) -> np.ndarray:
+    """Evenly spaced rows of a domain, and as many of those that have a label."""
+    labelled = np.flatnonzero(is_labelled)
+    return np.union1d(evenly_spaced(len(is_labelled)), labelled[evenly_spaced(len(labelled))])
+
+
 def of_new(domain: WithLabels) -> Opinion:
     labels = np.full(len(domain.labels), UNLABELLED) if domain.judged is None else domain.judged
-    labelled = np.flatnonzero(labels != UNLABELLED)
-    rows = np.union1d(evenly_spaced(len(labels)), labelled[evenly_spaced(len(labelled))])
+    rows = rows_to_rank(labels != UNLABELLED)
     found, probabilities = domain.found, domain.guesses[rows].astype(np.float32)
     classes = np.array(domain.classes)
     return Opinion(

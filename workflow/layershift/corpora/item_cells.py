@@ -7,13 +7,13 @@ from typing import Any
 
 from layershift.corpora.annotated.sentence import ENTITY_TAG, Target, entity_spans
 from layershift.corpora.items import Item, of_targets
-from layershift.corpora.labels import NO_CLASS, label_key, labels_in, literal
+from layershift.corpora.labels import NO_CLASS_FITS, label_key, labels_in, literal
 from layershift.errors import InputError
 from layershift.registry.tasks import TASKS, TaskName
 from layershift.segmentation import is_within_word
 
 NOTHING = "none"  # what people write for a text without items
-_NOTHING = re.compile(rf"({NO_CLASS.pattern}|nothing|no|o|no.(entit|label)\w*)\.?|\[+\]+")
+_NOTHING = re.compile(rf"({NO_CLASS_FITS.pattern}|nothing|no|o|no.(entit|label)\w*)\.?|\[+\]+")
 _BETWEEN_LABELS = re.compile(r"[,;|\n]")
 _MARKED = re.compile(r"\[([^\[\]]+)\] ?\(([^()]+)\)")
 _SPAN_KEYS = ("start", "start_offset"), ("end", "end_offset"), ("labels", "label", "entity_group")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-NO_CLASS = re.compile(r"none(.of.(these|them|the.above))?|no.class|out.of.scope|oos")
+NO_CLASS_FITS = re.compile(r"none(.of.(these|them|the.above))?|no.class|out.of.scope|oos")
 _ELEMENT = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\d+(?:\.\d*)?""")
 _UNSURE = re.compile(
     r"[\W_]+|x+|nan|null|#?n/?a|n\.a\.|unsure|not sure|unclear|unknown|ambiguous|no idea|idk|dunno"
@@ -49,7 +49,7 @@ def literal(cell: str) -> Any:
     >>> literal('["a", true]'), literal("['a', 1]"), literal("['a' 'b']"), literal("[0 1]")
     (['a', True], ['a', 1], ['a', 'b'], [0, 1])
     """
-    if _ELEMENT.sub("", cell).split() in (["[", "]"], ["[]"]):
+    if "[" in cell and _ELEMENT.sub("", cell).split() in (["[", "]"], ["[]"]):
         cell = f"[{', '.join(_ELEMENT.findall(cell))}]"
     for parse in (json.loads, ast.literal_eval) if cell.startswith(("[", "{")) else ():
         with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

@@ -35,9 +35,11 @@ class TaggedWords(NamedTuple):
     vectors: Any
 
     def take(self, texts: np.ndarray) -> "TaggedWords":
-        """Those of these texts, which are in order, and are numbered anew."""
-        rows = np.flatnonzero(np.isin(self.places[:, 0], texts))
-        places = np.c_[np.searchsorted(texts, self.places[rows, 0]), self.places[rows, 1:]]
+        """Those of these texts, which are numbered anew."""
+        starts, ends = np.searchsorted(self.places[:, 0], [texts, np.add(texts, 1)])
+        numbers = np.repeat(np.arange(len(texts)), ends - starts)
+        rows = starts[numbers] + np.arange(len(numbers)) - np.searchsorted(numbers, numbers)
+        places = np.c_[numbers, self.places[rows, 1:]]
         return TaggedWords(places, self.logits[rows], self.vectors[rows])
 
 

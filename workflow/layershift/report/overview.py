@@ -23,7 +23,7 @@ from layershift.report.shift.difference_findings import anchor, is_formatting_te
 from layershift.report.shift.findings import for_comparison
 from layershift.report.timeline.findings import NEWEST
 from layershift.report.timeline.panels import has_assessed_periods, shares_over_time, timeline_of
-from layershift.report.wording import TERMS_COLUMN, decimals, first_few, listing, quoted
+from layershift.report.wording import TERMS_COLUMN, decimals, first_few, quoted
 from layershift.verdicts.classifier import ClassifierVerdict, Labelling, Score
 
 MOST_ROWS = 8
@@ -67,7 +67,7 @@ def overview(evidence: Evidence) -> Block:
     ranks = {name: rank for rank, name in enumerate(order)} if newest else ranks
     whole = listing_of("", (rows[name] for name in order)).without_empty_columns()
     links = {
-        "Domain": [(changes | verdict_links).get(name, "") for name in order],
+        "Domain": [verdict_links.get(name) or changes.get(name, "") for name in order],
         TERMS_COLUMN: [changes.get(n, "") if rows[n].get(TERMS_COLUMN) else "" for n in order],
     }
     whole = dataclasses.replace(whole, links=pd.DataFrame(links))
@@ -148,8 +148,11 @@ def _gaps(found: list[Comparison]) -> Iterator[str]:
 
 def _stand_ins(evidence: Evidence) -> Iterator[str]:
     assessments = evidence.study.active_assessments
-    if len(evidence.leading) < len(assessments):
-        yield f"Of the ranked classifiers, it shows {listing(map(quoted, evidence.leading))}."
+    for by_domain in evidence.rankings.values():
+        (domain, ranked), *others = by_domain.items()
+        yield f"Of the ranked classifiers, it shows {quoted(ranked.best)}" + (
+            f", which ranks first on {quoted(domain)}." if others else "."
+        )
     for each in assessments:
         classifier = evidence.rows("assessed", assessment=each.name)["classifier"].iloc[0]
         if is_probe(classifier):

@@ -91,7 +91,7 @@ class ItemAssessor:
         groups = np.arange(known.count) if labelled.groups is None else labelled.groups
         self._opinion = ItemOpinion(known, items, groups)
         self._moments = [moments(layer) for layer in labelled.features]
-        truth = known.truth(items, len(classes))
+        truth = self._opinion.truth
         rows = _as_rows(known, self._opinion.held_out, known.is_scored(truth))
         self.labelled = replace(rows, truth=truth, groups=groups)  # the groups are of the texts
         self._scores = _measured(self.labelled, known)

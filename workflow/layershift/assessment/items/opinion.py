@@ -27,21 +27,25 @@ Function = Callable[[np.ndarray], np.ndarray]
 
 
 class ItemOpinion:
-    """`held_out` is its opinion of the `labelled` texts, whose documents are the `groups`."""
+    """`held_out` is its opinion of the `labelled` texts, whose documents are the `groups`.
+
+    `truth` marks the true `items` among their cells.
+    """
 
     def __init__(self, labelled: Candidates, items: TrueItems, groups: np.ndarray) -> None:
-        truth = labelled.truth(items, len(labelled.classes))
+        self.truth = truth = labelled.truth(items, len(labelled.classes))
         probabilities = self._fit_probe(labelled, labelled.tags(items), groups[labelled.units])
         is_true, is_scored = truth > 0, labelled.is_scored(truth)[:, None]
         both, cells = _head_and_probe(labelled, probabilities), labelled.predicted & is_scored
         self._right = _logistic(_logits(both[cells]), is_true[cells], _OF_PREDICTED, _STRENGTH)
         signals, cells = self._of_predicted(labelled, both)[1], labelled.open & is_scored
         self._missed = _logistic(signals[cells], is_true[cells], _OF_MISSED, _STRENGTH)
-        self.held_out = self._chances(labelled, probabilities)
+        self.held_out = self._chances(labelled, probabilities, both)
 
     def of(self, new: Candidates) -> np.ndarray:
         """The probability of each cell."""
-        return self._chances(new, self._calibrated(self._scores(new)))
+        probabilities = self._calibrated(self._scores(new))
+        return self._chances(new, probabilities, _head_and_probe(new, probabilities))
 
     def _fit_probe(self, labelled: Candidates, tags: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """Each unit's probabilities, by a probe that has not seen its document."""
@@ -66,10 +70,10 @@ class ItemOpinion:
         chances[predicted] = expit(self._right(_logits(both[predicted])))
         return chances, _logits(both * candidates.room(chances)[:, None, None])
 
-    def _chances(self, candidates: Candidates, probabilities: np.ndarray) -> np.ndarray:
-        chances, signals = self._of_predicted(
-            candidates, _head_and_probe(candidates, probabilities)
-        )
+    def _chances(
+        self, candidates: Candidates, probabilities: np.ndarray, both: np.ndarray
+    ) -> np.ndarray:
+        chances, signals = self._of_predicted(candidates, both)
         if candidates.task is WORD_TAGS:  # each wrong tag hides one that is right
             others = softmax(np.where(candidates.predicted, -1e9, self._missed(signals)), axis=1)
             return chances + others * (1 - chances.sum(axis=1, keepdims=True))

@@ -94,8 +94,8 @@ class AssessedItems(DomainResults[ItemsWithLabels]):
         texts, places = self.new[name].texts, found.sides[1].places
         sample = sample_of(given, is_labelled, texts, self.rows[name], options.seed, found.signs)
         others = sorted({item.label for own in true for item in own or ()} & {*further.values()})
-        if self.task == "entities":
-            undeclared = [label for label in others if label not in options.new_classes]
+        undeclared = [label for label in others if label not in options.new_classes]
+        if self.task == "entities" and undeclared:
             check_names(undeclared, true, found.sides[1], name)
         classes = self.classes if self.task == "entities" else [*self.classes, *others]
         truth = found.sides[1].truth(list(numbered(true, classes)), len(classes))

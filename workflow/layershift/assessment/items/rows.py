@@ -7,9 +7,8 @@ import pandas as pd
 
 from layershift.assessment.items.candidates import Candidates
 from layershift.assessment.items.with_labels import ItemsWithLabels
-from layershift.assessment.neighbours import evenly_spaced
 from layershift.assessment.predictions import Predictions
-from layershift.assessment.ranking import Contributions
+from layershift.assessment.ranking import Contributions, rows_to_rank
 from layershift.assessment.tasks import WORD_TAGS
 from layershift.corpora.items import written
 from layershift.hashing import text_key
@@ -117,8 +116,7 @@ def _contributions(
         mean = counts[among].sum(axis=0, keepdims=True) / max(1, among.sum())
         return np.where(among, metric.value(mean) + counts @ metric.gradient(mean)[0], np.nan)
 
-    judged = np.flatnonzero(is_judged)
-    rows = np.union1d(evenly_spaced(own.count), judged[evenly_spaced(len(judged))])
+    rows = rows_to_rank(is_judged)
     keys = np.array([text_key(written(each).casefold()) for each in own.items()], np.uint64)
     chances = values(said.opinions["default"], said.predicted, np.full(own.count, True))
     return Contributions(rows, keys[rows], chances[rows], values(truth, scored, is_judged)[rows])

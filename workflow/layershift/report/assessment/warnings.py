@@ -131,8 +131,7 @@ def _further_classes(tables: Tables, name: str) -> Iterator[Problem]:
 def _set_aside(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
     for reason, rows in rows_with(tables["set_aside"], assessment=name).groupby("reason"):
         what, outcome = _SET_ASIDE[SetAside(reason)]
-        if reason == SetAside.UNSURE and row.task in ("entities", "multi_label"):
-            outcome += " For a text that has nothing to mark, write none."
+        outcome += _advice_on_none(row) if reason == SetAside.UNSURE else ""
         count = "One answer is" if len(rows) == 1 else f"{len(rows):,} answers are"
         places = first_few(list(rows["source"]), 3)
         yield f"some of your labels {what}.", f"{count} set aside ({places}). {outcome}"
@@ -198,17 +197,21 @@ def _partial_labels(tables: Tables, name: str, row: Any) -> Iterator[Problem]:
     if row.labels_cover < ENOUGH_COVER:
         metric, title = headline_of(tables, name)
         keys = {"domain": row.domain, "estimator": "measured", "metric": metric}
-        blanks = (
-            "" if has_one_label(row) else " An empty cell is a skipped text: write none instead."
-        )
         accuracy = rows_with(tables["estimates"], assessment=name, **keys)["value"].iloc[0]
         yield (
             f"the labels of {quoted(row.domain)} are not a random sample of its texts.",
             f"They stand for only about {share(row.labels_cover)} of the texts, as when rows are "
             f"picked, skipped or added later. The {title} on that part is {accuracy:.0%}, which "
             "says nothing about the rest. To measure it all, label the next texts on offer."
-            + blanks,
+            + _advice_on_none(row),
         )
+
+
+def _advice_on_none(row: Any) -> str:
+    """In the other tasks, every text has a label and every word a tag."""
+    if row.task not in ("entities", "multi_label"):
+        return ""
+    return " An empty cell is a skipped text. For a text that has nothing to mark, write none."
 
 
 def _some(labels: list[str]) -> str:
