@@ -8,7 +8,8 @@ from stored import assessed, side
 from layershift.assessment.new_labels import Label
 
 NATURAL, NO_SHIFT = "natural", "no shift"
-FEW_LABELLED, FEW_NEW = 50, 40
+REPEATED = REPEATED_NEW, REPEATED_LABELLED = "repeated new", "repeated labelled"
+FEW_LABELLED, FEW_NEW, COPIES = 50, 40, 10
 
 
 def _parts(system, new, rng):
@@ -50,6 +51,9 @@ def cases(tasks=None):
                 new |= {(n, target): own for n, own in _parts(system, targets[target], rng).items()}
                 few = {("few labelled", target): targets[target]}
                 groups.append((old.take(np.arange(FEW_LABELLED)), few))
+                new[REPEATED_NEW, target] = targets[target].take(np.arange(FEW_NEW).repeat(COPIES))
+                copies = old.take(np.arange(FEW_LABELLED).repeat(COPIES))
+                groups.append((copies, {(REPEATED_LABELLED, target): targets[target]}))
             same = {(NO_SHIFT, source): old.take(np.flatnonzero(~half))}
             groups += [(old, new), (old.take(np.flatnonzero(half)), same)]
             for known, sides in groups:

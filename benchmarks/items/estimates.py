@@ -12,7 +12,7 @@ import sys
 
 import numpy as np
 import pandas as pd
-from cases import NATURAL, NO_SHIFT, cases
+from cases import NATURAL, NO_SHIFT, REPEATED, cases
 from sklearn.metrics import roc_auc_score
 
 from layershift.assessment import by_class, ranges
@@ -84,7 +84,7 @@ def _with_labels(results, name, labels):
 
 def quantiles(rows):
     """Of the errors in units. Each family counts alike, and the natural pairs count half."""
-    rows = rows[rows["condition"] != NO_SHIFT]
+    rows = rows[~rows["condition"].isin([NO_SHIFT, *REPEATED])]
     doubts = map(ranges.Uncertainty, rows["sampling"], rows["unit"])
     units = [d.in_units(e) for d, e in zip(doubts, rows["true"] - rows["default"], strict=True)]
     weights = 1 / rows.groupby(["family", rows["condition"] == NATURAL])["true"].transform("size")

@@ -12,6 +12,7 @@ import data
 import numpy as np
 from models import FOLDER, SYSTEMS
 
+from layershift.assessment.groups import groups_of
 from layershift.assessment.inputs import Labelled, New
 from layershift.assessment.items.candidates import CANDIDATES
 from layershift.assessment.items.results import AssessedItems
@@ -73,7 +74,8 @@ def side(system, corpus):
 
 def assessed(system, old, new):
     """`new` has the sides of the new domains by name."""
-    labelled = Labelled(old.predictions, old.labels, old.texts, [""] * len(old.texts))
+    predictions = replace(old.predictions, groups=groups_of(old.texts))
+    labelled = Labelled(predictions, old.labels, old.texts, [""] * len(old.texts))
     domains = [(name, New(own.predictions, own.texts, {}, 0)) for name, own in new.items()]
     return AssessedItems("it", labelled, domains, old.head, system.task)
 
