@@ -19,7 +19,8 @@ from marks import is_marked, mark_vectors, weights
 RELEASES = sorted((Path(__file__).parents[1] / "releases").glob("*.tar.xz"))
 # The docs' figures of these kinds are from earlier releases, and stand as long as these tables do.
 UNCHANGED = ("divergence", "scale", "clustering", "probes", "probe_intervals", "probe_data")
-UNCHANGED += ("models", "training", "adaptation")
+UNCHANGED += ("models", "training", "adaptation", "data_checks", "bag_of_words", "first_token")
+UNCHANGED += ("shift", "shift_by_layer", "terms", "topics", "surface", "text_differences")
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name.split(".")[0])
