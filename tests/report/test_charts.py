@@ -37,7 +37,7 @@ def with_names_on_an_axis(names):
         charts.Intervals("", names, names),
         charts.Bars("", names, names),
         charts.Bars("", names, names, is_grouped=True),
-        charts.Timeline(names, names),
+        charts.ShiftSeries(names, names),
         charts.Heatmap(names),
     ]
 

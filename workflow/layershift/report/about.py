@@ -1,9 +1,13 @@
-"""The tables of a study's models and data."""
+"""The tables of a study's models and data, and its settings."""
 
 from collections.abc import Mapping
+from typing import Any
 
+import yaml
+
+from layershift.report import anchors
 from layershift.report.evidence import Evidence
-from layershift.report.render.layout import Listing, listing_of
+from layershift.report.render.layout import Block, Listing, listing_of
 
 _DROPPED = {
     "where": "left out by the filter",
@@ -114,3 +118,25 @@ def revisions(evidence: Evidence) -> Listing:
             if evidence.revisions
         ),
     )
+
+
+def settings_block(evidence: Evidence) -> Block:
+    study = evidence.study
+    settings = study.model_dump(exclude_unset=True) | study.model_dump(
+        include={"seed", "sample", "embed", "measures", "permutations"}
+    )
+    settings = settings if study.report.show_texts else _without_values(settings)
+    text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    return Block("Settings", anchors.SETTINGS, code=text)
+
+
+def _without_values(settings: Any) -> Any:
+    """The values under `where` are from the user's data."""
+    if isinstance(settings, list):
+        return [_without_values(item) for item in settings]
+    if not isinstance(settings, dict):
+        return settings
+    return {
+        key: dict.fromkeys(value, "(withheld)") if key == "where" else _without_values(value)
+        for key, value in settings.items()
+    }

@@ -10,6 +10,7 @@ from layershift.report.about import (
     model_listing,
     revisions,
     samples,
+    settings_block,
     skipped,
     token_listing,
 )
@@ -73,6 +74,7 @@ def _about(evidence: Evidence, figures: list[paper.Figure]) -> Iterator[Block]:
     tables = (samples, skipped, corpora, revisions)
     notes = evidence.caveats({name: [name] for name in evidence.corpora})
     yield Block("Data", "data", notes, listings=[table(evidence) for table in tables])
+    yield settings_block(evidence)
 
 
 def _questions(evidence: Evidence) -> Iterator[Section]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.config import Adaptation
+from layershift.report import anchors
 from layershift.report.adaptation.scores import (
     HEADLINES,
     as_difference,
@@ -158,7 +159,7 @@ def gain_panels(evidence: Evidence, adaptation: Adaptation) -> Iterator[Panel]:
 
 def adaptation_blocks(evidence: Evidence) -> Iterator[Block]:
     for adapted in evidence.study.active_adaptations:
-        anchor = f"adaptation-{adapted.name}"
+        anchor = anchors.adaptation(adapted.name)
         first, *others = score_panels(evidence, adapted)
         listers = (
             score_listing,

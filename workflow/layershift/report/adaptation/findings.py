@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.config import Adaptation
-from layershift.report import wording
+from layershift.report import anchors, wording
 from layershift.report.adaptation.scores import (
     HEADLINES,
     Headline,
@@ -33,7 +33,7 @@ def adaptation_findings(evidence: Evidence) -> Iterator[Finding]:
             *(s for headline in headlines(evidence, adaptation) for s in _same_ranking(headline)),
         ]
         question = f"What did the adaptation {quoted(adaptation.name)} change?"
-        yield brief(question, sentences, f"adaptation-{adaptation.name}", more)
+        yield brief(question, sentences, anchors.adaptation(adaptation.name), more)
 
 
 def _changes(headline: Headline, adaptation: Adaptation) -> Iterator[str]:

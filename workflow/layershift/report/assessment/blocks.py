@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.config import UNNAMED
+from layershift.report import anchors
 from layershift.report.assessment.classes import class_block, new_class_blocks
 from layershift.report.assessment.correction import changed_share
 from layershift.report.assessment.deployment import deployment_blocks
@@ -51,7 +52,7 @@ _CLASSES_DRAWN = 8
 
 def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
     """Whether the classifier still works, on demand each domain's likely errors, and the causes."""
-    anchor, rows = f"assessment-{name}", _rows(evidence, name)
+    anchor, rows = anchors.assessment(name), _rows(evidence, name)
     domains, metrics = [row.domain for row in rows], list(metrics_of(evidence.tables, name))
     folds = [
         Block(
@@ -64,7 +65,7 @@ def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
     ]
     if others := folds[MOST_SHOWN:]:
         heading = f"The other domains ({len(others)})"
-        folds[MOST_SHOWN:] = [Block(heading, f"{anchor}-others", folds=others)]
+        folds[MOST_SHOWN:] = [Block(heading, anchors.other_domains(name), folds=others)]
     every_estimator = Block(
         "All estimators and class shares",
         f"estimates-{name}",
@@ -102,7 +103,7 @@ def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
         yield _correction_block(evidence, name, rows)
     yield from deployment_blocks(evidence, name)
     if any(row.next_labels > 0 or not is_measured(row) for row in rows):
-        yield Block(anchor=f"labelling-{name}", is_key=True)
+        yield Block(anchor=anchors.labelling(name), is_key=True)
 
 
 def _correction_block(evidence: Evidence, name: str, rows: Sequence[Any]) -> Block:
@@ -122,7 +123,7 @@ def _correction_block(evidence: Evidence, name: str, rows: Sequence[Any]) -> Blo
         title = _title(name, "The predictions that the correction changes")
         panels.append(Panel(f"changed-{name}", title, "", chart, pd.DataFrame(bars)))
     note = "The corrected labels are in the column `corrected` of tables/predictions.csv."
-    return Block(anchor=f"correction-{name}", notes=[note], panels=panels, is_key=True)
+    return Block(anchor=anchors.correction(name), notes=[note], panels=panels, is_key=True)
 
 
 def _first_in_view(blocks: Sequence[Block], anchor: str, heading: str) -> Iterator[Block]:

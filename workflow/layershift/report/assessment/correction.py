@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from layershift.registry.tasks import TASKS
+from layershift.report import anchors
 from layershift.report.assessment.rows import (
     MOST_SHOWN,
     Tables,
@@ -24,7 +25,7 @@ def correction_finding(tables: Tables, name: str, domains: Sequence[Any]) -> Fin
     said = [*_tallies(tables, name, domains)]
     said += [sentence for row in domains for sentence in _correction(tables, name, row)]
     question = f"Does it help to correct the predictions of {called(name)}?"
-    return brief(question, said, f"correction-{name}")
+    return brief(question, said, anchors.correction(name))
 
 
 def labelling_findings(
@@ -39,12 +40,14 @@ def labelling_findings(
             f"How can you check the estimates for {called(name)}?",
             "A change in what the labels mean cannot be seen without labels, and it can make the "
             f"estimates far too high. {how}",
-            f"labelling-{name}",
+            anchors.labelling(name),
             detail=" ".join(_narrowing(tables, name, row) for row in first),
         )
     elif open_rows:
         said = [_narrowing(tables, name, row) for row in open_rows[:MOST_SHOWN]]
-        yield brief(f"What would more labels tell about {called(name)}?", said, f"labelling-{name}")
+        yield brief(
+            f"What would more labels tell about {called(name)}?", said, anchors.labelling(name)
+        )
 
 
 def changed_share(tables: Tables, name: str, row: Any) -> float:

@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 
 from layershift.config import ENOUGH_COVER
 from layershift.registry.tasks import TASKS
+from layershift.report import anchors
 from layershift.report.assessment.classes import class_findings
 from layershift.report.assessment.correction import correction_finding, labelling_findings
 from layershift.report.assessment.deployment import deployment_findings
@@ -87,7 +88,7 @@ def domain_anchor(name: str, domain: str) -> str:
 def verdict_heading(name: str, row: Any, rank: int) -> Finding:
     """The finding of a domain's verdict, without its answer. The `rank` is the domain's."""
     stand_in = f" (a {row.classifier})" if is_probe(row.classifier) else ""
-    anchor = f"assessment-{name}" if rank < MOST_SHOWN else f"assessment-{name}-others"
+    anchor = anchors.assessment(name) if rank < MOST_SHOWN else anchors.other_domains(name)
     return Finding(f"Does {called(name)}{stand_in} still work on {quoted(row.domain)}?", "", anchor)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from layershift.config import ENOUGH_COVER, FEWEST_PER_CLASS, UNNAMED
+from layershift.report import anchors
 from layershift.report.assessment.rows import (
     Tables,
     further_of,
@@ -55,7 +56,7 @@ def assessment_warnings(tables: Tables, name: str, domains: Sequence[Any]) -> It
     problems += _once(domains, _reference_rows)
     problems += _once(domains, functools.partial(_partial_labels, tables, name))
     for title, text in problems:
-        yield Finding(f"Warning: {title}", text, f"assessment-{name}", is_warning=True)
+        yield Finding(f"Warning: {title}", text, anchors.assessment(name), is_warning=True)
 
 
 def _once(domains: Sequence[Any], check: Callable[[Any], Iterator[Problem]]) -> list[Problem]:
@@ -74,7 +75,7 @@ def _accuracy(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
     shares = rows_with(tables["class_shares"], assessment=name, domain=row.domain)
     by_chance = shares["labelled"] @ shares["labelled_predicted"] if metric == "accuracy" else 0
     margin = 2 * (by_chance * (1 - by_chance) / row.labelled_texts) ** 0.5
-    is_head, anchor = not is_probe(row.classifier), f"assessment-{name}"
+    is_head, anchor = not is_probe(row.classifier), anchors.assessment(name)
     if metric == "f1" and accuracy < _POOR_F1:
         yield Finding(
             f"Warning: {called(name)} does poorly on the labelled texts.",

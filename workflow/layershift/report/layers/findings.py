@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from layershift.measures.counts import LEVEL
+from layershift.report import anchors
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.layers.certainty import TOO_SMALL, can_tell, is_noise, separation
 from layershift.report.layers.panels import BAND, FLOOR, domain_palette, spread
@@ -93,7 +94,7 @@ def layer_findings(evidence: Evidence) -> Iterator[Finding]:
     gaps = evidence.gaps_note(lead.model, evidence.kept_layers(lead.model))
     for question, measure, answer in _QUESTIONS:
         if measure not in (*evidence.study.measures, "nmi"):
-            yield Finding(question, f"Add `{measure}` to `measures`.", "settings")
+            yield Finding(question, f"Add `{measure}` to `measures`.", anchors.SETTINGS)
         elif said := [own for d in lead.clearest_first(measure) if (own := [*answer(lead, d)])]:
             others = (sentence for own in said[1:] for sentence in own)
             yield brief(question, said[0], f"measure-{measure}", others).noting(gaps)

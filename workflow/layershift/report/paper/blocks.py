@@ -7,7 +7,7 @@ import pandas as pd
 from layershift.report.evidence import GIVEN, Evidence
 from layershift.report.paper import counterparts as paper
 from layershift.report.paper.claims import CLAIMS
-from layershift.report.render.layout import Block, Listing
+from layershift.report.render.layout import Block, Link, Listing
 from layershift.report.wording import MEASURES, quoted
 
 _CLAIM_KEYS = {
@@ -94,6 +94,5 @@ def _figure(figure: paper.Figure) -> Block:
         return Block(f"{heading} (not run)", anchor, [lacks])
     if "only_model" in (tags := figure.panels[0].tags):
         choices = {key.removeprefix("only_"): str(value) for key, value in tags.items()}
-        link = ("Show it among the measurements", "pca")
-        return Block(heading, anchor, link=link, link_choices=choices)
+        return Block(heading, anchor, link=Link("Show it among the measurements", "pca", choices))
     return Block(heading, anchor, panels=figure.panels)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from layershift.config import Probe
+from layershift.report import anchors
 from layershift.report.evidence import Evidence
 from layershift.report.layers.panels import spread
 from layershift.report.probes.findings import best_baseline, best_model
@@ -98,7 +99,7 @@ def probe_detail_blocks(evidence: Evidence) -> Iterator[Block]:
 def probe_blocks(evidence: Evidence) -> Iterator[Block]:
     for probe in evidence.probes:
         yield Block(
-            anchor=f"probe-{probe.name}",
+            anchor=anchors.probe(probe.name),
             panels=[probe_panel(evidence, probe, best_model(evidence, probe))],
             link=("Every model, the baselines and the labels", f"probing-{probe.name}"),
             link_choices={"model": ""},

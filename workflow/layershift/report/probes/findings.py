@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.config import Probe
+from layershift.report import anchors
 from layershift.report.evidence import Evidence
 from layershift.report.wording import METRICS, Finding, brief, layers_named, listing, quoted
 
@@ -38,7 +39,7 @@ def probe_findings(evidence: Evidence) -> Iterator[Finding]:
             *_hindsight(evidence, probe, list(dev), model, layer),
         ]
         question = f"Which model and layer does the probe {quoted(probe.name)} do best on?"
-        finding = brief(question, sentences, f"probe-{probe.name}")
+        finding = brief(question, sentences, anchors.probe(probe.name))
         if probe.task == "ner":
             finding = finding.noting(_GOLD_SPANS)
         yield finding.noting(evidence.gaps_note(model, dev[model].index))

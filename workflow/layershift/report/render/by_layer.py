@@ -7,7 +7,15 @@ from typing import Any
 import altair as alt
 
 from layershift.report.render.chart_names import by_series, domain_labels, in_order
-from layershift.report.render.charts import FROM_ZERO, NOISE, OF, View, digits_of, interval_tooltip
+from layershift.report.render.charts import (
+    FROM_ZERO,
+    NOISE,
+    OF,
+    FixedAxes,
+    View,
+    digits_of,
+    interval_tooltip,
+)
 
 FACET_SIZE, FACET_GAP = 132, 10
 _WHOLE = "datum.value % 1 ? '' : datum.value"  # Vega puts ticks between two or three layers
@@ -137,13 +145,10 @@ class LayerMap:
 
 
 @dataclass(frozen=True)
-class Scatter:
+class Scatter(FixedAxes):
     """A panel of points per layer. Rows have panel, layer, of, and x and y within ±100."""
 
     series: Sequence[str]
-
-    def views(self) -> list[View]:
-        return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
         layers = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("layer", op="min"))

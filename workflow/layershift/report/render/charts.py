@@ -19,6 +19,7 @@ from layershift.report.render.chart_names import (
 
 MOST_LINES = 6  # more series than these cannot be told apart by colour
 NOISE = "#e4e4e4"
+INTERVAL_ENDS = {"low": "From", "high": "To"}  # their titles in a tooltip
 
 CONFIG: dict[str, Any] = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
@@ -31,7 +32,7 @@ CONFIG: dict[str, Any] = {
 
 
 def interval_tooltip(title: str, digits: str) -> list[Any]:
-    titles = {"value": title, "low": "From", "high": "To"}
+    titles = {"value": title} | INTERVAL_ENDS
     return [alt.Tooltip(f"{key}:Q", title=name, format=digits) for key, name in titles.items()]
 
 
@@ -56,14 +57,18 @@ class View(NamedTuple):
     relative_depth: bool = False
 
 
-@dataclass(frozen=True)
-class Training:
-    """Dev losses over a strip per objective. Rows: series, step, loss, value, start, share."""
-
-    series: Sequence[str]
+class FixedAxes:
+    """A chart that follows neither choice of a `View`."""
 
     def views(self) -> list[View]:
         return [View()]
+
+
+@dataclass(frozen=True)
+class Training(FixedAxes):
+    """Dev losses over a strip per objective. Rows: series, step, loss, value, start, share."""
+
+    series: Sequence[str]
 
     def draw(self, data: Any, view: View) -> Any:
         colour, shape = by_series("series", self.series, self.series)
@@ -88,15 +93,12 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Histogram:
+class Histogram(FixedAxes):
     """Stacked counts. Rows have series, value, and the bin's edges low and high."""
 
     x_title: str
     series: Sequence[str]
     is_logarithmic: bool = False
-
-    def views(self) -> list[View]:
-        return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
         scale = alt.Scale(type="log" if self.is_logarithmic else "linear", zero=False, nice=False)
@@ -123,7 +125,7 @@ class Histogram:
 
 
 @dataclass(frozen=True)
-class Intervals:
+class Intervals(FixedAxes):
     """Values about a line at `reference`. Rows have name, series, value, low and high.
 
     A point is hollow if its row has a `significant` of 0.
@@ -134,9 +136,6 @@ class Intervals:
     series: Sequence[str]
     reference: float = 0
     format: str = "~g"
-
-    def views(self) -> list[View]:
-        return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
         colour, shape = by_series("series", self.series, self.series)
@@ -165,7 +164,7 @@ class Intervals:
 
 
 @dataclass(frozen=True)
-class Bars:
+class Bars(FixedAxes):
     """Rows have name, series and value. With `is_grouped`, a name has a bar for each series."""
 
     x_title: str
@@ -173,9 +172,6 @@ class Bars:
     series: Sequence[str]
     is_grouped: bool = False
     format: str = "~g"
-
-    def views(self) -> list[View]:
-        return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
         offset = {"yOffset": offset_of(self.series)}
@@ -202,15 +198,12 @@ class Bars:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class ShiftSeries(FixedAxes):
     """Shifts in the order of `names`. Rows have series, reference, name, value, low, high and
     significant."""
 
     names: Sequence[str]
     series: Sequence[str]
-
-    def views(self) -> list[View]:
-        return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
         x = alt.X("name:N", title=None, scale=in_order(self.names))
@@ -229,14 +222,11 @@ class Timeline:
 
 
 @dataclass(frozen=True)
-class Heatmap:
-    """Shifts between all `names`. Rows are as for a timeline, with each pair both ways round."""
+class Heatmap(FixedAxes):
+    """Shifts between all `names`. Rows are as in `ShiftSeries`, with each pair both ways round."""
 
     names: Sequence[str]
     is_all_noise: bool = False
-
-    def views(self) -> list[View]:
-        return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
         scale, labels = in_order(self.names), domain_labels(self.names)

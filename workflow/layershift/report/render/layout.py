@@ -32,6 +32,14 @@ class Marked(NamedTuple):
         return f"{self.before}[{self.marked}]{self.after}"
 
 
+class Link(NamedTuple):
+    """It leads to the `anchor`, and sets these of the reader's `choices`."""
+
+    text: str
+    anchor: str
+    choices: Mapping[str, str]
+
+
 def is_prose(cell: object) -> bool:
     """Whether a cell is so long that its lines are wrapped."""
     return _width(cell) > _LONGEST_UNBROKEN
@@ -109,9 +117,9 @@ class Block:
     is_key: bool = False
     tags: Tags = field(default_factory=dict)
     absent: str = ""
-    link: tuple[str, str] | None = None  # its words, and the anchor that it leads to
+    link: Link | None = None
     parts: Sequence["Block"] = ()  # which stand in it one after the other
-    link_choices: Mapping[str, str] = field(default_factory=dict)  # which its link sets
+    code: str = ""
 
     def findings_among(self, findings: Iterable[Finding]) -> Sequence[Finding]:
         own = (each for each in findings if each.anchor == self.anchor and not each.is_warning)

@@ -7,13 +7,21 @@ from typing import Any
 import altair as alt
 
 from layershift.report.render.chart_names import by_series
-from layershift.report.render.charts import NAME, NOISE, OF, View, digits_of, interval_tooltip
+from layershift.report.render.charts import (
+    NAME,
+    NOISE,
+    OF,
+    FixedAxes,
+    View,
+    digits_of,
+    interval_tooltip,
+)
 
 _DAY = 86_400_000
 
 
 @dataclass(frozen=True)
-class OverTime:
+class OverTime(FixedAxes):
     """A value for each period, within the `span`. Times are milliseconds since 1970.
 
     Rows have series, name, value, low, high, significant, the period's start and end, and
@@ -25,9 +33,6 @@ class OverTime:
     span: tuple[int, int]
     reference: float | None = None
     format: str = "~r"
-
-    def views(self) -> list[View]:
-        return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
         days = (self.span[1] - self.span[0]) // _DAY

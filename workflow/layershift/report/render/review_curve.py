@@ -7,19 +7,16 @@ from typing import Any
 import altair as alt
 
 from layershift.report.render.chart_names import by_series
-from layershift.report.render.charts import OF, View
+from layershift.report.render.charts import OF, FixedAxes, View
 
 
 @dataclass(frozen=True)
-class ReviewCurve:
+class ReviewCurve(FixedAxes):
     """Rows have series, share, threshold, value and perhaps low. `chosen` is a share to mark."""
 
     series: Sequence[str]
     target: float
     chosen: float | None
-
-    def views(self) -> list[View]:
-        return [View()]
 
     def draw(self, data: Any, view: View) -> Any:
         colour, shape = by_series("series", self.series, self.series)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from layershift.config import SCORERS, Selection
-from layershift.report import wording
+from layershift.report import anchors, wording
 from layershift.report.evidence import Evidence
 from layershift.report.render.by_layer import Lines
 from layershift.report.render.charts import Bars, Histogram
@@ -130,7 +130,7 @@ def selection_blocks(evidence: Evidence) -> Iterator[Block]:
         every = Block("Every scorer at every layer", "scorers", panels=others, listings=tables)
         yield Block(anchor="recovery", panels=[first], folds=[every], is_key=True)
     for chosen in study.active_selections:
-        anchor = f"selection-{chosen.name}"
+        anchor = anchors.selection(chosen.name)
         first, *others = (
             *origin_panels(evidence, chosen),
             scores_panel(evidence, chosen),

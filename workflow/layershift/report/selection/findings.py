@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from layershift.report import wording
+from layershift.report import anchors, wording
 from layershift.report.evidence import Evidence
 from layershift.report.selection.scores import BY_ORIGIN, chance, origin_shares, precisions
 from layershift.report.wording import Finding, brief, quoted
@@ -22,7 +22,7 @@ def selection_findings(evidence: Evidence) -> Iterator[Finding]:
                 f"against {pool:.0%} of the pool."
             )
         question = f"Which texts did the selection {quoted(selection.name)} choose?"
-        yield brief(question, sentences, f"selection-{selection.name}")
+        yield brief(question, sentences, anchors.selection(selection.name))
 
 
 def _best(evidence: Evidence) -> Iterator[str]:

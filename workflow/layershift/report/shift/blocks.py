@@ -8,7 +8,7 @@ import pandas as pd
 from layershift.measures.counts import LEVEL
 from layershift.report.evidence import Evidence
 from layershift.report.render.by_layer import LayerMap
-from layershift.report.render.charts import Chart, Heatmap, Intervals, Timeline
+from layershift.report.render.charts import Chart, Heatmap, Intervals, ShiftSeries
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
 from layershift.report.shift.comparison import Comparison, against, comparisons_of, largest_first
 from layershift.report.shift.findings import reference_points, with_interval
@@ -88,7 +88,7 @@ def shift_panels(evidence: Evidence) -> Iterator[Panel]:
         parts = {name: [s.domain for s in own if s.value] for name, own in evidence.slices.items()}
         listed = [name for d in evidence.study.domains for name in parts.get(d.name, [d.name])]
         listed = listed or evidence.domains
-        chart = Timeline(listed[listed.index(evidence.reference) + 1 :], models)
+        chart = ShiftSeries(listed[listed.index(evidence.reference) + 1 :], models)
     yield Panel("shift", title, note, chart, rows)
 
 
