@@ -22,6 +22,7 @@ _MOST_TEXTS = 5000  # of each side
 _SMALLEST_PART, _FEWEST_TEXTS = 0.03, 8
 _SMALLEST_LOSS, _SMALLEST_SHARE_OF_LOSS = 0.02, 0.25
 _PRIOR = 10  # labelled texts of average accuracy in each part, which may have none of its own
+_CLEARLY_MORE = 0.1  # of the loss
 _MOST_NAMED = {"term": 3, "topic": 1, "class": 1}
 
 
@@ -159,12 +160,23 @@ def _parts(
 
 
 def _distinct(table: pd.DataFrame) -> pd.DataFrame:
-    """The first few of each kind. Terms that repeat a word of an earlier one are left out."""
+    """The first few of each kind. Terms that repeat a word of an earlier one are left out.
+
+    A phrase gives its place to a word in it that accounts for clearly more of the loss.
+
+    >>> names, shares = ["my plus", "new york", "plus", "york"], [0.4, 0.5, 0.9, 0.55]
+    >>> table = pd.DataFrame({"kind": "term", "name": names, "share_of_loss": shares})
+    >>> list(_distinct(table)["name"])
+    ['plus', 'new york']
+    """
     table, used, kept = table[table["name"] != ""], set[str](), []
+    of_terms, losses = table["name"][table["kind"] == "term"], table["share_of_loss"]
     for index, kind, name in table[["kind", "name"]].itertuples():
         words = set(name.split()) if kind == "term" else set()
         if used.isdisjoint(words):
-            kept.append(index)
+            wider = losses[of_terms.index[of_terms.isin(words)]]
+            is_outdone = wider.max() >= losses[index] + _CLEARLY_MORE
+            kept.append(wider.idxmax() if is_outdone else index)
             used |= words
     table = table.loc[kept]
     return table[table.groupby("kind").cumcount() < [_MOST_NAMED[kind] for kind in table["kind"]]]
