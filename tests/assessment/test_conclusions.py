@@ -148,7 +148,7 @@ def test_the_correction_is_said_to_help_or_harm_as_it_does_and_many_domains_are_
     tables = results.tables({name: named(truth) for name, truth in truths.items()})
     *_, correction = assessment_findings(tables, "it", "")
     assert correction.question.endswith("the predictions of the classifier “it”?")
-    assert "raises the macro F1 in 2 of 3 labelled domains, and lowers it in 1" in correction.answer
+    assert "more in 2 of 3 labelled domains, and loses that much in 1" in correction.answer
 
 
 @pytest.mark.parametrize(("classes", "separation"), [(2, 2), (30, 3), (150, 5)])

@@ -6,6 +6,7 @@ from scipy.stats import binomtest
 
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.review import acceptance
+from layershift.report.wording import IF_RANDOM
 from layershift.verdicts.review import Review
 from simulated import NAMES, domain, said, tables_of
 
@@ -57,7 +58,8 @@ def test_the_column_keeps_the_promise_and_holds_no_known_error():
     assert is_right.mean() < 0.85 and is_right[accepted].mean() >= 0.9
     assert review.share == accepted.mean() > 0.5 and is_right[accepted & (labels >= 0)].all()
     assert rows["error_probability"][accepted].max() <= review.threshold
-    assert "at least 90% of them are right" in said(tables)
+    assert "at least 90% of them are right" in said(tables) and IF_RANDOM in said(tables)
+    assert IF_RANDOM not in said(tables_of(OLD, (new,), truth, target_accuracy=0.9))
 
 
 @pytest.mark.parametrize("labelled", ["none", "a few", "the likeliest errors"])

@@ -94,6 +94,16 @@ def test_function_words_give_way_to_other_terms(added, expected):
     assert terms.split(", ")[: len(expected)] == expected
 
 
+def test_the_chart_of_terms_has_no_function_word_that_the_finding_leaves_out():
+    added = ("refund", "parcel", "invoice", "courier", "voucher")
+    results = layershift.analyse(
+        {"old": OLD, "new": [f"her {text} {added[n % 5]}" for n, text in enumerate(NEW)]}
+    )
+    [rows] = results.chart("terms-new").to_dict()["datasets"].values()
+    drawn = {row["name"] for row in rows}
+    assert "her" in set(results.tables["terms"]["term"]) - drawn and drawn >= set(added)
+
+
 @pytest.mark.parametrize(
     ("new", "note"),
     [
@@ -107,6 +117,14 @@ def test_the_first_screen_and_the_terminal_say_when_formatting_differs(new, note
     [table] = first_screen(results).listings
     assert table.caption.startswith(note) if note else not table.caption
     assert table.caption in " ".join(summary(results.findings, results._sections).split())
+
+
+def test_a_domain_that_is_back_to_normal_does_not_lead_the_findings_by_layer():
+    rng, means = np.random.default_rng(0), {"january": 0, "february": 1, "march": 4, "april": 0}
+    vectors = {name: rng.normal(mean, size=(3, 200, 8)) for name, mean in means.items()}
+    findings = layershift.analyse(vectors, pairs="previous", measures=["a_distance"]).findings
+    [answer] = [each.answer for each in findings if each.anchor == "measure-a_distance"]
+    assert "tells “march” from “january” 100.0% of the time" in answer
 
 
 def test_a_significant_shift_is_not_hidden_by_larger_ones_that_are_noise():

@@ -115,6 +115,13 @@ def test_a_rows_link_leads_to_its_verdict(worsened, tmp_path):
         assert question == f"Does the classifier still work on “{link.text}”?"
 
 
+def test_the_verdicts_stand_beside_a_chart_of_the_scores_that_they_quote(worsened):
+    [rows] = worsened.chart("newest-classifier").to_dict()["datasets"].values()
+    drawn = {row["name"]: row["value"] for row in rows if row["series"] == "by your labels"}
+    newest = [(str(week), worsened.verdicts[str(week)]) for week in WEEKS[[1, 4, 5]]]
+    assert drawn == pytest.approx({name: own.now["accuracy"].value for name, own in newest})
+
+
 def test_a_tagger_gets_a_timeline_and_a_gate_on_its_f1(tagger, judge, capsys):
     weeks = {WEEKS[n]: tagging.sentences(40, 1 + n, unseen=n) for n in (0, 1)}
     new, labels = ({week: own[side] for week, own in weeks.items()} for side in (0, 1))

@@ -221,8 +221,9 @@ def visit(browser):
     """Opens a report. Any error, dialog or request for another file fails the test."""
     pages, trouble = [], []
 
-    def visit(path, place="", width=1280, **options):
-        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}, **options))
+    def visit(path, place="", width=1280, height=800, **options):
+        window = {"width": width, "height": height}
+        pages.append(page := browser.new_page(viewport=window, **options))
         own = (path.as_uri(), "blob:", "data:")
         page.on("console", lambda m: trouble.append(m.text) if m.type == "error" else None)
         page.on("pageerror", lambda error: trouble.append(error))

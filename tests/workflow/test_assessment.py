@@ -74,6 +74,8 @@ def test_labels_come_back_from_a_spreadsheet_and_the_model_does_not_run_again(as
     assert path.read_bytes() == saved
     further = pd.read_csv(second := path.with_stem("to_label-2"))
     assert len(further) == 30 and set(further["id"]).isdisjoint(sheet["id"][:25])
+    sheets = pd.read_csv(project.folder / STUDY / "tables/assessed.csv")["next_sheets"]
+    assert sheets.item().splitlines() == ["to_label-2.csv", "to_label.xlsx"]
     predictions = PREDICTIONS.read(project.folder / STUDY / "tables/predictions.csv")
     assert all(predictions["corrected"][row].lower() == TRUTH[row] for row in sheet["row"][:25])
 

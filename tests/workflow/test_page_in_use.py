@@ -3,6 +3,7 @@
 import base64
 import dataclasses
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -115,6 +116,10 @@ def test_a_reload_back_and_a_link_give_the_same_view_and_a_chart_can_be_saved(vi
     page.click(f"{chart} a")
     page.locator(chart).get_by_text(re.compile("Link copied|in the address bar")).wait_for()
     assert top_of(page, chart) == pytest.approx(top, abs=2)
+    page.click("#chart-coral-chat a")
+    page.locator("#chart-coral-chat [role=status]:not(:empty)").wait_for()
+    assert page.locator(f"{chart} [role=status]").text_content() == ""
+    page.click(f"{chart} a")
     elsewhere = visit(report, page.evaluate("location.hash"))
     assert view(elsewhere) == logarithmic and 0 < top_of(elsewhere, chart) < 400
     saved = {}
@@ -282,6 +287,35 @@ def test_after_a_link_the_keyboard_goes_on_from_where_it_leads(visit, months):
     assert not page.locator(".tooltip").is_visible()
     chart.locator(".mark-symbol.role-mark path").first.hover(force=True)
     assert page.locator(".tooltip dd").first.inner_text() == MONTHS[1]
+
+
+def test_a_reload_after_another_run_keeps_the_same_folds_open(visit, months, report, tmp_path):
+    def opened():
+        return page.locator("details[open]:not(.warning)").evaluate_all("(d) => d.map((e) => e.id)")
+
+    page = visit(shutil.copy(months, tmp_path / "report.html"))
+    page.locator(".more:visible > summary").first.click()
+    assert unfolded(page, "scale") and opened() == ["", "scale"]
+    assert drawn(page.reload() and page) and opened() == ["", "scale"]
+    shutil.copy(report, tmp_path / "report.html")
+    assert drawn(page.reload() and page) and opened() == ["scale"]
+
+
+def test_tab_stops_only_at_a_table_that_scrolls(visit, months):
+    page = visit(months, "#claims")
+    table = page.locator("#claims .scroll").first
+    assert table.get_attribute("tabindex") is None
+    page.add_style_tag(content=".scroll { max-height: 2rem }")
+    page.wait_for_function("(table) => table.tabIndex === 0", arg=table.element_handle())
+
+
+def test_in_a_low_window_the_text_of_a_point_leaves_the_chart_free(visit, report):
+    page = visit(report, "#pca", height=390)
+    chart, text = (page.locator(f"#pca figure:visible .{part}") for part in ("enlarged", "readout"))
+    chart.press("ArrowRight")
+    box = chart.bounding_box()
+    assert is_in_view(chart) and is_in_view(text)
+    assert box["y"] + box["height"] <= text.bounding_box()["y"] + 1
 
 
 def test_charts_follow_the_axes_or_say_so_and_tables_name_what_they_compare(visit, months):

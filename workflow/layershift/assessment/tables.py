@@ -70,6 +70,7 @@ ASSESSED = Table(
     needs_labels=bool,
     task=str,
     unscored=str,
+    next_sheets=str,
 )
 ENTITIES = Table(
     "entities",

@@ -62,7 +62,7 @@ def layershift(
         bool, Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """See, layer by layer, where a language model treats your text as foreign."""
+    """See how new text differs, at which layers, and whether your classifier suffers."""
 
 
 @app.command(context_settings={"ignore_unknown_options": True})

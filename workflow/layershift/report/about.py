@@ -52,7 +52,8 @@ def model_listing(evidence: Evidence) -> Listing:
 
 def token_listing(evidence: Evidence) -> Listing:
     return listing_of(
-        "How each model reads each domain.",
+        "How each model reads each domain. Tokens and words are counted over all texts together, "
+        "whereas the surface features are means over the texts.",
         (
             {
                 "Model": row.model,

@@ -23,7 +23,7 @@ from layershift.report.shift.difference_findings import anchor, is_formatting_te
 from layershift.report.shift.findings import for_comparison
 from layershift.report.timeline.findings import NEWEST
 from layershift.report.timeline.panels import has_assessed_periods, shares_over_time, timeline_of
-from layershift.report.wording import TERMS_COLUMN, decimals, first_few, quoted
+from layershift.report.wording import RANGES, TERMS_COLUMN, decimals, first_few, quoted
 from layershift.verdicts.classifier import ClassifierVerdict, Labelling, Score
 
 MOST_ROWS = 8
@@ -132,11 +132,13 @@ def _which_are_shown(evidence: Evidence, found: list[Comparison], count: int) ->
 
 
 def _what_the_scores_are(evidence: Evidence) -> Iterator[str]:
-    """Over time, no column's name says so."""
+    """Over time, no column's name has the metric."""
     metrics = dict(headline_of(evidence.tables, name) for name in evidence.leading)
     if has_assessed_periods(evidence):
         names = ("accuracies" if metric == "accuracy" else "F1 scores" for metric in metrics)
         yield f"The scores are {' or '.join(names)}."
+    if metrics:
+        yield RANGES
 
 
 def _gaps(found: list[Comparison]) -> Iterator[str]:

@@ -49,6 +49,8 @@ SCORERS = {
     "random": "random",
 }
 TERMS_COLUMN = "Marking terms"
+IF_RANDOM = "That holds only if the texts that have a label are a random sample."
+RANGES = "An estimate has a 90% range, and a measured score a 95% interval."
 
 
 class Feature(NamedTuple):

@@ -158,6 +158,12 @@ def gain_panels(evidence: Evidence, adaptation: Adaptation) -> Iterator[Panel]:
 
 
 def adaptation_blocks(evidence: Evidence) -> Iterator[Block]:
+    """If several are compared with a baseline, the chart of them all comes first."""
+    differences = list(difference_panels(evidence))
+    overall = Block("Each adaptation against its baseline", "differences", panels=differences)
+    are_several = evidence.rows("differences")["adaptation"].nunique() > 1
+    if are_several:
+        yield overall
     for adapted in evidence.study.active_adaptations:
         anchor = anchors.adaptation(adapted.name)
         first, *others = score_panels(evidence, adapted)
@@ -175,6 +181,5 @@ def adaptation_blocks(evidence: Evidence) -> Iterator[Block]:
         )
         panels = [first, *gain_panels(evidence, adapted)]
         yield Block(anchor=anchor, panels=panels, folds=[more], is_key=True)
-    if differences := list(difference_panels(evidence)):
-        fold = Block("Each adaptation against its baseline", "differences", panels=differences)
-        yield Block(anchor="baselines", folds=[fold])
+    if differences and not are_several:
+        yield Block(anchor="baselines", folds=[overall])

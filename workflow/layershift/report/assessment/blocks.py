@@ -29,8 +29,9 @@ from layershift.report.render.charts import Bars, Intervals
 from layershift.report.render.layout import Block, Listing, Panel, listing_of
 from layershift.report.render.over_time import OverTime
 from layershift.report.timeline.panels import over_time, span_of, timeline_of
-from layershift.report.wording import ESTIMATORS, with_ends
+from layershift.report.wording import ESTIMATORS, RANGES, with_ends
 from layershift.verdicts.classifier import Labelling
+from layershift.verdicts.periods import Timeline
 
 _HEADLINE = {"default": "estimated without labels", "measured": "by your labels"}
 _PICKED = "by labels that are not random"
@@ -75,9 +76,10 @@ def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
         ],
         listings=[_estimates(evidence, name), _class_shares(evidence, name)],
     )
-    # Over time, the first screen has the first metric.
-    metrics = metrics[1:] if timeline_of(evidence, domains) else metrics
     panels = [headline_panel(evidence, name, metric) for metric in metrics]
+    if timeline_of(evidence, domains):  # the first screen has that one, so these are the verdicts'
+        shown = domains[:MOST_SHOWN]
+        panels[0] = _scores_panel(evidence, name, f"newest-{name}", metrics[0], _HEADLINE, shown)
     is_key = domains[0] not in evidence.periods  # else the newest period leads the report
     yield Block(anchor=anchor, panels=panels, folds=[*folds, every_estimator], is_key=is_key)
     yield from loss_blocks(evidence, name, domains)
@@ -87,7 +89,8 @@ def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
 
 def headline_panel(evidence: Evidence, name: str, metric: str) -> Panel:
     domains = list(evidence.verdicts[name])
-    return _scores_panel(evidence, name, f"{metric}-{name}", metric, _HEADLINE, domains)
+    timeline = timeline_of(evidence, domains)
+    return _scores_panel(evidence, name, f"{metric}-{name}", metric, _HEADLINE, domains, timeline)
 
 
 def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
@@ -109,10 +112,13 @@ def advice_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
 def _correction_block(evidence: Evidence, name: str, rows: Sequence[Any]) -> Block:
     panels = []
     if measured := [row.domain for row in rows if is_measured(row)]:
-        panel = _scores_panel(
-            evidence, name, f"correction-{name}", "macro_f1", _CORRECTED, measured
-        )
-        panels.append(panel)
+        timeline, charts = timeline_of(evidence, measured), {"macro_f1": f"correction-{name}"}
+        if len(evidence.rows("estimates", assessment=name, estimator="measured_learnt")):
+            charts = {"accuracy": f"correction-accuracy-{name}"} | charts
+        panels += [
+            _scores_panel(evidence, name, chart, metric, _CORRECTED, measured, timeline)
+            for metric, chart in charts.items()
+        ]
     if changed := {
         row.domain: changed_share(evidence.tables, name, row)
         for row in rows
@@ -157,6 +163,7 @@ def _scores_panel(
     metric: str,
     estimators: Mapping[str, str],
     domains: Sequence[str],
+    timeline: Timeline | None = None,
 ) -> Panel:
     rows, title = evidence.rows("estimates", assessment=name, metric=metric), _titled(metric)
     is_before = rows["estimator"] == "no_change"
@@ -175,7 +182,8 @@ def _scores_panel(
     ]
     rows, heading = rows[["name", "series", "value", "low", "high"]], f"{title} on the new texts"
     note = f"The {{}} line is the score on the original texts, {before:.0%}."
-    if estimators is not ESTIMATORS and (timeline := timeline_of(evidence, domains)):
+    note += " Bars are 95% intervals." if estimators is _CORRECTED else f" {RANGES}"
+    if timeline:
         chart = OverTime(title, series, span_of(timeline), reference=before, format="~%")
         return over_time(
             chart_name, _title(name, heading), note.format("dashed"), chart, rows, timeline

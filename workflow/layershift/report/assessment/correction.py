@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from layershift.registry.tasks import TASKS
@@ -18,6 +19,8 @@ from layershift.report.assessment.rows import (
 from layershift.report.assessment.warnings import called
 from layershift.report.evidence import rows_with
 from layershift.report.wording import Finding, brief, quoted, share, with_range
+
+_POINT = 0.01
 
 
 def correction_finding(tables: Tables, name: str, domains: Sequence[Any]) -> Finding:
@@ -74,24 +77,20 @@ def _tallies(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[str]
     if len(domains) < MOST_SHOWN:
         return
     learnt = [
-        scores["value"].xs("accuracy", level="metric")[["measured", "measured_learnt"]].round(2)
+        scores["value"].xs("accuracy", level="metric")[["measured", "measured_learnt"]]
         for row in domains
         if is_measured(row) and row.labels < row.texts
         if "measured_learnt" in (scores := scores_of(tables, name, row.domain)).index
     ]
     if learnt:
+        before, after = np.mean(learnt, axis=0)
         yield (
-            "By cross-validation, the correction with your labels raises the accuracy in "
-            f"{sum(after > before for before, after in learnt)} of {len(learnt)} partly labelled "
-            f"domains, and lowers it in {sum(after < before for before, after in learnt)}."
+            "By cross-validation, the correction with your labels takes the mean accuracy from "
+            f"{before:.0%} to {after:.0%}: it {_tally(learnt, 'partly labelled')}."
         )
     gains = [_f1s(scores_of(tables, name, row.domain)) for row in domains if is_measured(row)]
     if gains:
-        yield (
-            "A correction made without your labels raises the macro F1 in "
-            f"{sum(after > before for before, after in gains)} of {len(gains)} labelled domains, "
-            f"and lowers it in {sum(after < before for before, after in gains)}."
-        )
+        yield f"In macro F1, a correction made without your labels {_tally(gains, 'labelled')}."
     if changed := [changed_share(tables, name, row) for row in domains if not is_measured(row)]:
         yield (
             f"Where there are no labels, the correction changes up to {share(max(changed))} of a "
@@ -99,10 +98,24 @@ def _tallies(tables: Tables, name: str, domains: Sequence[Any]) -> Iterator[str]
         )
 
 
+def _tally(pairs: Sequence[Any], kind: str) -> str:
+    """Of each domain's score before and after.
+
+    >>> _tally([(0.719, 0.730), (0.805, 0.814), (0.9, 0.8)], "labelled")
+    'gains a point or more in 1 of 3 labelled domains, and loses that much in 1'
+    """
+    changes = np.diff(pairs).round(6)
+    gains, losses = (changes >= _POINT).sum(), (changes <= -_POINT).sum()
+    return (
+        f"gains a point or more in {gains} of {len(pairs)} {kind} domains, and loses that much "
+        f"in {losses}"
+    )
+
+
 def _f1s(scores: pd.DataFrame) -> list[float]:
-    """Before and after the correction, in whole percentage points."""
+    """Before and after the correction."""
     f1 = scores.xs("macro_f1", level="metric")["value"]
-    return [round(f1[estimator], 2) for estimator in ("measured", "measured_corrected")]
+    return [f1[estimator] for estimator in ("measured", "measured_corrected")]
 
 
 def _correction(tables: Tables, name: str, row: Any) -> Iterator[str]:
@@ -124,7 +137,7 @@ def _correction(tables: Tables, name: str, row: Any) -> Iterator[str]:
             f"{with_range(accuracy.loc['measured_learnt'], '95% interval')} by cross-validation on "
             f"your labels, against the classifier's {accuracy.at['measured', 'value']:.0%}."
         )
-    before, after = _f1s(scores)
+    before, after = (round(f1, 2) for f1 in _f1s(scores))
     verb = "raises" if after > before else "lowers" if after < before else "leaves"
     change = f"at {after:.0%}" if after == before else f"from {before:.0%} to {after:.0%}"
     yield f"{start} correction made without your labels {verb} the macro F1 {change}."

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from layershift.report.assessment.rows import Tables
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.render.layout import Block, listing_of
-from layershift.report.wording import Finding, brief
+from layershift.report.wording import IF_RANDOM, Finding, brief
+from layershift.verdicts.classifier import Labelling
 from layershift.verdicts.deployment import FEWEST_TESTED, Deployment, PairedTest, deployment_of
 
 _DECISIONS = {
@@ -34,7 +35,10 @@ def deployment_findings(tables: Tables, name: str) -> Iterator[Finding]:
     more = [f"It learnt from {first.trained_on:,} texts, with {first.labels:,} of your new labels."]
     if verdict.decision == Deployment.NO_CLEAR_GAIN:
         more.append("More labels would both train it better and test it more closely.")
-    yield brief("Should you deploy the corrected model?", said, _anchor(name), more)
+    finding = brief("Should you deploy the corrected model?", said, _anchor(name), more)
+    assumed = rows_with(tables["assessed"], assessment=name, label_sample=Labelling.ASSUMED_RANDOM)
+    is_in_doubt = len(assumed) and verdict.decision == Deployment.DEPLOY
+    yield finding.noting(IF_RANDOM if is_in_doubt else "")
 
 
 def deployment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:

@@ -210,8 +210,10 @@ def _confidence(row: Any) -> Iterator[str]:
 
 def findings_of_assessments(evidence: Evidence) -> Iterator[Finding]:
     for name, verdicts in evidence.verdicts.items():
+        sheets = evidence.rows("assessed", assessment=name)["next_sheets"].iloc[0].splitlines()
+        names = " or ".join(reversed(sheets)) or "to_label.xlsx or to_label.csv"
         how = (
-            f"To check, fill in assessments/{name}/to_label.xlsx or to_label.csv in the report's "
-            "folder, and hand it back under `new_labels` or with --new-labels."
+            f"To check, fill in assessments/{name}/{names} in the report's folder, and hand it "
+            "back under `new_labels` or with --new-labels."
         )
         yield from assessment_findings(evidence.tables, name, how, verdicts)

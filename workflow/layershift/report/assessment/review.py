@@ -10,7 +10,8 @@ from layershift.report.assessment.rows import Tables, has_one_label
 from layershift.report.evidence import Evidence, rows_with
 from layershift.report.render.layout import Block, Panel
 from layershift.report.render.review_curve import ReviewCurve
-from layershift.report.wording import Finding, brief, quoted, share
+from layershift.report.wording import IF_RANDOM, Finding, brief, quoted, share
+from layershift.verdicts.classifier import Labelling
 from layershift.verdicts.review import Review
 
 _SERIES = {"measured": "by your labels", "expected": "expected from error_probability"}
@@ -20,14 +21,16 @@ def review_findings(tables: Tables, name: str, row: Any) -> Iterator[Finding]:
     """`row` is the domain's row of `assessed`."""
     keys = {"assessment": name, "domain": row.domain}
     for review in rows_with(tables["review"], **keys).itertuples():
-        said = _promise(review) if review.outcome == Review.THRESHOLD else _refusal(review, row)
-        unsure = len(rows_with(tables["set_aside"], **keys)) and review.outcome == Review.THRESHOLD
+        is_met = review.outcome == Review.THRESHOLD
+        said = _promise(review) if is_met else _refusal(review, row)
+        unsure = is_met and len(rows_with(tables["set_aside"], **keys))
         yield (
             brief(
                 f"What can you accept without review in {quoted(row.domain)}?",
                 said,
                 _anchor(name, row.domain),
             )
+            .noting(IF_RANDOM if is_met and row.label_sample == Labelling.ASSUMED_RANDOM else "")
             .noting("That leaves out texts like those that got no clear label." if unsure else "")
             .noting(
                 "" if has_one_label(row) else "A prediction is right only if its text has no error."

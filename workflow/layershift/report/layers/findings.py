@@ -68,14 +68,15 @@ class _Lead:
         return bool((direct if len(direct) else shifts)["p_adjusted"].min() > LEVEL)
 
     def clearest_first(self, measure: str) -> list[str]:
-        """The domains that have a layer to name come before those that have none."""
+        """The domains that this measure tells from the first come before the others."""
 
-        def has_no_layer(domain: str) -> bool:
+        def is_alike(domain: str) -> bool:
             if measure == "nmi":
                 return not self.clustered_layers(domain)
-            return measure == "variance_share" and self.is_noise(domain, measure)
+            is_separated = measure == "a_distance" and self.separation(domain)
+            return self.is_noise(domain, measure) and not is_separated
 
-        return sorted(self.domains, key=has_no_layer)
+        return sorted(self.domains, key=is_alike)
 
     def separation(self, domain: str) -> str | None:
         return separation(self.evidence, self.model, domain)

@@ -55,7 +55,7 @@ def _claim_listing(evidence: Evidence, claims: pd.DataFrame, name: str) -> Listi
 def _hint(evidence: Evidence, row: Any) -> str:
     """A verdict's evidence, after the names of all that it is about."""
     if not row.model:  # the study lacks what the claim needs
-        return str(row.evidence)
+        return str(row.evidence).replace("`", "")
     domain = quoted(row.domain)
     if row.probe:
         about = f"The probe {quoted(row.probe)} on {domain}"

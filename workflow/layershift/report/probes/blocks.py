@@ -12,7 +12,7 @@ from layershift.report.layers.panels import spread
 from layershift.report.probes.findings import best_baseline, best_model
 from layershift.report.probes.listings import best_layers, losing_labels, probe_data
 from layershift.report.render.by_layer import Lines
-from layershift.report.render.layout import Block, Panel
+from layershift.report.render.layout import Block, Link, Panel
 from layershift.report.wording import BASELINES, METRICS, is_percentage, listing, quoted
 
 
@@ -101,7 +101,8 @@ def probe_blocks(evidence: Evidence) -> Iterator[Block]:
         yield Block(
             anchor=anchors.probe(probe.name),
             panels=[probe_panel(evidence, probe, best_model(evidence, probe))],
-            link=("Every model, the baselines and the labels", f"probing-{probe.name}"),
-            link_choices={"model": ""},
+            link=Link(
+                "Every model, the baselines and the labels", f"probing-{probe.name}", {"model": ""}
+            ),
             is_key=True,
         )

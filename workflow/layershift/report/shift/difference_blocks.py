@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from layershift.measures.terms import is_telling
 from layershift.report.render.by_layer import Lines
 from layershift.report.render.charts import Bars
 from layershift.report.render.layout import Block, Listing, Panel, Section, listing_of
 from layershift.report.shift.blocks import comparison_listing
 from layershift.report.shift.comparison import FACTORS, Comparison
 from layershift.report.shift.difference_findings import (
+    MOST_NAMED,
     NO_CHANGES,
     anchor,
     aspects,
@@ -56,7 +58,12 @@ def _name(each: Comparison) -> str:
 
 
 def _terms_panels(each: Comparison) -> Iterator[Panel]:
-    terms = [term for side in (False, True) for term in each.telling_terms(_TERMS_DRAWN, side)]
+    terms = [
+        term
+        for side in (False, True)
+        for rank, term in enumerate(each.telling_terms(_TERMS_DRAWN, side))
+        if rank < MOST_NAMED or is_telling(term)  # or a function word would outdo the named terms
+    ]
     if not terms:
         return
     ranked = each.rows("terms").set_index("term")["score"][terms].sort_values(ascending=False)

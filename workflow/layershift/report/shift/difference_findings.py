@@ -18,7 +18,7 @@ from layershift.report.wording import (
 )
 
 NO_CHANGES = "changes"  # the anchor of findings that are about no one comparison
-_MOST_NAMED = 5
+MOST_NAMED = 5
 _LEAST_SHARE = 0.33  # of a layer's shift, for something to be said to explain it
 _MARGIN = 0.1  # by which one kind of feature must explain more than another, to be named alone
 _SEPARATES = 0.9  # the accuracy from which something is said to tell the domains apart
@@ -90,7 +90,7 @@ def _terms(each: Comparison) -> Iterator[str]:
     elif not each.evidence.study.report.show_texts:
         yield f"{each.summary.terms:,} terms mark one side, which `show_texts: true` would list."
     for name, of_reference in zip(each.names, (False, True), strict=True):
-        if terms := each.telling_terms(_MOST_NAMED, of_reference):
+        if terms := each.telling_terms(MOST_NAMED, of_reference):
             yield f"Texts of {name} more often contain {readable(listing(map(quoted, terms)))}."
 
 

@@ -70,8 +70,6 @@ def run(settings: Assess, job: Job) -> None:
             assert isinstance(results, AssessedDomains)
             data = training_set(results, domains, settings.seed)
 
-    for table in settings.tables:
-        job.write(table, tables[table.name])
     write_json(job.output("training"), data)
     opinions.save(job.output("opinions"), results.opinions(domains) if settings.is_ranked else ())
     # Under the head's own names, by which training knows to start from that head.
@@ -83,11 +81,12 @@ def run(settings: Assess, job: Job) -> None:
     sheet = list(to_label(texts, results.rows, labels, settings.to_label, settings.seed))
     # People fill sheets in where they lie. So those are no outputs, which Snakemake would delete.
     folder = job.output("corrected").parent
-    for path in write_sheets(folder, sheet, results.choices(domains, options), settings.task):
-        if path.stem != "to_label":
-            job.say(
-                f"to_label{path.suffix} was edited and stays. The next texts to label are in {path}"
-            )
+    paths = write_sheets(folder, sheet, results.choices(domains, options), settings.task)
+    for path in (each for each in paths if each.stem != "to_label"):
+        job.say(f"the next texts to label are in {path}, since the file before it was edited")
+    tables["assessed"]["next_sheets"] = "\n".join(p.name for p in paths if p.parent == folder)
+    for table in settings.tables:
+        job.write(table, tables[table.name])
     ledger.keep(folder, entries, classes, settings.task, job)
 
 

@@ -18,7 +18,9 @@ async function draw(figure) {
     if (drawnAs.get(figure) !== look) {
       drawnAs.set(figure, look);
       hideValues(figure);
-      if (spec.datasets.rows.length === 0) target.textContent = "This model was not run with the chosen pooling.";
+      const isEmpty = spec.datasets.rows.length === 0;
+      for (const button of all("save", figure)) button.hidden = isEmpty;
+      if (isEmpty) target.textContent = "This model was not run with the chosen pooling.";
       else await embed(target, spec, hasPoints(figure) ? "canvas" : "svg");
     }
     if (hasPoints(figure)) await enlarge(figure);

@@ -4,7 +4,7 @@ import { address, parse, updateLinks } from "address.js";
 import { choices, choose } from "choices.js";
 import { drawAll } from "drawing.js";
 import { dropHiddenHints } from "hints.js";
-import { all, around, first, isOpen, on } from "page.js";
+import { all, around, first, isOpen, keyOf, on, withKey } from "page.js";
 import { place, releaseLength, returnTo, standIn } from "place.js";
 
 const folds = [...document.querySelectorAll("details")];
@@ -14,7 +14,12 @@ let wasOpen;
 let hasMoved = false;
 
 function remember() {
-  history.replaceState({ open: openness(), place: place(), link: links.indexOf(document.activeElement) }, "");
+  const open = Object.fromEntries(folds.map((fold) => [keyOf(fold, folds), fold.open]));
+  history.replaceState({ open, place: place(), link: keyOf(document.activeElement, links) }, "");
+}
+
+function clearStatuses() {
+  for (const status of all("link-status")) status.textContent = "";
 }
 
 // Opens the way to an anchor and moves the focus there, so that Tab goes on from it.
@@ -38,8 +43,8 @@ export function show() {
   choose(wanted);
   updateLinks();
   dropHiddenHints();
-  for (const status of all("link-status")) status.textContent = "";
-  state?.open.forEach((open, index) => folds[index]?.toggleAttribute("open", open));
+  clearStatuses();
+  for (const fold of folds) fold.open = state?.open[keyOf(fold, folds)] ?? fold.open;
   const target = state ? null : reveal(anchor);
   wasOpen = String(openness());
 
@@ -55,6 +60,7 @@ const opensElsewhere = (event) => event.ctrlKey || event.metaKey || event.shiftK
 // A chart's own link leaves the page as it is, and goes to the address bar and the clipboard.
 async function share(link) {
   history.replaceState(history.state, "", link.hash);
+  clearStatuses();
   const status = first("link-status", around("figure", link));
   try {
     await navigator.clipboard.writeText(link.href);
@@ -110,6 +116,6 @@ history.scrollRestoration = "manual";
 addEventListener("pageshow", ({ persisted }) => persisted && show());
 addEventListener("popstate", ({ state }) => {
   show();
-  const link = links[state?.link];
+  const link = withKey(state?.link, links);
   if (link && isOpen(link)) link.focus({ preventScroll: true });
 });

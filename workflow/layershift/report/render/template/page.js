@@ -7,6 +7,11 @@ export const around = (role, element) => element.closest(having(role));
 
 export const report = JSON.parse(first("data").textContent);
 
+// What the history knows a part by. One without an id has its position, which holds only until the
+// study runs again.
+export const keyOf = (part, among) => part.id || `${report.edition} ${among.indexOf(part)}`;
+export const withKey = (key, among) => among.find((part) => keyOf(part, among) === key);
+
 export const isHidden = (element) => Boolean(element.closest("[hidden]"));
 export const isOpen = (element) => !isHidden(element) && !element.parentElement.closest("details:not([open])");
 

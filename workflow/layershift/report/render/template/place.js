@@ -1,6 +1,6 @@
 // Where on the page the reader is, so that a choice, a reload and Back can leave them there.
 import { controls } from "choices.js";
-import { all, around, isHidden, isOpen, least } from "page.js";
+import { all, around, isHidden, isOpen, keyOf, least, withKey } from "page.js";
 
 const places = all("place");
 const root = document.documentElement;
@@ -32,11 +32,11 @@ function partInView() {
 
 export function place() {
   const part = partInView();
-  return part && { index: places.indexOf(part), top: boxOf(part).top };
+  return part && { key: keyOf(part, places), top: boxOf(part).top };
 }
 
 export function returnTo(where) {
-  const was = places[where?.index];
+  const was = withKey(where?.key, places);
   const part = standIn(was);
   if (!part || !isOpen(part)) return;
   // A part that has shrunk, or that stands around a hidden one, would be out of sight at that offset.

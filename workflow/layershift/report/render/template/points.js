@@ -1,9 +1,12 @@
 // One layer of a PCA, enlarged. Users' texts reach the page as JSON, and are shown as text only.
+import { controls } from "choices.js";
 import { stepped } from "keys.js";
 import { around, first, least, on, report } from "page.js";
 import { enlargedOf, rowsOf } from "specs.js";
 import { cellsIn, embed, positionIn, viewIn } from "vega.js";
 
+const TEXT_HEIGHT = 150; // pixels, of the menu above the chart and the text below it
+const SMALLEST = 190;
 const RING = {
   mark: { type: "point", size: 260, color: "black", strokeWidth: 2, opacity: 1, aria: false },
   data: { name: "picked", values: [] },
@@ -14,7 +17,8 @@ const shown = new Map();
 
 export async function enlarge(figure) {
   const [select, target] = [first("layers", figure), first("enlarged", figure)];
-  const side = Math.min(target.clientWidth, 460) - 36;
+  const room = innerHeight - (controls?.offsetHeight ?? 0) - TEXT_HEIGHT;
+  const side = Math.min(target.clientWidth, 460, Math.max(room, SMALLEST)) - 36;
   const { mark, encoding, ...frame } = enlargedOf(figure, side);
   const { points } = frame.datasets;
   const before = shown.get(target);

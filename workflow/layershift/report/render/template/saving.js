@@ -1,6 +1,6 @@
 // Saves a chart as the reader sees it, under its title.
 import { around, on } from "page.js";
-import { enlargedOf, hasPoints, specOf, titleOf } from "specs.js";
+import { enlargedOf, exceptionsOf, hasPoints, specOf, titleOf } from "specs.js";
 import { imageAddress } from "vega.js";
 
 const WIDTH = 640;
@@ -17,6 +17,8 @@ function withEnlarged(figure) {
 on("click", "save", async (button) => {
   const [figure, format] = [around("figure", button), button.value];
   const spec = hasPoints(figure) ? withEnlarged(figure) : specOf(figure, WIDTH);
-  const href = await imageAddress({ ...spec, title: titleOf(figure) }, format);
+  const { text, subtitle } = titleOf(figure);
+  const title = { text, subtitle: [...subtitle, exceptionsOf(figure)].filter(Boolean) };
+  const href = await imageAddress({ ...spec, title }, format);
   Object.assign(document.createElement("a"), { href, download: `${figure.dataset.name}.${format}` }).click();
 });

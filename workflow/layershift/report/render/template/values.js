@@ -1,6 +1,6 @@
 // The values of the mark nearest to the mouse or a tap, or of the one that the arrow keys reach.
 import { stepped } from "keys.js";
-import { around, first, least, on } from "page.js";
+import { around, first, least, on, report } from "page.js";
 import { marksIn } from "vega.js";
 
 const MOUSE_REACH = 24; // pixels. A tap has the whole chart.
@@ -30,7 +30,8 @@ function showValues(chart, { element, item }) {
   shown = { chart, element };
   // Vega writes out a missing number, as for an estimate that has no interval.
   const isMissing = (value) => ["null", "NaN"].includes(value) && !Object.values(item.datum).includes(value);
-  const values = Object.entries(item.tooltip).filter(([, value]) => !isMissing(value));
+  const isOfNoInterval = (name) => report.intervalEnds.includes(name) && item.datum.low === item.datum.high;
+  const values = Object.entries(item.tooltip).filter(([name, value]) => !isMissing(value) && !isOfNoInterval(name));
   const words = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   tooltip.replaceChildren(...values.flatMap(([name, value]) => [words("dt", name), words("dd", value)]));
   tooltip.hidden = ring.hidden = false;
