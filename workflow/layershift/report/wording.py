@@ -49,7 +49,7 @@ SCORERS = {
     "random": "random",
 }
 TERMS_COLUMN = "Marking terms"
-IF_RANDOM = "That holds only if the texts that have a label are a random sample."
+IF_RANDOM = "All this assumes that the texts that have a label are a random sample."
 RANGES = "An estimate has a 90% range, and a measured score a 95% interval."
 
 

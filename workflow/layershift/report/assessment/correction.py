@@ -107,8 +107,8 @@ def _tally(pairs: Sequence[Any], kind: str) -> str:
     changes = np.diff(pairs).round(6)
     gains, losses = (changes >= _POINT).sum(), (changes <= -_POINT).sum()
     return (
-        f"gains a point or more in {gains} of {len(pairs)} {kind} domains, and loses that much "
-        f"in {losses}"
+        f"gains a point or more in {gains or 'none'} of {len(pairs)} {kind} domains, and loses "
+        f"that much in {losses or 'none'}"
     )
 
 
