@@ -301,6 +301,20 @@ def test_a_reload_after_another_run_keeps_the_same_folds_open(visit, months, rep
     assert drawn(page.reload() and page) and opened() == ["scale"]
 
 
+def test_a_value_without_an_interval_gets_none_in_its_tooltip(visit, report):
+    page = visit(report, "#changes-clinic-follows")
+    page.locator("#changes-clinic-follows figure:visible .chart").first.press("End")
+    names = page.locator(".tooltip dt").all_inner_texts()
+    assert "Share of the gap explained" in names and "From" not in names
+
+
+def test_a_fold_says_so_if_the_choices_leave_it_empty(visit, report):
+    page = visit(report, "#pca")
+    assert not page.locator("#pca .nothing").is_visible()
+    page.locator("#pca figure:visible").evaluate("(figure) => figure.hidden = true")
+    assert page.locator("#pca .nothing").is_visible()
+
+
 def test_tab_stops_only_at_a_table_that_scrolls(visit, months):
     page = visit(months, "#claims")
     table = page.locator("#claims .scroll").first

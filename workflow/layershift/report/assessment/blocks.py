@@ -77,7 +77,8 @@ def assessment_blocks(evidence: Evidence, name: str) -> Iterator[Block]:
         listings=[_estimates(evidence, name), _class_shares(evidence, name)],
     )
     panels = [headline_panel(evidence, name, metric) for metric in metrics]
-    if timeline_of(evidence, domains):  # the first screen has that one, so these are the verdicts'
+    # Over time, the first screen has the first metric, so here it is only of the verdicts in view.
+    if timeline_of(evidence, domains):
         shown = domains[:MOST_SHOWN]
         panels[0] = _scores_panel(evidence, name, f"newest-{name}", metrics[0], _HEADLINE, shown)
     is_key = domains[0] not in evidence.periods  # else the newest period leads the report
