@@ -136,4 +136,4 @@ def test_of_several_domains_the_finding_leads_with_what_the_labels_taught():
     results = assessed(domain(300), {name: side[0] for name, side in sides.items()})
     labels = {"a": named(np.where(np.arange(300) % 3, -1, sides["a"][1]))}
     first = said(results.tables(labels)).partition("predictions of the classifier “it”? ")[2]
-    assert first.startswith("By cross-validation") and "accuracy in 1 of 1 partly" in first
+    assert first.startswith("By cross-validation") and "more in 1 of 1 partly" in first
