@@ -6,7 +6,6 @@ study: losses-or-correction
 
 models:
   - {name: minilm, id: sentence-transformers/all-MiniLM-L6-v2, max_length: 128}
-embed: {precision: bfloat16}
 
 # The new texts' labels only measure. The test texts are among them, and training leaves those out.
 assessments:
