@@ -143,9 +143,27 @@ def test_totals_and_a_fence_below_a_table_are_no_texts(write, above, below, foot
     assert stream.dropped["footer"] == footers
 
 
-@pytest.mark.parametrize("rows", ["partial,0\ntotal,1\n", "it never came,late\ntotal,billing\n"])
-def test_the_word_total_is_a_text_where_it_can_be_one(write, rows):
-    assert list(read_texts(write("a.csv", f"text,label\n{rows}")))[-1] == "total"
+@pytest.mark.parametrize("last", ["Total,6", "Total,", "Sum,€ 1 200"])
+def test_the_user_is_told_of_a_row_that_is_taken_for_totals(write, last):
+    path = write("a.csv", f"text,stars\nit never came,1\nas I hoped,5\n{last}\n")
+    with pytest.warns(UserWarning, match=r"taken for the table's totals.*a\.csv:4\)"):
+        assert list(read_texts(path)) == ["it never came", "as I hoped"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "text,label\npartial,0\ntotal,1\n",
+        "text,is it ok\npartial,0\ntotal,1\n",
+        "text,label\nit never came,late\ntotal,billing\n",
+        "text,label\nit never came,1\nas I hoped,0\nsum,0\ntotal,1\n",
+        "text,created\nit never came,2025-03-01\ntotal,2025-03-02\n",
+        "text\nit never came\ntotal\n",
+    ],
+)
+def test_the_word_total_is_a_text_where_it_can_be_one(write, table):
+    rows = table.splitlines()[1:]
+    assert list(read_texts(write("a.csv", table))) == [row.split(",")[0] for row in rows]
 
 
 def test_a_row_that_ends_before_its_text_is_counted_as_such(write):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 KEPT = "kept"
-MULTILINE_CELL, UNREADABLE_DATE = "multiline_cell", "unreadable_date"
+MULTILINE_CELL, UNREADABLE_DATE, TOTALS = "multiline_cell", "unreadable_date", "totals"
 SEVERAL_LABELS, EMPTY_LABELS, NO_ITEMS = "several_labels", "empty_labels", "no_items"
 DOUBTS = {
     NO_ITEMS: "No label of a new domain names a class or an entity, so it is taken to be "
@@ -18,6 +18,8 @@ DOUBTS = {
     "({places}). Set `quoted: false` if quotation marks are plain characters there, or else "
     "`quoted: true`.",
     UNREADABLE_DATE: "Rows whose date cannot be used are left out ({places}).",
+    TOTALS: "A last row is taken for the table's totals, and is left out ({places}). If it is a "
+    "text, move it up.",
 }
 _MOST_PLACES = 5
 _MOST_LABELS = 50  # beyond that they are no classes, and may well be translations

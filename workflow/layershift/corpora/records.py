@@ -25,6 +25,8 @@ class Skip(NamedTuple):
 
     reason: str
     label: str | None = None
+    doubt: str = ""  # one of `DOUBTS`, if what stands on that `line` may have been a text
+    line: int = 0
 
 
 class Origin(NamedTuple):

@@ -93,6 +93,8 @@ class TextStream:
             label = None if isinstance(label, Skip) else label
             if isinstance(cleaned, Skip):
                 self.account.drop(cleaned.reason, label)
+                if cleaned.doubt:
+                    self.account.doubt(cleaned.doubt, f"{file.name}:{cleaned.line}")
                 continue
             document = None
             if item.doubt:

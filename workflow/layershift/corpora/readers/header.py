@@ -16,7 +16,7 @@ from layershift.corpora.readers.columns import (
 
 _SENTENCE_WORDS = 3  # a name this long is more likely a text
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
-_NUMBER = re.compile(r"\W*\d[\W\d]*")
+_NUMBER = re.compile(r"\W*\d[\d\s.,']*\W*")
 
 
 class Row(NamedTuple):
@@ -27,6 +27,10 @@ class Row(NamedTuple):
     @property
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def is_fence(self) -> bool:
+        return "".join(self.cells).strip() == "```"
 
 
 def find_header(rows: list[Row], options: ReadOptions) -> Row:
@@ -53,23 +57,32 @@ def find_header(rows: list[Row], options: ReadOptions) -> Row:
     return next((row for row in candidates if names_text(row, options)), full[0])
 
 
-def with_footer_marked(rows: Iterable[Row], first_rows: list[Row]) -> Iterator[Row]:
+def with_footer_marked(rows: Iterable[Row], first_data: list[Row]) -> Iterator[Row]:
     """The footer is a row of totals or the end of a Markdown fence, with no data below it.
 
     In a table that has no sentences, "total" may be a text like the others.
     """
-    has_sentences = any(_has_sentence(row.cells) for row in first_rows)
+    has_sentences = any(_has_sentence(row.cells) for row in first_data)
     held: list[Row] = []
     for row in rows:
-        first, *others = [cell.strip() for cell in row.cells if cell.strip()] or [""]
-        is_totals = has_sentences and _TOTAL.fullmatch(first)
-        is_like_footer = (is_totals or first == "```") and all(map(_NUMBER.fullmatch, others))
-        if is_like_footer or (held and not first):
+        is_like_footer = row.is_fence or (has_sentences and _is_like_totals(row, first_data))
+        if is_like_footer or (held and not row.filled):
             held.append(row)
         else:
             yield from (*held, row)
             held.clear()
     yield from (row._replace(is_footer=True) for row in held)
+
+
+def _is_like_totals(row: Row, data: list[Row]) -> bool:
+    """Not if all its numbers stand in other rows too, as a label does."""
+    first = next(filter(None, map(str.strip, row.cells)), "")
+    if len(row.cells) == 1 or not _TOTAL.fullmatch(first):
+        return False
+    _, *numbers = ((i, cell) for i, cell in enumerate(row.cells) if cell.strip())
+    seen = {each for other in data if other.line != row.line for each in enumerate(other.cells)}
+    is_label = bool(numbers) and seen.issuperset(numbers)
+    return not is_label and all(_NUMBER.fullmatch(cell) for _, cell in numbers)
 
 
 def _is_unlike_data(row: Row, rows: list[Row]) -> bool:

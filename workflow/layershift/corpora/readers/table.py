@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from layershift.config import ReadOptions
-from layershift.corpora.account import MULTILINE_CELL
+from layershift.corpora.account import MULTILINE_CELL, TOTALS
 from layershift.corpora.files import LONGEST_TEXT, DataFile
 from layershift.corpora.readers.columns import named_columns, to_records
 from layershift.corpora.readers.header import (
@@ -50,7 +50,7 @@ def read_rows(
         name: column_index(file, header, name) for name in (*text_columns, *named_columns(options))
     }
     width = len(header.cells)
-    for row in with_footer_marked(rows, first_rows):
+    for row in with_footer_marked(rows, [row for row in first_rows if row.line > header.line]):
         if row.line == header.line:
             continue
         is_in_doubt = delimiter and options.quoted is None and _has_swallowed_rows(row, delimiter)
@@ -66,7 +66,7 @@ def read_rows(
         elif row.line < header.line:
             yield Skip("above_header")
         elif row.is_footer:
-            yield Skip("footer")
+            yield Skip("footer", doubt="" if row.is_fence else TOTALS, line=row.line)
         elif options.header and row.cells == header.cells:
             yield Skip("repeated_header")
         elif delimiter and any(cell.strip() for cell in row.cells[width:]):
