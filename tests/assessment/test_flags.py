@@ -12,6 +12,7 @@ from layershift.cli.classifiers import Classifier, checked_task
     ("config", "task", "message"),
     [
         ({"is_encoder_decoder": True}, "single_label", "is an encoder-decoder"),
+        ({"model_type": "t5", "is_encoder_decoder": False}, "single_label", "an encoder-decoder"),
         ({"architectures": ["BertForTokenClassification"]}, "word_tags", "--train is for"),
     ],
 )

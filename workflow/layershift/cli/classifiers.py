@@ -11,7 +11,13 @@ from layershift.config import UNNAMED, Source
 from layershift.config.assessments import SMALL_ENCODER
 from layershift.corpora.labels import label_key, labels_in
 from layershift.corpora.texts import TextStream
-from layershift.encoding.heads.task import common_task, stated_config, stated_task, untrainable
+from layershift.encoding.heads.task import (
+    common_task,
+    is_encoder_decoder,
+    stated_config,
+    stated_task,
+    untrainable,
+)
 from layershift.errors import InputError
 from layershift.registry.tasks import TaskName, only_for_one_label
 
@@ -59,7 +65,7 @@ def checked_task(
             raise InputError(only_for_one_label(flag, task))
     if train and classifiers[1:]:
         raise InputError("--train takes one classifier. Rank them first, and then name the best.")
-    if train and stated_config(classifiers[0].model).get("is_encoder_decoder"):
+    if train and is_encoder_decoder(stated_config(classifiers[0].model)):
         raise untrainable(classifiers[0].model)
     return task
 

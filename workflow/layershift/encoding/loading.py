@@ -9,6 +9,7 @@ import transformers
 from transformers.models.auto import modeling_auto
 
 from layershift.encoding.checkpoint import Checkpoint, explained
+from layershift.encoding.heads.task import is_encoder_decoder
 from layershift.encoding.hub import resolve_revision
 from layershift.encoding.pooling import POOLINGS
 from layershift.encoding.sentence_models import SentenceModel
@@ -159,7 +160,7 @@ def is_saved_as(config: Any, ending: str) -> bool:
 
 
 def _kind(config: Any) -> Kind:
-    if config.is_encoder_decoder or config.model_type.endswith("t5"):
+    if is_encoder_decoder(config.to_dict()):
         return "encoder-decoder"
     text = config.get_text_config()
     is_bidirectional = getattr(text, "use_bidirectional_attention", None) in (True, "all")

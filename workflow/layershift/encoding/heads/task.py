@@ -34,6 +34,11 @@ def stated_task(model_id: str) -> TaskName | None:
     return task_of(config, adapter.get("task_type") == "TOKEN_CLS") if config or adapter else None
 
 
+def is_encoder_decoder(config: Mapping[str, Any]) -> bool:
+    """T5 is one even if only its encoder was saved."""
+    return bool(config.get("is_encoder_decoder")) or config.get("model_type", "").endswith("t5")
+
+
 def untrainable(model_id: str) -> InputError:
     return InputError(
         f"{model_id} is an encoder-decoder, which cannot be trained as a corrected model. "
