@@ -301,6 +301,22 @@ def test_a_reload_after_another_run_keeps_the_same_folds_open(visit, months, rep
     assert drawn(page.reload() and page) and opened() == ["scale"]
 
 
+def test_a_reload_after_another_run_stays_near_a_table(visit, months, tmp_path):
+    page = visit(path := shutil.copy(months, tmp_path / "report.html"))
+    table = page.locator(".listing:visible").last
+    table.evaluate("(table) => table.scrollIntoView({block: 'center'})")
+    page.wait_for_function("history.state?.position?.[0].key.includes(' ')")  # it has no id
+    edition = page.evaluate("history.state.position[0].key").split()[0]
+    path.write_text(path.read_text().replace(edition, "another"))
+    assert drawn(page.reload() and page) and page.evaluate("scrollY") > 0 and is_in_view(table)
+
+
+def test_a_drawn_chart_still_tells_a_screen_reader_of_its_keys(visit, report):
+    charts = visit(report).locator("[tabindex='0']:has(> .marks)")
+    labels = charts.evaluate_all("(charts) => charts.map((chart) => chart.ariaLabel)")
+    assert labels and all("The arrow keys" in label for label in labels)
+
+
 def test_a_value_without_an_interval_gets_none_in_its_tooltip(visit, report):
     page = visit(report, "#changes-clinic-follows")
     page.locator("#changes-clinic-follows figure:visible .chart").first.press("End")

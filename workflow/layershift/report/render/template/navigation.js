@@ -5,7 +5,7 @@ import { choices, choose } from "choices.js";
 import { drawAll } from "drawing.js";
 import { dropHiddenHints } from "hints.js";
 import { all, around, first, isOpen, keyOf, on, withKey } from "page.js";
-import { place, releaseLength, returnTo, standIn } from "place.js";
+import { position, releaseLength, returnTo, standIn } from "place.js";
 
 const folds = [...document.querySelectorAll("details")];
 const links = all("link");
@@ -15,7 +15,7 @@ let hasMoved = false;
 
 function remember() {
   const open = Object.fromEntries(folds.map((fold) => [keyOf(fold, folds), fold.open]));
-  history.replaceState({ open, place: place(), link: keyOf(document.activeElement, links) }, "");
+  history.replaceState({ open, position: position(), link: keyOf(document.activeElement, links) }, "");
 }
 
 function clearStatuses() {
@@ -50,7 +50,7 @@ export function show() {
 
   // Charts change the page's length as they are drawn. Unless the reader has moved on, go there again.
   hasMoved = false;
-  const scroll = () => hasMoved || (state ? returnTo(state.place) : target?.scrollIntoView());
+  const scroll = () => hasMoved || (state ? returnTo(state.position) : target?.scrollIntoView());
   scroll();
   drawAll(scroll);
 }

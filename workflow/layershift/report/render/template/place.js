@@ -4,6 +4,7 @@ import { all, around, isHidden, isOpen, keyOf, least, withKey } from "page.js";
 
 const places = all("place");
 const root = document.documentElement;
+const isShown = (part) => part && isOpen(part);
 const boxOf = (part) => part.getBoundingClientRect();
 
 // What is scrolled to has to clear the controls, whose height depends on the window and the names.
@@ -30,15 +31,18 @@ function partInView() {
   return least(contents.length ? contents : seen.reverse(), (part) => Math.max(boxOf(part).top - line, 0, line - boxOf(part).bottom));
 }
 
-export function place() {
-  const part = partInView();
-  return part && { key: keyOf(part, places), top: boxOf(part).top };
+// The part in view, and then those around it, in case another run of the study no longer shows it.
+export function position() {
+  const parts = [];
+  for (let part = partInView(); part; part = around("place", part.parentElement)) parts.push(part);
+  return parts.map((part) => ({ key: keyOf(part, places), top: boxOf(part).top }));
 }
 
-export function returnTo(where) {
-  const was = withKey(where?.key, places);
+export function returnTo(parts = []) {
+  const where = parts.find(({ key }) => isShown(standIn(withKey(key, places))));
+  if (!where) return;
+  const was = withKey(where.key, places);
   const part = standIn(was);
-  if (!part || !isOpen(part)) return;
   // A part that has shrunk, or that stands around a hidden one, would be out of sight at that offset.
   const margin = parseFloat(getComputedStyle(part).scrollMarginTop);
   const isLost = part.contains(was) && (part !== was || where.top + boxOf(part).height < margin);

@@ -10,10 +10,13 @@ export async function embed(target, spec, renderer = "svg") {
   // Without its height the page would jump while the chart is replaced.
   target.style.minHeight = `${target.offsetHeight}px`;
   embedded.get(target)?.finalize();
+  // Vega replaces the role and the label that tell a screen reader which keys work.
+  const spoken = target.hasAttribute("tabindex") ? { role: target.role, ariaLabel: target.ariaLabel } : {};
   try {
     embedded.set(target, await window.vegaEmbed(target, spec, { ...OPTIONS, renderer }));
   } finally {
     target.style.minHeight = "";
+    Object.assign(target, spoken);
   }
 }
 
