@@ -131,9 +131,14 @@ class TestNewClasses:
         assert tables["new_classes"].empty and "could you add" not in said(tables)
 
 
-def test_of_several_domains_the_finding_leads_with_what_the_labels_taught():
-    sides = {name: domain(300, offset=2, seed=n) for n, name in enumerate("abc", 1)}
+@pytest.mark.parametrize(
+    ("labelled", "start"),
+    [("c", "On “c”, the corrected labels have an accuracy of"), ("ac", "By cross-validation")],
+)
+def test_of_several_domains_the_finding_leads_with_what_the_labels_taught(labelled, start):
+    sides = {name: domain(300, offset=2, seed=n) for n, name in enumerate("abcd", 1)}
     results = assessed(domain(300), {name: side[0] for name, side in sides.items()})
-    labels = {"a": named(np.where(np.arange(300) % 3, -1, sides["a"][1]))}
+    labels = {n: named(np.where(np.arange(300) % 3, -1, sides[n][1])) for n in labelled}
     first = said(results.tables(labels)).partition("predictions of the classifier “it”? ")[2]
-    assert first.startswith("By cross-validation") and "more in 1 of 1 partly" in first
+    assert first.startswith(start)
+    assert ("more in 2 of 2 partly" in first) == (len(labelled) == 2)

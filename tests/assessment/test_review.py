@@ -6,6 +6,8 @@ from scipy.stats import binomtest
 
 from layershift.assessment.labels import UNLABELLED
 from layershift.assessment.review import acceptance
+from layershift.report.assessment.review import review_blocks
+from layershift.report.evidence import Evidence
 from layershift.report.wording import IF_RANDOM
 from layershift.verdicts.review import Review
 from simulated import NAMES, domain, said, tables_of
@@ -59,7 +61,12 @@ def test_the_column_keeps_the_promise_and_holds_no_known_error():
     assert review.share == accepted.mean() > 0.5 and is_right[accepted & (labels >= 0)].all()
     assert rows["error_probability"][accepted].max() <= review.threshold
     assert "at least 90% of them are right" in said(tables) and IF_RANDOM in said(tables)
-    assert IF_RANDOM not in said(tables_of(OLD, (new,), truth, target_accuracy=0.9))
+    tables = tables_of(OLD, (new,), truth, target_accuracy=0.9)
+    assert IF_RANDOM not in said(tables)
+    [block], rows = review_blocks(Evidence(None, tables), "it", "new"), tables["predictions"]
+    under = rows["error_probability"] <= tables["review"]["threshold"].item()
+    shares = f"{under.mean():.0%} are under it, and {rows['accepted'].mean():.0%} are accepted"
+    assert shares in block.panels[0].note
 
 
 @pytest.mark.parametrize("labelled", ["none", "a few", "the likeliest errors"])

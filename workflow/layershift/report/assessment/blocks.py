@@ -183,7 +183,13 @@ def _scores_panel(
     ]
     rows, heading = rows[["name", "series", "value", "low", "high"]], f"{title} on the new texts"
     note = f"The {{}} line is the score on the original texts, {before:.0%}."
-    note += " Bars are 95% intervals." if estimators is _CORRECTED else f" {RANGES}"
+    if estimators is _CORRECTED:
+        heading = f"{title} before and after the correction"
+        note += " Bars are 95% intervals."
+        if _CORRECTED["measured_learnt"] in series:
+            note += " The correction with your labels is cross-validated."
+    else:
+        note += f" {RANGES}"
     if timeline:
         chart = OverTime(title, series, span_of(timeline), reference=before, format="~%")
         return over_time(

@@ -25,8 +25,12 @@ _POINT = 0.01
 
 def correction_finding(tables: Tables, name: str, domains: Sequence[Any]) -> Finding:
     """`domains` are the assessment's rows of `assessed`."""
-    said = [*_tallies(tables, name, domains)]
-    said += [sentence for row in domains for sentence in _correction(tables, name, row)]
+    measured = [*filter(is_measured, domains)]
+    only = measured if len(measured) == 1 else []  # which needs no tally, and leads
+    others = [row for row in domains if not (only and is_measured(row))]
+    said = [sentence for row in only for sentence in _correction(tables, name, row)]
+    said += _tallies(tables, name, others)
+    said += [sentence for row in others for sentence in _correction(tables, name, row)]
     question = f"Does it help to correct the predictions of {called(name)}?"
     return brief(question, said, anchors.correction(name))
 

@@ -47,14 +47,19 @@ def review_blocks(evidence: Evidence, name: str, domain: str) -> Iterator[Block]
         rows = rows.assign(
             low=rows["low"].where(rows["series"] == "measured"), series=rows["series"].map(_SERIES)
         )
-        is_met = review.outcome == Review.THRESHOLD
         notes = [f"The horizontal line is the target of {_percent(review.target)}."]
-        notes += ["The vertical line is the threshold."] if is_met else []
+        at = next(iter(curve["share"][curve["threshold"] == review.threshold]), None)
+        if at is not None:
+            notes.append("The vertical line is the threshold.")
+            if share(at) != share(review.share):
+                notes.append(
+                    f"Of all predictions, {share(at)} are under it, and {share(review.share)} are "
+                    "accepted, since those that your labels show to be wrong are not."
+                )
         if rows["low"].notna().any():
             notes.append("The band reaches down to the lower 95% bound by your labels.")
-        at = curve["share"][curve["threshold"] == review.threshold] if is_met else ()
         series = [title for title in _SERIES.values() if title in set(rows["series"])]
-        chart = ReviewCurve(series, review.target, next(iter(at), None))
+        chart = ReviewCurve(series, review.target, at)
         title = f"Accuracy of the accepted predictions in {domain}"
         panel = Panel(_anchor(name, domain), title, " ".join(notes), chart, rows)
         yield Block(domain, panel.name, panels=[panel])
