@@ -214,6 +214,7 @@ def test_two_recipes_are_compared_on_the_seeds_that_they_share(seeds, runs, base
 def test_the_schema_is_current_and_agrees_with_the_config():
     root = workflow_root()
     assert (root / "resources/study.schema.json").read_text() == schema_text()
+    assert json.loads(schema_text())["properties"]["probes"]["description"] == "see probes"
     validator = jsonschema.Draft202012Validator(json.loads(schema_text()))
     for path in (
         root / "config.yaml",

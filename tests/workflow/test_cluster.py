@@ -12,6 +12,7 @@ SLURM = {
         for last; do :; done; sh -c "${last#--wrap=}" >job.log 2>&1; echo 1""",
     "srun": 'while [ "${1#-}" != "$1" ]; do shift; done; exec "$@"',
     "squeue": "echo '1|COMPLETED'",
+    "sacct": "echo 'There is no accounting database.' >&2; exit 1",
     "scontrol": "echo 'MinJobAge = 300 sec'",
     "sinfo": "echo 'main*'",
 }

@@ -47,7 +47,8 @@ def schema_text() -> str:
 
 def _meanings(page: str, heading: str) -> dict[str, str]:
     text = (workflow_root() / f"docs/{page}.md").read_text(encoding="utf-8")
-    section = re.sub(r"\[(.*?)\]\(.*?\)", r"\1", text.split(f"# {heading}\n")[1].split("\n## ")[0])
+    section = text.split(f"# {heading}\n")[1].split("\n## ")[0]
+    section = re.sub(r"\[([^\[\]]*)\]\(.*?\)", r"\1", section)  # a link leaves its words
     rows = (re.split(r"(?<!\\)\|", row)[1:-1] for row in re.findall(r"(?m)^\|.*", section))
     return {
         key: cells[-1].strip().replace("\\|", "|")
